@@ -1,0 +1,52 @@
+# Every target sets up what it needs in .venv. `make help` lists them.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: help demo test test-e2e lint accuracy bench fuzz fixtures clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+$(INSTALLED): pyproject.toml setup.py $(wildcard ext/*) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/extra-%: pyproject.toml | $(INSTALLED)
+	$(BIN)/python -m pip install --quiet $$($(BIN)/python -c \
+		"import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']['$*'])")
+	@touch $@
+
+demo: $(INSTALLED) ## Scan the demo home and report on its sickest session
+	$(BIN)/dsh-health scan --root fixtures/demo-home --sort score
+	$(BIN)/dsh-health report --root fixtures/demo-home --fail-under 0 demo-repeat
+
+test: $(INSTALLED) .venv/extra-test ## Run the tests, except those of DSH's web UI
+	$(BIN)/python -m pytest -m "not e2e"
+
+test-e2e: $(INSTALLED) .venv/extra-test ## Test the bundle inside real DSH (needs Chromium, pnpm and bubblewrap)
+	$(BIN)/python -m pytest -m e2e
+
+lint: $(INSTALLED) .venv/extra-lint .venv/extra-test ## Run ruff, cython-lint and strict mypy
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/cython-lint ext
+	$(BIN)/mypy
+
+accuracy: $(INSTALLED) ## Count found and falsely flagged sessions on labelled corpora (ARGS="CORPUS_FOLDER")
+	$(BIN)/python -m benches.accuracy $(ARGS)
+
+bench: $(INSTALLED) .venv/extra-bench ## Time us, bare decompression and the peers (ARGS="--help")
+	$(BIN)/python -m benches.run $(ARGS)
+
+fuzz: $(INSTALLED) .venv/extra-test ## Fuzz the decoder under AddressSanitizer and UBSan (ARGS="--seconds 600")
+	$(BIN)/python -m fuzz.run $(ARGS)
+
+fixtures: $(INSTALLED) ## Write fixtures/demo-home again
+	$(BIN)/python -m fixtures.demo
+
+clean: ## Remove what the build made
+	rm -rf .venv build dist src/*.egg-info src/dsh_health/_ext/*.so

@@ -1,0 +1,1 @@
+"""The compiled decoder. Its sources are in `ext/`."""

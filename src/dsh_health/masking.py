@@ -1,0 +1,51 @@
+"""The one place that makes text from a log safe to show or store."""
+
+import re
+from functools import cache
+
+MASK = "***"
+
+_TOKENS = r"""
+    -----BEGIN[A-Z ]*PRIVATE\ KEY[A-Z ]*-----(?s:.*?)(?:-----END[A-Z ]*-----|\Z)
+  | (?<![A-Za-z0-9])(?:
+        (?:sk|rk|pk)[-_](?:[A-Za-z]+[-_]){0,3}(?=[A-Za-z_-]{0,64}\d|[A-Za-z]{20})[A-Za-z0-9_-]{8,}
+      | (?:gh[pousr]_|github_pat_|glpat-|xox[abeoprs]-|xapp-|pypi-|dckr_pat_|shpat_|whsec_|ya29\.)[A-Za-z0-9_.-]{8,}
+      | (?:hf|npm|gsk)_[A-Za-z0-9]{16,}
+      | (?:AKIA|ASIA|LTAI|AKID)[A-Za-z0-9]{12,}
+      | AIza[A-Za-z0-9_-]{16,}
+      | eyJ[A-Za-z0-9_-]{8,}(?:\.[A-Za-z0-9_-]*){0,2}
+    )
+"""
+_SECRET_NAME = r"(?:pass(?:word|wd|phrase)|_pass|_pwd|secret|token|credentials?|(?:api|access|private|secret)[-_ ]?key|_key)"
+_VALUES = rf"""
+    (?P<name>
+        (?:authorization|cookie)\\?["']?\s{{0,4}}[:=]\s{{0,4}}\\?["']?(?:(?:bearer|basic|token|digest)\ +)?
+      | \bbearer\ +(?=[\w.~+/=-]{{8}})
+      | {_SECRET_NAME}(?:[-_](?:id|key|value|base))?\\?["']?\ {{0,4}}(?::=|=>|[:=](?![=:]))\ {{0,4}}
+      | --(?:[a-z]{{1,20}}-){{0,3}}{_SECRET_NAME}\ +(?!-)
+      | (?:密码|密钥|令牌|口令)\ {{0,4}}(?:[:=：]|是|为)\ {{0,4}}
+      | \b(?:mysql|mysqldump|mariadb)\b[^|;&\n]{{0,120}}?\ -p
+      | \b(?:sshpass\ +-p|(?:docker|podman)\ login\b[^|;&\n]{{0,120}}?\ -p|redis-cli\b[^|;&\n]{{0,120}}?\ -a)\ *
+      | \bcurl\b[^|;&\n]{{0,200}}?\ (?:-u|--user)[ =]*["']?[^\s:"']{{0,64}}:
+    )
+    (?:\\?"[^"\n]*"?|'[^'\n]*'?|[^\s"'&;,，。]+)
+  | (?P<user>://[^\s/:@]{{0,64}}:)[^\s/]{{1,256}}(?=@)
+  | (?P<scheme>://)[^\s/:@]{{20,256}}(?=@)
+"""
+
+
+@cache
+def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    return re.compile(_TOKENS, re.VERBOSE), re.compile(_VALUES, re.VERBOSE | re.IGNORECASE)
+
+
+def mask(text: str) -> str:
+    """`text` with whatever looks like a credential replaced by `***`."""
+    tokens, values = _patterns()
+    return values.sub(rf"\g<name>\g<user>\g<scheme>{MASK}", tokens.sub(MASK, text))
+
+
+def excerpt(text: str, width: int = 80) -> str:
+    """The start of `text` on one line, masked before it is cut so that no part of a credential survives."""
+    line = " ".join(mask(text).split())
+    return line if len(line) <= width else line[: width - 1] + "…"

@@ -1,0 +1,200 @@
+"""What a diagnosis yields: plain, JSON-ready data that is cheap to cache and to send between processes.
+
+Text from a log is already masked here. Escaping it for a terminal, a page or a spreadsheet is the renderer's job.
+Times ending in `_at` are ISO 8601 in UTC; those ending in `_ms` are milliseconds.
+"""
+
+from typing import Literal, NamedTuple, NotRequired, TypedDict
+
+Severity = Literal["info", "warning", "critical"]
+
+LOOP_KINDS = frozenset({"repeat", "oscillation", "drift", "stuck"})
+GREEN_FROM = 80
+YELLOW_FROM = 60
+
+
+class Tokens(TypedDict):
+    input: int
+    cache_read: int
+    cache_write: int
+    output: int
+
+
+class Cost(TypedDict):
+    amount: float
+    currency: str
+
+
+class Finding(TypedDict):
+    kind: str
+    severity: Severity
+    message: str
+    advice: str
+    evidence: list[int]  # event seqs, ascending; a long episode keeps its first ones and its last
+    turn: int | None  # where the episode begins
+    step: int | None
+    wasted_tokens: int
+    wasted_cost: float | None  # None when no price is known
+
+
+class Adjustment(TypedDict):
+    points: int
+    reason: str
+
+
+class Damage(TypedDict):
+    kind: str  # torn-tail, corrupt-frame, unverified, bad-line, bad-row, bad-field, no-header, seq-gap, seq-rewind
+    offset: int | None  # bytes into the file; None in a SQLite store
+    lost_seqs: list[int] | None  # first and last, when known
+    message: str
+
+
+class Usage(TypedDict):
+    """The requests of one model on one UTC day."""
+
+    model: str
+    day: str
+    requests: int
+    tokens: Tokens
+    cost: float | None
+
+
+class ToolProfile(TypedDict):
+    """One tool, nested calls included. A call's tokens and cost are its share of the request that made it."""
+
+    name: str
+    calls: int
+    errors: int
+    nonzero_exits: int
+    timeouts: int
+    tokens: int
+    cost: float | None
+
+
+class CompactionProfile(TypedDict):
+    done: int
+    failed: int
+    prunes: int
+    shadowed_tokens: int  # DSH's estimate of what summaries and prunes removed
+
+
+class PluginProfile(TypedDict):
+    name: str
+    events: int  # injected messages, hook runs and the plugin's own events
+
+
+class OpenTurn(TypedDict):
+    """A last turn with no end. Whether it is running or dead depends on the present time."""
+
+    turn: int | None
+    step: int | None
+    seq: int
+    waiting_for: Literal["model", "tool", "person", "agent", "retry", "compaction"]
+    tool: str | None
+    silent_since_ms: int  # Unix time of the last event
+    patience_ms: int | None  # the longest silence that is normal here; None while a person is being asked
+
+
+class Summary(TypedDict):
+    """One session's own events, without those that a fork inherits."""
+
+    id: str
+    path: str
+    member: str | None  # the entry, when `path` is a ZIP archive
+    models: list[str]
+    title: str | None
+    cwd: str | None
+    parent: str | None
+    subagent: bool
+    format: str
+    created_at: str | None
+    updated_at: str | None
+    active_ms: int  # time inside turns
+    score: int
+    events: int
+    turns: int
+    steps: int
+    tool_calls: int
+    nested_calls: int
+    tool_errors: int
+    nonzero_exits: int
+    timeouts: int
+    tokens: Tokens
+    cost: Cost | None  # None when no request has a known price
+    unpriced_models: list[str]  # their tokens are missing from `cost`
+    partial: bool  # damage may have cost events, so the totals may be too low
+    findings: list[Finding]  # the most severe first
+    damage: list[Damage]
+    notes: list[str]
+    adjustments: list[Adjustment]
+    usage: list[Usage]
+    tools: list[ToolProfile]
+    compaction: CompactionProfile
+    plugins: list[PluginProfile]
+    open_turn: OpenTurn | None
+
+
+class Unreadable(TypedDict):
+    path: str
+    error: str
+
+
+class Scan(NamedTuple):
+    sessions: list[Summary]  # the most recently updated first
+    unreadable: list[Unreadable]
+    notes: list[str]  # for stderr: copies counted once, logs left out by a limit
+
+
+class Tree(TypedDict):
+    """A session and all of its descendants."""
+
+    sessions: int
+    tokens: Tokens
+    cost: Cost | None
+    unpriced_sessions: int
+
+
+class Report(Summary):
+    subagents: list[Summary]  # every descendant, forks too, parents before their children
+    tree: Tree
+
+
+class Provenance(TypedDict):
+    """An event and the earlier events that it derives from, as inclusive ranges."""
+
+    seq: int
+    type: str
+    sources: list[list[int]]
+
+
+class Diagnostics(TypedDict):
+    """How a log is stored, inherited events included."""
+
+    path: str
+    member: str | None
+    encoding: Literal["zstd", "plain", "sqlite"]
+    header: dict[str, str | int | bool | None]
+    stored_bytes: int
+    decoded_bytes: int
+    frames: int
+    lines: int
+    events: int
+    inherited_events: int
+    event_types: dict[str, int]
+    unknown_types: dict[str, int]  # not marked `ignorable`, so DSH may refuse this log
+    provenance: list[Provenance]
+    damage: list[Damage]
+    notes: list[str]
+    schema: NotRequired[int]  # of a SQLite store
+
+
+def is_alarm(finding: Finding) -> bool:
+    return finding["severity"] != "info"
+
+
+def band(score: int) -> Literal["green", "yellow", "red"]:
+    return "green" if score >= GREEN_FROM else "yellow" if score >= YELLOW_FROM else "red"
+
+
+def total_tokens(tokens: Tokens) -> int:
+    return tokens["input"] + tokens["cache_read"] + tokens["cache_write"] + tokens["output"]
