@@ -1,0 +1,110 @@
+"""Reading and writing stored files so that neither a kill nor a second writer can damage one."""
+
+import json
+import os
+import stat
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from dsh_health.errors import HealthError
+from dsh_health.language import say
+from dsh_health.verdict.project import private_folder
+
+
+def now() -> str:
+    """The present as stored files spell it: ISO 8601 in UTC, to the millisecond."""
+    seconds, milliseconds = divmod(time.time_ns() // 1_000_000, 1000)
+    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{milliseconds:03}Z"
+
+
+def unix_ms(stamp: str) -> int:
+    """A stored time as Unix milliseconds. ValueError if it is not ISO 8601."""
+    from datetime import UTC, datetime
+
+    moment = datetime.fromisoformat(stamp)
+    return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)
+
+
+def read_bytes(path: Path) -> bytes | None:
+    """The file's content, or None if there is no such file. A file that cannot be read never counts as missing."""
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise HealthError(say(f"cannot read {path}: {error.strerror}", f"无法读取 {path}：{error.strerror}")) from None
+
+
+def damaged(path: Path, cause: object) -> HealthError:
+    return HealthError(
+        say(
+            f"{path} is corrupt: {cause}. It was left as it is; repair it or restore it from version control",
+            f"{path} 已损坏：{cause}。文件未被改动，请修复它或从版本库恢复",
+        )
+    )
+
+
+def read_json(path: Path) -> Any:
+    """The JSON object in a file, or None if there is no such file."""
+    content = read_bytes(path)
+    if content is None:
+        return None
+    try:
+        document = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise damaged(path, error) from None
+    if not isinstance(document, dict):
+        raise damaged(path, say("it does not hold a JSON object", "内容不是 JSON 对象"))
+    return document
+
+
+def write_atomic(path: Path, content: bytes) -> None:
+    """Replace a file in one step, keeping its mode and any link to it. Writers of one path must take turns."""
+    target = Path(os.path.realpath(path))
+    # One fixed name, so that the next write clears away what a killed writer left.
+    draft = target.with_name(f".{target.name}.verdict-tmp")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft.unlink(missing_ok=True)
+        with draft.open("xb") as file:
+            with suppress(FileNotFoundError):
+                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
+        raise HealthError(say(f"cannot write {path}: {error.strerror}", f"无法写入 {path}：{error.strerror}")) from None
+
+
+def json_bytes(document: object, *, indent: int | None = None) -> bytes:
+    """One JSON document and a newline. A lone surrogate, which UTF-8 cannot hold, becomes its JSON escape."""
+    return (json.dumps(document, indent=indent, ensure_ascii=False) + "\n").encode(errors="backslashreplace")
+
+
+def write_json(path: Path, document: object) -> None:
+    write_atomic(path, json_bytes(document, indent=2))
+
+
+@contextmanager
+def locked(root: Path) -> Iterator[None]:
+    """Hold the project's one write lock. It is not re-entrant, and the system frees it if the process dies."""
+    path = private_folder(root) / "lock"
+    if sys.platform == "win32":
+        from filelock import FileLock
+
+        with FileLock(path):
+            yield
+    else:
+        # Importing filelock would double the time of a `verdict check` that finds a violation.
+        import fcntl
+
+        with path.open("ab") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            yield
