@@ -1,0 +1,3 @@
+from dsh_health.cli import main
+
+main()

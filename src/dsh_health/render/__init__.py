@@ -1,0 +1,1 @@
+"""Results in, text out. Nothing here knows of the command line or reads a log."""
