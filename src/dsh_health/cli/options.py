@@ -44,6 +44,11 @@ class Shared(NamedTuple):
 
         return locate(session, self.roots, self.sqlite)
 
+    def store_arguments(self) -> list[str]:
+        """What a suggested command needs in order to find the same sessions."""
+        named = [("--root", path) for path in self.roots] + [("--sqlite", path) for path in self.sqlite]
+        return [str(word) for pair in named for word in pair]
+
 
 class UserPath(click.Path):
     """A path with `~` expanded, which a shell leaves alone in `--root=~/logs` and on Windows."""
@@ -89,13 +94,14 @@ def shared_parameters(formats: Sequence[str]) -> list[click.Parameter]:
             ["--config"],
             type=UserPath(),
             help=say(
-                "Thresholds and prices.  [default: the nearest dsh-health.toml]",
+                "Your thresholds and prices for models.  [default: the nearest dsh-health.toml]",
                 "阈值和价格。  [默认：最近的 dsh-health.toml]",
             ),
         ),
         click.Option(
             ["--currency"],
             type=click.Choice(["USD", "CNY"], case_sensitive=False),
+            metavar="[USD|CNY]",
             help=say("Currency of costs.  [default: USD]", "费用的币种。  [默认：USD]"),
         ),
         language_option(),

@@ -15,7 +15,7 @@ from typing import Any
 import click
 
 from dsh_health.errors import HealthError
-from dsh_health.language import Language, locale_language, say, speaking
+from dsh_health.language import Language, current_language, locale_language, say, speaking
 
 _LANGUAGES: dict[str, Language] = {"en": "en", "zh": "zh"}
 
@@ -135,6 +135,10 @@ def _invoke(command: click.Command, program: str, args: list[str]) -> int:
         from click.shell_completion import shell_complete
 
         return shell_complete(command, {}, program, variable, instruction)
+    if current_language() == "zh":
+        from dsh_health.cli.chinese_help import ChineseFormatter
+
+        click.Context.formatter_class = ChineseFormatter
     try:
         with command.make_context(program, args, help_option_names=["-h", "--help"]) as ctx:
             code = command.invoke(ctx)

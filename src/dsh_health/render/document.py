@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 # "code" is a command or a path: it is never broken across lines, so that it can be copied.
-Style = Literal["plain", "bold", "dim", "green", "yellow", "red", "code"]
+# "line" is plain text that is never broken either.
+Style = Literal["plain", "bold", "dim", "green", "yellow", "red", "code", "line"]
 
 
 class Span(NamedTuple):
@@ -42,6 +43,7 @@ class Column(NamedTuple):
     right: bool = False
     shrink_to: int | None = None  # a narrow terminal may cut its cells down to this width
     optional: bool = False  # a terminal that is still too narrow drops it, the last such column first
+    keep_end: bool = False  # a cut takes the start of a cell, which suits paths
 
 
 class Table(NamedTuple):

@@ -8,6 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from dsh_health import __version__
 from dsh_health.language import say
 from dsh_health.render import numbers
+from dsh_health.render.document import spans
 from dsh_health.summary import band
 
 
@@ -28,6 +29,11 @@ def _environment() -> Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.globals.update(say=say, version=__version__)
     environment.filters.update(
-        band=band, compact=numbers.compact, duration=numbers.duration, money=numbers.money, percent=numbers.percent
+        band=band,
+        spans=spans,
+        compact=numbers.compact,
+        duration=numbers.duration,
+        money=numbers.money,
+        percent=numbers.percent,
     )
     return environment

@@ -57,3 +57,13 @@ def duration(milliseconds: float) -> str:
     if minutes:
         return say(f"{minutes}m {seconds:02}s", f"{minutes}分{seconds:02}秒")
     return say(f"{seconds}s", f"{seconds}秒")
+
+
+def age(milliseconds: float) -> str:
+    """The largest unit alone: 5m, 3h, 12d."""
+    minutes = int(milliseconds // 60_000)
+    if minutes < 1:
+        return say("now", "刚刚")
+    if minutes < 60:
+        return say(f"{minutes}m", f"{minutes}分")
+    return say(f"{minutes // 60}h", f"{minutes // 60}时") if minutes < 2880 else f"{minutes // 1440}" + say("d", "天")

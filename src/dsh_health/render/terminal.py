@@ -74,7 +74,7 @@ def _wrap(text: Text, width: int) -> Iterator[Line]:
     line: Line = []
     used = 0
     for piece in map(_disarmed, spans(text)):
-        for word in [piece.text] if piece.style == "code" else re.findall(_WORD, piece.text):
+        for word in [piece.text] if piece.style in ("code", "line") else re.findall(_WORD, piece.text):
             needed = text_width(word)
             if used and used + needed > width:
                 yield line[:-1] if line[-1].text.isspace() else line
@@ -93,7 +93,8 @@ def _table(table: Table, width: int) -> Iterator[Line]:
     for row in cells:
         line: Line = []
         for at, room in widths.items():
-            text = _cut(row[at].text, room)
+            text = row[at].text
+            text = _cut(text[::-1], room)[::-1] if table.columns[at].keep_end else _cut(text, room)
             cell, padding = Span(text, row[at].style), Span(" " * (room - text_width(text)))
             line += [padding, cell, Span(_GAP)] if table.columns[at].right else [cell, padding, Span(_GAP)]
         yield line
