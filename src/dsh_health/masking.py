@@ -16,7 +16,7 @@ _TOKENS = r"""
       | eyJ[A-Za-z0-9_-]{8,}(?:\.[A-Za-z0-9_-]*){0,2}
     )
 """
-_SECRET_NAME = r"(?:pass(?:word|wd|phrase)|_pass|_pwd|secret|token|credentials?|(?:api|access|private|secret)[-_ ]?key|_key)"
+_SECRET_NAME = r"(?:pass(?:word|wd|phrase)|_pass|_pwd|secret|token|credentials?|(?:api|access|private)[- ]?key|_key)"
 _VALUES = rf"""
     (?P<name>
         (?:authorization|cookie)\\?["']?\s{{0,4}}[:=]\s{{0,4}}\\?["']?(?:(?:bearer|basic|token|digest)\ +)?
@@ -45,7 +45,18 @@ def mask(text: str) -> str:
     return values.sub(rf"\g<name>\g<user>\g<scheme>{MASK}", tokens.sub(MASK, text))
 
 
-def excerpt(text: str, width: int = 80) -> str:
-    """The start of `text` on one line, masked before it is cut so that no part of a credential survives."""
-    line = " ".join(mask(text).split())
+def _without_last_word(text: str) -> str:
+    end = len(text)
+    while end and text[end - 1].isascii() and not text[end - 1].isspace() and text[end - 1] != "/":
+        end -= 1
+    return text[:end].rstrip("\ufffd") if end else text[:40]
+
+
+def excerpt(text: str, width: int = 80, *, is_cut: bool = False) -> str:
+    """The start of `text` on one line, masked before it is cut so that no part of a credential survives.
+
+    When `text` is itself cut off, its last word may be a credential that can no longer be recognised, and goes.
+    """
+    masked = mask(text)
+    line = " ".join((_without_last_word(masked) + "…" if is_cut else masked).split())
     return line if len(line) <= width else line[: width - 1] + "…"

@@ -1,0 +1,147 @@
+# Growable buffers, and their hand-over to Python in Arrow's layout.
+
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from libc.stdlib cimport calloc, free, realloc
+
+
+cdef struct Buffer:  # always has PADDING readable bytes after `capacity`
+    uint8_t* data
+    Py_ssize_t size
+    Py_ssize_t capacity
+
+
+cdef int out_of_memory() except -1 with gil:
+    raise MemoryError
+
+
+cdef int grow(Buffer* buffer, Py_ssize_t capacity) except -1 nogil:
+    capacity = max(capacity, buffer.capacity + buffer.capacity // 2, 4096)
+    cdef void* data = realloc(buffer.data, capacity + PADDING)
+    if data == NULL:
+        return out_of_memory()
+    buffer.data = <uint8_t*>data
+    buffer.capacity = capacity
+    return 0
+
+
+cdef inline uint8_t* reserve(Buffer* buffer, Py_ssize_t extra) except NULL nogil:
+    """Where `extra` more bytes can be written. Pointers into the buffer do not survive this."""
+    if buffer.size + extra >= buffer.capacity:
+        grow(buffer, buffer.size + extra + 1)
+    return buffer.data + buffer.size
+
+
+cdef inline void* append(Buffer* buffer, const void* source, Py_ssize_t size) except NULL nogil:
+    cdef uint8_t* target = reserve(buffer, size)
+    if size:
+        memcpy(target, source, size)
+    buffer.size += size
+    return target
+
+
+cdef inline void* append_zeros(Buffer* buffer, Py_ssize_t size) except NULL nogil:
+    cdef uint8_t* target = reserve(buffer, size)
+    memset(target, 0, size)
+    buffer.size += size
+    return target
+
+
+cdef void release(Buffer* buffer) noexcept nogil:
+    free(buffer.data)
+    memset(buffer, 0, sizeof(Buffer))
+
+
+cdef bytes take_bytes(Buffer* buffer):
+    cdef bytes taken = PyBytes_FromStringAndSize(<char*>buffer.data, buffer.size)
+    release(buffer)
+    return taken
+
+
+cdef tuple take_columns(Buffer* rows, dict row):
+    """Turn rows of int64 fields, which are shaped like `row`, into (names, one column after the other)."""
+    cdef Py_ssize_t width = len(row), height = rows.size // (8 * width), first, index, column
+    cdef bytes columns = PyBytes_FromStringAndSize(NULL, rows.size)
+    cdef int64_t* target = <int64_t*>PyBytes_AS_STRING(columns)
+    cdef const int64_t* source = <int64_t*>rows.data
+    for first in range(0, height, 64):  # a tile at a time, to stay in the cache
+        for column in range(width):
+            for index in range(first, min(first + 64, height)):
+                target[column * height + index] = source[index * width + column]
+    release(rows)
+    return tuple(row), columns
+
+
+cdef struct Slot:
+    uint64_t digest  # 0 when free
+    int64_t value
+
+
+cdef struct Index:  # from digests to numbers
+    Slot* slots
+    size_t capacity
+    size_t count
+
+
+cdef inline Slot* slot_for(Index* index, uint64_t digest) noexcept nogil:
+    cdef size_t at = (digest >> 1) & (index.capacity - 1)
+    while index.slots[at].digest != 0 and index.slots[at].digest != digest | 1:
+        at = (at + 1) & (index.capacity - 1)
+    return &index.slots[at]
+
+
+cdef inline int64_t look_up(Index* index, uint64_t digest) noexcept nogil:
+    if index.count == 0:
+        return NONE
+    cdef Slot* slot = slot_for(index, digest)
+    return slot.value if slot.digest else NONE
+
+
+cdef int remember(Index* index, uint64_t digest, int64_t value) except -1 nogil:
+    cdef Index larger
+    cdef size_t at
+    if 2 * index.count >= index.capacity:
+        larger = Index(NULL, max(<size_t>64, 2 * index.capacity), index.count)
+        larger.slots = <Slot*>calloc(larger.capacity, sizeof(Slot))
+        if larger.slots == NULL:
+            return out_of_memory()
+        for at in range(index.capacity):
+            if index.slots[at].digest:
+                slot_for(&larger, index.slots[at].digest)[0] = index.slots[at]
+        free(index.slots)
+        index[0] = larger
+    cdef Slot* slot = slot_for(index, digest)
+    index.count += slot.digest == 0
+    slot[0] = Slot(digest | 1, value)
+    return 0
+
+
+cdef void forget_all(Index* index) noexcept nogil:
+    free(index.slots)
+    memset(index, 0, sizeof(Index))
+
+
+cdef struct Strings:  # an Arrow large_string array: the dictionary behind every text column
+    Buffer offsets
+    Buffer data
+    Index names
+
+
+cdef int64_t add_string(Strings* strings, Span text) except -2 nogil:
+    if text.at == NULL:
+        return NONE
+    cdef int64_t end = strings.data.size + text.size
+    append(&strings.data, text.at, text.size)
+    append(&strings.offsets, &end, 8)
+    return strings.offsets.size // 8 - 2
+
+
+cdef int64_t add_name(Strings* strings, Span name) except -2 nogil:
+    """Like add_string, but equal names get equal numbers, so that columns of names can be compared."""
+    if name.at == NULL:
+        return NONE
+    cdef uint64_t digest = hash_bytes(name, 0)
+    cdef int64_t number = look_up(&strings.names, digest)
+    if number == NONE:
+        number = add_string(strings, name)
+        remember(&strings.names, digest, number)
+    return number

@@ -1,0 +1,194 @@
+"""DSH logs in, columns out. The parts are compiled as one unit, so that they inline into each other."""
+
+cimport cython
+from libc.stdint cimport INT64_MAX, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memchr, memcmp, memcpy, memmove, memset, strlen
+
+from events cimport *
+from simd cimport *
+from spans cimport *
+from tables cimport *
+
+include "limits.pyx"
+include "columns.pyx"
+include "tables.pyx"
+
+# Text to facts
+include "cursor.pyx"
+include "digest.pyx"
+include "volatile.pyx"
+include "repetition.pyx"
+include "shell.pyx"
+include "packed.pyx"
+
+# A line to an event
+include "event_types.pyx"
+include "events.pyx"
+include "arguments.pyx"
+include "event_requests.pyx"
+include "event_tools.pyx"
+
+# Stored bytes to lines
+include "lines.pyx"
+include "libzstd.pyx"
+include "source.pyx"
+include "reader.pyx"
+include "frames.pyx"
+include "sqlite_rows.pyx"
+
+# Events to rows
+include "sequence.pyx"
+include "resolve.pyx"
+include "resolve_requests.pyx"
+include "resolve_calls.pyx"
+
+
+@cython.final
+cdef class StopFlag:
+    """Makes the decoders that share it raise Stopped, from any thread."""
+
+    cdef volatile int raised
+
+    def set(self):
+        self.raised = 1
+
+
+@cython.final
+cdef class LogReader:
+    """The events of one log. Each read goes on where the last one settled. For one thread at a time."""
+
+    cdef Reader reader
+    cdef StopFlag stop
+
+    def __cinit__(self, int keep=0, StopFlag stop=None):
+        self.stop = stop or StopFlag()
+        self.reader.stop = &self.stop.raised
+        self.reader.scanner.keep = keep
+
+    def __dealloc__(self):
+        release_reader(&self.reader)
+
+    cdef int read_source(self, int64_t limit) except -1:
+        try:
+            with nogil:
+                read_log(&self.reader, limit)
+        finally:
+            release_scratch(&self.reader)
+        return 0
+
+    def read_file(self, str path, int64_t limit=INT64_MAX):
+        close_source(&self.reader.source)
+        open_source(&self.reader.source, native_path(path))
+        self.read_source(limit)
+
+    def read_stream(self, stream, int64_t size):
+        close_source(&self.reader.source)
+        self.reader.source.stream = <PyObject*>stream
+        self.reader.source.size = size
+        self.read_source(INT64_MAX)
+
+    def read_rows(self, bytes header, rows):
+        read_rows(&self.reader, header, rows)
+
+    def skip_to(self, int64_t offset):
+        """Make this the reader of a later part of a log, for `join`."""
+        self.reader.settled.offset = offset
+
+    def join(self, LogReader part not None):
+        """Take over the part that starts at `settled_offset`."""
+        join_part(&self.reader, &part.reader)
+
+    @property
+    def settled_offset(self):
+        return self.reader.settled.offset
+
+    @property
+    def is_line_based(self):
+        """Whether a reader that starts at any line would find the same events."""
+        return not self.reader.scanner.is_indented
+
+    @property
+    def keeps_structure(self):
+        return self.reader.scanner.keep & KEEP_STRUCTURE != 0
+
+    @property
+    def decoded_bytes(self):
+        return self.reader.work
+
+
+@cython.final
+cdef class Batch:
+    """The tables of many sessions. For one thread at a time."""
+
+    cdef Tables tables
+    cdef Sequence sequence
+    cdef Resolver resolver
+    cdef Py_ssize_t row_marks[<int>TABLE_COUNT]
+    cdef LogReader shared_reader
+
+    def __cinit__(self, int keep=0, StopFlag stop=None):
+        self.shared_reader = LogReader(keep, stop)
+        append_zeros(&self.tables.strings.offsets, 8)
+
+    def __dealloc__(self):
+        release_tables(&self.tables)
+        release(&self.sequence.links)
+        forget_all(&self.sequence.abandoned)
+        forget_all(&self.resolver.call_rows)
+        forget_all(&self.resolver.approved_calls)
+
+    cdef int add_session(self, Reader* reader, int64_t last_seq) except -1 nogil:
+        cdef int table
+        resolve(reader, &self.tables, &self.sequence, &self.resolver, last_seq)
+        for table in range(<int>TABLE_COUNT):
+            self.row_marks[table] = self.tables.rows[table].size
+        return 0
+
+    cdef void drop_unfinished_session(self) noexcept:
+        cdef int table
+        for table in range(<int>TABLE_COUNT):
+            self.tables.rows[table].size = self.row_marks[table]
+
+    def add(self, LogReader log not None, int64_t last_seq=INT64_MAX):
+        """Add a log's session, as it was at `last_seq`."""
+        try:
+            with nogil:
+                self.add_session(&log.reader, last_seq)
+        finally:
+            self.drop_unfinished_session()
+
+    def add_files(self, list paths, int64_t most_bytes=INT64_MAX):
+        """Add one session a file, without the GIL. Returns the errors, by position, of those that were not added."""
+        cdef list encoded = [native_path(path) for path in paths]
+        cdef Reader* reader = &self.shared_reader.reader
+        cdef Buffer names = Buffer(NULL, 0, 0)
+        cdef Py_ssize_t index = 0, count = len(encoded)
+        cdef const char* name
+        errors = {}
+        try:
+            for name in encoded:
+                append(&names, &name, sizeof(name))
+            while index < count:
+                try:
+                    with nogil:
+                        while index < count:
+                            start_over(reader)
+                            open_source(&reader.source, (<const char**>names.data)[index])
+                            reader.source.size = min(reader.source.size, most_bytes)
+                            read_log(reader, INT64_MAX)
+                            close_source(&reader.source)
+                            self.add_session(reader, INT64_MAX)
+                            index += 1
+                except (Refused, OSError, MemoryError) as error:
+                    errors[index] = error
+                    index += 1
+                    release_reader(reader)
+                    self.drop_unfinished_session()
+        finally:
+            release(&names)
+            release_reader(reader)
+        return errors
+
+    def finish(self):
+        """({table: (column names, the columns one after the other)}, string offsets, string bytes). Call it once."""
+        return take_tables(&self.tables)

@@ -1,0 +1,148 @@
+# The data of events about tools: calls, results and approvals.
+
+cdef inline uint64_t read_id(Cursor* json) noexcept nogil:
+    return hash_bytes(read_string(json), 0)
+
+
+cdef void read_call(Line* line) noexcept nogil:
+    cdef Cursor* json = &line.json
+    cdef Span key, arguments = between(json.at, json.at)
+    if enter(json, c'{'):
+        while next_key(json, &key):
+            if equals(key, "callId") or equals(key, "subCallId"):
+                line.event.facts.call.id = read_id(json)
+            elif equals(key, "name"):
+                line.name = first_bytes(read_string(json), EXCERPT_BYTES)
+            elif equals(key, "arguments"):  # JSON in a string, but for nested calls JSON itself
+                arguments = take_string(json) if peek(json) == c'"' else skip_value(json)
+            elif not read_position(line, key):
+                skip_value(json)
+    if not json.broken:
+        read_arguments(arguments, line)
+        line.event.facts.call.key = hash_bytes(line.name, line.event.facts.call.key)
+
+
+cdef struct Output:
+    Span first
+    Span last
+    bint has_id
+
+
+cdef void read_result_blocks(Line* line, Output* output, int depth) noexcept nogil:
+    cdef Cursor* json = &line.json
+    cdef ResultFacts* result = &line.event.facts.result
+    cdef Span key
+    cdef uint64_t digest
+    if not enter(json, c'['):
+        return
+    while next_item(json):
+        if not enter(json, c'{'):
+            continue
+        digest = 0
+        while next_key(json, &key):
+            if equals(key, "text"):
+                output.last = read_string(json)
+                output.first = output.first if output.first.size else output.last
+                result.size += output.last.size
+                if output.last.size:
+                    digest += hash_output(output.last)
+            elif equals(key, "type"):
+                skip_value(json)
+            elif not read_result_member(line, key, output, depth + 1):  # up to v3, a block wraps the result
+                digest += hash_member(key, hash_value(json, 1))  # an image, say
+        if digest:
+            result.digest = mix(result.digest, digest)
+
+
+cdef bint read_result_member(Line* line, Span key, Output* output, int depth) noexcept nogil:
+    """The members that sit in `data`, in `message` or in its first block, depending on the version."""
+    cdef Cursor* json = &line.json
+    cdef Span call_id = absent()
+    if equals(key, "content") and depth < 2:
+        read_result_blocks(line, output, depth)
+    elif equals(key, "isError"):
+        line.event.flags |= IS_ERROR * read_flag(json)
+    elif equals(key, "source") and depth == 0:
+        call_id = read_string_member(json, "callId")
+    elif equals(key, "toolCallId") or equals(key, "callId") or equals(key, "subCallId"):
+        call_id = read_string(json)
+    else:
+        return False
+    if call_id.at != NULL and not output.has_id:
+        line.event.facts.result.id = hash_bytes(call_id, 0)
+        output.has_id = True
+    return True
+
+
+cdef void read_result_message(Line* line, Output* output) noexcept nogil:
+    cdef Cursor* json = &line.json
+    cdef Span key, message_id
+    if enter(json, c'{'):
+        while next_key(json, &key):
+            if equals(key, "id"):
+                message_id = read_string(json)
+                if starts_with(message_id, "interrupted-tool-result-") or starts_with(message_id, "forked-tool-result-"):
+                    line.event.flags |= SYNTHETIC
+            elif not read_result_member(line, key, output, 0):
+                skip_value(json)
+
+
+cdef uint64_t hash_without_numbers(Span text) noexcept nogil:
+    cdef uint64_t digest = 0
+    cdef Py_ssize_t index
+    for index in range(min(text.size, EXCERPT_BYTES)):
+        if not is_digit(text.at[index]):
+            digest = digest * ODD_A + text.at[index]
+    return digest
+
+
+cdef void judge_output(Line* line, Output* output) noexcept nogil:
+    cdef Ending ending = read_ending(output.last)
+    cdef Span last_words
+    line.event.facts.result.exit_code = ending.exit_code
+    line.event.flags |= EXITED_NONZERO * ending.failed | TIMED_OUT * ending.timed_out | OF_JOB * ending.of_job
+    if line.event.flags & IS_ERROR:
+        last_words = trimmed(output.first)
+        line.event.flags |= REFUSED * starts_with(last_words, "Error: the user rejected")
+    elif ending.failed or ending.timed_out:
+        last_words = trimmed(take_last_line(&ending.output))
+        if equals(last_words, "(no output)"):
+            last_words.size = 0
+    else:
+        return
+    line.text = first_bytes(last_words, EXCERPT_BYTES)
+    line.event.facts.result.last_words = hash_without_numbers(last_words)
+
+
+cdef void read_result(Line* line) noexcept nogil:
+    cdef Cursor* json = &line.json
+    cdef Output output = Output(absent(), between(json.at, json.at), False)
+    cdef Span key
+    if enter(json, c'{'):
+        while next_key(json, &key):
+            if equals(key, "message"):
+                read_result_message(line, &output)
+                if not line.event.flags & IS_ERROR:  # only `meta` is left
+                    break
+            elif equals(key, "error"):
+                line.code = first_bytes(read_string_member(json, "code"), EXCERPT_BYTES)
+            elif not read_result_member(line, key, &output, 0):
+                skip_value(json)
+    if output.last.at == NULL:
+        output.last = between(json.at, json.at)
+    judge_output(line, &output)
+
+
+cdef void read_approval(Line* line) noexcept nogil:
+    cdef Cursor* json = &line.json
+    cdef Span key
+    if enter(json, c'{'):
+        while next_key(json, &key):
+            if equals(key, "id"):
+                line.event.facts.call.key = read_id(json)
+            elif equals(key, "callId"):
+                line.event.facts.call.id = read_id(json)
+            elif equals(key, "outcome"):
+                line.event.flags |= REFUSED * (not starts_with(read_string(json), "allowed"))
+            else:
+                skip_value(json)

@@ -1,0 +1,126 @@
+# The raw row that one line becomes. It is the same for every log format.
+
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+
+ctypedef uint32_t Text  # a place in a reader's texts; 0 when absent
+
+
+cdef enum Kind:  # what the texts `name`, `code`, `text` and `extra` hold follows each kind
+    OTHER
+    UNKNOWN  # type
+    HEADER  # id, cwd, parent, preset
+    DAMAGE
+    CHUNKS  # a run of stream pieces
+    USAGE_CHUNK
+    FAILED_CHUNK  # -, failure code, its message
+    TURN_START
+    TURN_END  # reason, failure code or who cancelled, its message
+    STEP_START
+    STEP_END
+    USER_MESSAGE  # producer, -, -, all of its data
+    REPLY  # model, -, a sample of its repetition
+    ATTEMPT  # -, failure code, its message
+    RETRY  # -, failure code, its message
+    RETRY_STARTED
+    REQUEST_HEADER  # model, -, -, all of its data
+    REQUEST_CONTEXT  # model
+    CALL  # tool, -, main argument, all arguments
+    NESTED_CALL  # the same
+    RESULT  # -, error code, the telling part of a failure
+    NESTED_RESULT  # the same
+    APPROVAL_ASKED
+    APPROVAL_DECIDED
+    COMPACTION_START
+    COMPACTION_SUMMARY  # model
+    COMPACTION_END  # -, -, error
+    PRUNE
+    END_SEED
+    TITLE  # -, -, title
+    HOOK
+
+
+cdef enum:  # flags
+    REPLACEMENT = 1 << 0
+    IGNORABLE = 1 << 1
+    MISTYPED = 1 << 2
+    UNVERIFIED_BYTES = 1 << 3
+    HAS_USAGE = 1 << 4
+    IS_ERROR = 1 << 5
+    EXITED_NONZERO = 1 << 6
+    TIMED_OUT = 1 << 7
+    OF_JOB = 1 << 8
+    REFUSED = 1 << 9
+    WRITES = 1 << 10
+    WAITS = 1 << 11
+    HAS_COMMAND = 1 << 12
+    INHERITED = 1 << 13  # a header's `isSeeded`, a marker's `inherited`
+    SUBAGENT = 1 << 14
+    IN_REASONING = 1 << 15
+    SYNTHETIC = 1 << 16
+
+
+cdef struct Usage:
+    int64_t input
+    int64_t cache_read
+    int64_t cache_write
+    int64_t output
+
+
+cdef struct RequestFacts:
+    Usage usage
+    int64_t amount  # repeated bytes, context window, back-off or shadowed tokens, by kind
+    int64_t times
+
+
+cdef struct CallFacts:
+    uint64_t id
+    uint64_t key
+    uint64_t target
+    uint64_t sketch[2]
+    int64_t pause
+    int64_t timeout
+
+
+cdef struct ResultFacts:
+    uint64_t id
+    uint64_t digest
+    uint64_t last_words
+    int64_t size
+    int64_t exit_code
+
+
+cdef struct HeaderFacts:
+    int64_t version
+    int64_t seed_length
+    int64_t depth
+
+
+cdef struct DamageFacts:
+    int64_t kind
+    int64_t end  # the offset at which reading went on
+
+
+cdef union Facts:
+    RequestFacts request
+    CallFacts call
+    ResultFacts result
+    HeaderFacts header
+    DamageFacts damage
+
+
+cdef struct Event:
+    int64_t seq
+    int64_t time
+    int64_t offset  # of its frame, or of its line in a plain log
+    int32_t span  # how many seqs it covers
+    int32_t turn
+    int32_t step
+    uint32_t flags
+    uint16_t type  # a place in KNOWN_TYPES
+    uint8_t kind
+    Text name
+    Text code
+    Text text
+    Text extra
+    Text sources  # SeqRanges
+    Facts facts

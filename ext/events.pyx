@@ -1,0 +1,204 @@
+# One line to one Event, with no state. With the event_*.pyx files, this is all that knows v0 from v4.
+
+cpdef enum:  # what to keep beyond a diagnosis's needs
+    KEEP_ARGUMENTS = 1
+    KEEP_RECORDS = 2  # the data of user messages and request headers
+    KEEP_STRUCTURE = 4  # event types and provenance
+    EXCERPT_BYTES = 240
+
+
+cdef int64_t HIGHEST_SEQ = 1LL << 53
+cdef int64_t LATEST_TIME = 253402300799999LL  # the end of the year 9999
+cdef int64_t MOST_TOKENS = 1LL << 36  # in one request; sums of these cannot overflow
+cdef int64_t HIGHEST_TURN = 0x7FFFFFFF
+
+
+cdef struct Line:  # an Event whose texts still lie in the line
+    Cursor json
+    Event event
+    Span name
+    Span code
+    Span text
+    Span extra
+    Span sources
+    int keep
+
+
+cdef inline void begin_line(Line* line, Span text, uint8_t* spare, int keep) noexcept nogil:
+    memset(line, 0, sizeof(Line))
+    line.json = open_cursor(text, spare)
+    line.keep = keep
+    line.event.seq = line.event.time = line.event.turn = line.event.step = NONE
+    line.event.span = 1
+
+
+cdef inline void set_type(Line* line, Span name) noexcept nogil:
+    line.event.type = type_number(name)
+    line.event.kind = TYPES[line.event.type].kind
+    if line.event.kind == UNKNOWN:
+        line.name = first_bytes(name, EXCERPT_BYTES)
+
+
+cdef inline bint can_be_replaced(uint8_t kind) noexcept nogil:
+    return kind == USER_MESSAGE or kind == REPLY or kind == RESULT
+
+
+cdef bint read_line(Line* line, bint thorough) noexcept nogil:
+    """False when the line is not an event. A thorough reading leaves the cursor behind the event's last brace.
+
+    In DSH's own key order, `data` is read only as far as needed and the rest of the line is never touched.
+    """
+    cdef Cursor* json = &line.json
+    cdef Span whole = between(json.at, json.end), key, name = absent(), data = absent()
+    if peek(json) != c'{':
+        return False
+    json.at += 1
+    while next_key(json, &key):
+        if equals(key, "type"):
+            name = read_string(json)
+            set_type(line, name)
+        elif equals(key, "seq") or equals(key, "seq0"):
+            line.event.seq = read_count(json, HIGHEST_SEQ)
+        elif equals(key, "time") or equals(key, "time0"):
+            line.event.time = read_count(json, LATEST_TIME)
+        elif equals(key, "data"):
+            if (
+                not thorough and name.size and line.event.kind != UNKNOWN
+                and line.event.seq != NONE and line.event.time != NONE
+                and (ends_with(whole, ',"surfaceOp":"append"}') if can_be_replaced(line.event.kind)
+                     else ends_with(whole, "}"))
+            ):
+                read_data(line)
+                return not json.broken
+            data = skip_value(json)
+        elif equals(key, "surfaceOp"):
+            read_surface_op(line, skip_value(json))
+        elif equals(key, "sourceEventSeqs"):
+            line.sources = skip_value(json)
+        elif equals(key, "ignorable"):
+            line.event.flags |= IGNORABLE * read_flag(json)
+        else:
+            skip_value(json)
+    if json.broken or name.size == 0:
+        return False
+    cdef const uint8_t* after = json.at
+    if line.event.kind == HEADER:
+        json.at = whole.at
+        read_header(line)
+    else:
+        json.mistyped |= line.event.seq == NONE
+        read_data_apart(line, data)
+    json.at = after
+    return not json.broken
+
+
+cdef inline void read_surface_op(Line* line, Span operation) noexcept nogil:
+    line.event.flags |= REPLACEMENT * starts_with(operation, "{")
+
+
+cdef void read_data_apart(Line* line, Span data) noexcept nogil:
+    if line.event.flags & REPLACEMENT:  # it rewrites history: nothing ran, and nothing was billed
+        line.event.kind = OTHER if can_be_replaced(line.event.kind) else line.event.kind
+    if data.at == NULL:
+        line.json.mistyped |= line.event.kind != OTHER and line.event.kind != UNKNOWN
+        return
+    line.json.at = data.at
+    line.json.end = data.at + data.size
+    if line.keep & KEEP_RECORDS and (line.event.kind == USER_MESSAGE or line.event.kind == REQUEST_HEADER):
+        line.extra = data
+    read_data(line)
+
+
+cdef inline void read_data(Line* line) noexcept nogil:
+    cdef uint8_t kind = line.event.kind
+    if kind == CHUNKS:
+        read_chunks(line)
+    elif kind == REPLY or kind == ATTEMPT:
+        read_reply(line)
+    elif kind == CALL or kind == NESTED_CALL:
+        read_call(line)
+    elif kind == RESULT or kind == NESTED_RESULT:
+        read_result(line)
+    elif kind == TURN_START or kind == STEP_START or kind == TURN_END:
+        read_boundary(line)
+    elif kind == USER_MESSAGE:
+        read_user_message(line)
+    elif kind == RETRY:
+        read_retry(line)
+    elif kind == REQUEST_HEADER:
+        read_request_header(line)
+    elif kind == REQUEST_CONTEXT or kind == COMPACTION_SUMMARY or kind == COMPACTION_END or kind == PRUNE:
+        read_context_change(line)
+    elif kind == APPROVAL_ASKED or kind == APPROVAL_DECIDED:
+        read_approval(line)
+    elif kind == TITLE and find_key(&line.json, "title"):
+        line.text = first_bytes(read_string(&line.json), 4 * EXCERPT_BYTES)
+    elif kind == END_SEED and find_key(&line.json, "inherited"):
+        line.event.flags |= INHERITED * read_flag(&line.json)
+
+
+cdef void read_header(Line* line) noexcept nogil:
+    cdef Cursor* json = &line.json
+    cdef HeaderFacts* header = &line.event.facts.header
+    cdef Span key
+    header[0] = HeaderFacts(NONE, NONE, NONE)
+    enter(json, c'{')
+    while next_key(json, &key):
+        if equals(key, "version"):
+            header.version = read_count(json, HIGHEST_TURN)
+        elif equals(key, "id"):
+            line.name = read_string(json)
+        elif equals(key, "createdAt"):
+            line.event.time = read_count(json, LATEST_TIME)
+        elif equals(key, "cwd"):
+            line.code = read_string(json)
+        elif equals(key, "parentSession"):
+            line.text = read_string(json)
+        elif equals(key, "agentPreset"):
+            line.extra = read_string(json)
+        elif equals(key, "seedLength"):
+            header.seed_length = read_count(json, HIGHEST_SEQ)
+        elif equals(key, "delegationDepth"):
+            header.depth = read_count(json, HIGHEST_TURN)
+        elif equals(key, "isSeeded"):
+            line.event.flags |= INHERITED * read_flag(json)
+        elif equals(key, "origin"):
+            line.event.flags |= SUBAGENT * equals(read_string(json), "subagent")
+        else:
+            skip_value(json)
+
+
+cdef inline bint read_position(Line* line, Span key) noexcept nogil:
+    if equals(key, "turn"):
+        line.event.turn = read_count(&line.json, HIGHEST_TURN)
+    elif equals(key, "step"):
+        line.event.step = read_count(&line.json, HIGHEST_TURN)
+    else:
+        return False
+    return True
+
+
+cdef void read_boundary(Line* line) noexcept nogil:
+    cdef Span key
+    if enter(&line.json, c'{'):
+        while next_key(&line.json, &key):
+            if equals(key, "reason"):
+                line.name = read_reason(line)
+            elif not read_position(line, key):
+                skip_value(&line.json)
+
+
+cdef void read_user_message(Line* line) noexcept nogil:
+    cdef Cursor* json = &line.json
+    cdef Span key, plugin = absent()
+    if find_key(json, "source") and enter(json, c'{'):
+        while next_key(json, &key):
+            if equals(key, "kind"):
+                line.name = read_string(json)
+            elif equals(key, "plugin"):
+                plugin = read_string(json)
+            else:
+                skip_value(json)
+    if equals(line.name, "plugin") and plugin.size and not equals(plugin, "user"):
+        line.name = plugin
+    line.name = first_bytes(line.name, EXCERPT_BYTES)

@@ -1,0 +1,191 @@
+# The zstd frame loop: decompress, verify, scan; and after damage, go on at the next frame that verifies.
+
+cdef enum:
+    ONE_SHOT_BYTES = 4 << 20  # frames that decode to more are streamed
+    ZSTD_BLOCK_BYTES = 128 << 10
+    # A failed frame with this many lines is a whole history, not one write: keeping its rows beats losing it.
+    MANY_LINES = 64
+    # Besides a few readings of the log itself, this much work may go into frames that then fail.
+    FREE_RETRY_BYTES = 256 << 20
+    INCOMPLETE = 0
+    MALFORMED = -1
+
+
+cdef enum FrameState:
+    VERIFIED
+    CUT_SHORT
+    CORRUPT
+    OVERSIZED_WINDOW
+
+
+cdef const uint8_t* MAGIC = b"\x28\xb5\x2f\xfd"
+
+
+cdef const uint8_t* find_magic(Span data) noexcept nogil:
+    cdef const uint8_t* end = data.at + data.size
+    cdef const uint8_t* at = data.at + 3
+    while at < end:
+        at = <const uint8_t*>memchr(at, MAGIC[3], end - at)
+        if at == NULL:
+            break
+        if memcmp(at - 3, MAGIC, 3) == 0:
+            return at - 3
+        at += 1
+    return NULL
+
+
+cdef inline bint is_skippable(Span data) noexcept nogil:
+    return data.size >= 8 and load64(data.at) & 0xFFFFFFF0U == 0x184D2A50
+
+
+cdef int64_t frame_size(Span data) noexcept nogil:
+    """Walk the block headers (RFC 8878). INCOMPLETE when the frame goes on beyond `data`."""
+    if data.size < 4:
+        return INCOMPLETE
+    if memcmp(data.at, MAGIC, 4) != 0:
+        return MALFORMED
+    if data.size < 5:
+        return INCOMPLETE
+    cdef uint8_t descriptor = data.at[4]
+    cdef int single_segment = descriptor >> 5 & 1
+    cdef int64_t at = 6 - single_segment + ((1 << (descriptor & 3)) >> 1)
+    cdef uint32_t block
+    if descriptor & 0x08:
+        return MALFORMED
+    at += 1 << (descriptor >> 6) if descriptor >> 6 else single_segment
+    while at + 3 <= data.size:
+        block = load64(data.at + at) & 0xFFFFFF
+        if block >> 1 & 3 == 3 or block >> 3 > ZSTD_BLOCK_BYTES:
+            return MALFORMED
+        at += 3 + (1 if block >> 1 & 3 == 1 else block >> 3)
+        if block & 1:
+            at += descriptor & 4
+            return at if at <= data.size else INCOMPLETE
+    return INCOMPLETE
+
+
+cdef int stream_frame(Reader* reader) except -1 nogil:
+    """Scan a frame block by block, before its checksum is known."""
+    cdef void* context = zstd_context(&reader.zstd)
+    cdef int64_t offset = reader.offset
+    cdef size_t wanted = 5
+    cdef Span data
+    cdef ZstdBuffer source, target
+    zstd_reset(context, RESET_SESSION)
+    while True:
+        view(&reader.source, offset, min(wanted, <size_t>WINDOW_BYTES), &data)
+        # libzstd gets only what it asks for, so that it hands over the last block before it meets the checksum.
+        source = ZstdBuffer(<void*>data.at, min(wanted, <size_t>data.size), 0)
+        target = ZstdBuffer(reserve(&reader.scanner.pending, 2 * ZSTD_BLOCK_BYTES), 2 * ZSTD_BLOCK_BYTES, 0)
+        wanted = zstd_stream(context, &target, &source)
+        if zstd_error(wanted) == ALLOCATION_FAILED:
+            return out_of_memory()
+        if zstd_error(wanted):
+            return OVERSIZED_WINDOW if zstd_error(wanted) == WINDOW_TOO_LARGE else CORRUPT
+        offset += source.position
+        add_decoded(reader, target.position)
+        if wanted == 0:
+            reader.offset = offset
+            return VERIFIED
+        if source.position == 0 and target.position == 0:
+            return CUT_SHORT
+
+
+cdef int keep_or_drop(Reader* reader, Mark* before, int state) except -1 nogil:
+    """Decide about the rows of a frame that failed. True when they stay."""
+    cdef Scanner* scanner = &reader.scanner
+    cdef int64_t lines = scanner.lines - before.lines
+    cdef Py_ssize_t index
+    drop_pending(scanner)
+    if lines < (1 if state == CUT_SHORT else 2 if before.offset == 0 else MANY_LINES):
+        roll_back(reader, before)
+        return False
+    for index in range(<size_t>before.events_size // sizeof(Event), event_count(scanner)):
+        event_at(scanner, index).flags |= UNVERIFIED_BYTES
+    return True
+
+
+cdef int read_frame(Reader* reader, bint* kept_unverified) except -1 nogil:
+    """A FrameState. Only a frame that verifies moves the reader's offset."""
+    cdef Span data
+    cdef Mark before
+    cdef size_t decoded = 0
+    cdef uint8_t* target
+    view(&reader.source, reader.offset, 32, &data)
+    if is_skippable(data) and reader.offset + 8 + <int64_t>(load64(data.at) >> 32) <= reader.source.size:
+        reader.offset += 8 + (load64(data.at) >> 32)
+        return VERIFIED
+    cdef int64_t size = frame_size(data)
+    if size == INCOMPLETE:
+        view(&reader.source, reader.offset, WINDOW_BYTES, &data)
+        size = frame_size(data)
+    if data.size < 4:
+        return CUT_SHORT
+    if memcmp(data.at, MAGIC, 4) != 0:
+        return CORRUPT
+    if size > 0:
+        target = reserve(&reader.scanner.pending, ONE_SHOT_BYTES)
+        decoded = zstd_decompress(zstd_context(&reader.zstd), target, ONE_SHOT_BYTES, data.at, size)
+        if not zstd_error(decoded):
+            reader.offset += size
+            reader.frames += 1
+            add_decoded(reader, decoded)
+            return VERIFIED
+    set_mark(reader, &before)
+    cdef int state = stream_frame(reader)
+    if state == VERIFIED:
+        reader.frames += 1
+        return VERIFIED
+    kept_unverified[0] = keep_or_drop(reader, &before, state)
+    if state == OVERSIZED_WINDOW and zstd_error(decoded) != TARGET_TOO_SMALL and data.size < WINDOW_BYTES:
+        return CORRUPT  # a small frame needs no window, so it was damage that asked for one
+    return state
+
+
+cdef int64_t next_magic(Source* source, int64_t offset) except -1 nogil:
+    """The offset of the next frame that may be one, or the size of the log."""
+    cdef Span data
+    cdef const uint8_t* found
+    while offset + 4 <= source.size:
+        view(source, offset, 4, &data)
+        found = find_magic(data)
+        if found != NULL:
+            return offset + (found - data.at)
+        offset += max(1, data.size - 3)
+    return source.size
+
+
+cdef int read_frames(Reader* reader, int64_t limit) except -1 nogil:
+    cdef Scanner* scanner = &reader.scanner
+    cdef int64_t failed_work = 0, work
+    cdef Py_ssize_t torn = NONE  # the damage that is a torn tail unless a later frame verifies
+    cdef bint kept_unverified
+    cdef int state
+    while reader.offset < min(limit, reader.source.size):
+        scanner.offset = reader.offset
+        kept_unverified = False
+        work = reader.work - reader.decoded_bytes
+        state = read_frame(reader, &kept_unverified)
+        if state == VERIFIED:
+            if torn != NONE:
+                event_at(scanner, torn).facts.damage.kind = CORRUPT_FRAME
+                torn = NONE
+            if scanner.pending.size == 0:
+                set_mark(reader, &reader.settled)
+            continue
+        if state == OVERSIZED_WINDOW:
+            refuse(LARGE_WINDOW, reader.offset)
+        failed_work += reader.work - reader.decoded_bytes - work + 256
+        if failed_work > FREE_RETRY_BYTES + 16 * reader.source.size:
+            refuse(EXPANSION, reader.offset)
+        drop_pending(scanner)
+        reader.offset = next_magic(&reader.source, reader.offset + 1)
+        if torn != NONE and torn == event_count(scanner) - 1:
+            event_at(scanner, torn).facts.damage.end = reader.offset
+        elif state == CUT_SHORT and torn == NONE:
+            note_damage(scanner, TORN_TAIL, reader.offset)
+            torn = event_count(scanner) - 1
+        else:
+            note_damage(scanner, UNVERIFIED_FRAME if kept_unverified else CORRUPT_FRAME, reader.offset)
+        check_stop(reader)
+    return 0

@@ -1,0 +1,249 @@
+# Events to table rows: everything that spans lines, done once and in order.
+
+cdef struct Resolver:
+    Scanner* scanner
+    Tables* tables
+    SessionRow row
+    int64_t session
+    int64_t seq  # of the event at hand
+    int64_t turn
+    int64_t step
+    int64_t prompts  # how many a person has given
+    int64_t open_turn  # these three are rows, or NONE
+    int64_t open_compaction
+    int64_t failed_attempt
+    int64_t model
+    int64_t window
+    int64_t context  # rises when the prompt's history is rewritten, which empties the provider's cache
+    int64_t reply
+    Event* usage_chunk  # v0: usage that no message has claimed yet
+    int64_t oldest_call  # the first one that can still get a result
+    Index call_rows
+    Index approved_calls
+
+
+cdef inline int64_t name_of(Resolver* resolver, Text text) except -2 nogil:
+    return add_name(&resolver.tables.strings, text_at(resolver.scanner, text))
+
+
+cdef inline int64_t string_of(Resolver* resolver, Text text) except -2 nogil:
+    return add_string(&resolver.tables.strings, text_at(resolver.scanner, text))
+
+
+cdef inline TurnRow* open_turn(Resolver* resolver) noexcept nogil:
+    return <TurnRow*>row_at(resolver.tables, TURNS, sizeof(TurnRow), resolver.open_turn)
+
+
+cdef int start_turn(Resolver* resolver, Event* event) except -1 nogil:
+    close_step(resolver, event)
+    resolver.open_turn = row_count(resolver.tables, TURNS, sizeof(TurnRow))
+    resolver.step = NONE
+    cdef TurnRow* row = <TurnRow*>new_row(resolver.tables, TURNS, sizeof(TurnRow))
+    row.session, row.seq, row.time, row.turn = resolver.session, resolver.seq, event.time, resolver.turn
+    return 0
+
+
+cdef int end_turn(Resolver* resolver, Event* event) except -1 nogil:
+    close_step(resolver, event)
+    if resolver.open_turn == NONE:  # it closes an inherited turn, or damage took its start
+        if resolver.row.steps == 0:
+            return 0
+        start_turn(resolver, event)
+    cdef TurnRow* row = open_turn(resolver)
+    row.end_seq, row.end_time = resolver.seq, event.time
+    row.reason = name_of(resolver, event.name)
+    row.code = name_of(resolver, event.code)
+    row.message = string_of(resolver, event.text)
+    resolver.open_turn = NONE
+    return 0
+
+
+cdef int close_step(Resolver* resolver, Event* event) except -1 nogil:
+    if resolver.usage_chunk != NULL:
+        add_request(resolver, event, FAILED_ATTEMPT)
+    resolver.failed_attempt = resolver.reply = resolver.row.back_off = NONE
+    resolver.row.open_approvals = 0
+    resolver.oldest_call = row_count(resolver.tables, CALLS, sizeof(CallRow))
+    return 0
+
+
+cdef int start_step(Resolver* resolver, Event* event) except -1 nogil:
+    close_step(resolver, event)
+    resolver.row.steps += 1
+    if resolver.open_turn != NONE:
+        open_turn(resolver).last_step = resolver.step
+    return 0
+
+
+cdef int add_message(Resolver* resolver, Span producer, bint is_injected) except -1 nogil:
+    cdef Tables* tables = resolver.tables
+    cdef int64_t name = add_name(&tables.strings, producer)
+    (<MessageRow*>new_row(tables, MESSAGES, sizeof(MessageRow)))[0] = MessageRow(
+        resolver.session, resolver.seq, resolver.turn, resolver.step, resolver.prompts, name, is_injected,
+        row_count(tables, CALLS, sizeof(CallRow)), row_count(tables, REQUESTS, sizeof(RequestRow)),
+    )
+    return 0
+
+
+cdef int add_user_message(Resolver* resolver, Event* event) except -1 nogil:
+    cdef Span producer = text_at(resolver.scanner, event.name)
+    cdef bint is_prompt = equals(producer, "user")
+    resolver.prompts += is_prompt
+    return add_message(resolver, producer, not is_prompt)
+
+
+cdef int follow_state(Resolver* resolver, Event* event) except -1 nogil:
+    """What holds for a fork even when it was set in the inherited events."""
+    cdef int64_t model
+    if event.turn != NONE:
+        resolver.turn = event.turn
+    if event.step != NONE:
+        resolver.step = event.step
+    if event.kind == TITLE and event.text:
+        resolver.row.title = string_of(resolver, event.text)
+    elif event.kind == REQUEST_HEADER or event.kind == REQUEST_CONTEXT:
+        model = name_of(resolver, event.name)
+        resolver.model = resolver.model if model == NONE else model
+        if event.kind == REQUEST_CONTEXT:
+            resolver.window = event.facts.request.amount or NONE
+    return 0
+
+
+cdef int resolve_event(Resolver* resolver, Event* event) except -1 nogil:
+    cdef uint8_t kind = event.kind
+    if kind == STEP_START:
+        start_step(resolver, event)
+    elif kind == STEP_END:
+        close_step(resolver, event)
+    elif kind == REPLY:
+        add_reply(resolver, event)
+    elif kind == CALL or kind == NESTED_CALL:
+        add_call(resolver, event)
+    elif kind == RESULT or kind == NESTED_RESULT:
+        add_result(resolver, event)
+    elif kind == USAGE_CHUNK:
+        resolver.usage_chunk = event
+    elif kind == ATTEMPT or kind == FAILED_CHUNK:
+        add_failed_attempt(resolver, event)
+    elif kind == RETRY:
+        add_retry(resolver, event)
+    elif kind == RETRY_STARTED:
+        resolver.row.back_off = NONE
+    elif kind == TURN_START:
+        start_turn(resolver, event)
+    elif kind == TURN_END:
+        end_turn(resolver, event)
+    elif kind == USER_MESSAGE:
+        add_user_message(resolver, event)
+    elif kind == APPROVAL_ASKED or kind == APPROVAL_DECIDED:
+        follow_approval(resolver, event)
+    elif kind == COMPACTION_START or kind == COMPACTION_SUMMARY or kind == COMPACTION_END or kind == PRUNE:
+        follow_compaction(resolver, event)
+    elif kind == HOOK:
+        add_message(resolver, type_name(event.type), False)
+    elif kind == UNKNOWN:
+        resolver.row.unknown_events += not event.flags & IGNORABLE
+        add_message(resolver, text_at(resolver.scanner, event.name), False)
+    if kind == STEP_START or kind == REPLY or kind == TURN_START:
+        abandon_compaction(resolver, event)
+    return 0
+
+
+cdef int keep_details(Resolver* resolver, Event* event, int64_t span) except -1 nogil:
+    cdef Tables* tables = resolver.tables
+    cdef bint is_unknown = event.kind == UNKNOWN
+    cdef int64_t name = name_of(resolver, event.name) if is_unknown else add_name(&tables.strings, type_name(event.type))
+    cdef Span ranges = text_at(resolver.scanner, event.sources)
+    cdef SeqRange sources
+    cdef Py_ssize_t at
+    cdef int64_t data
+    if event.extra and (event.kind == USER_MESSAGE or event.kind == REQUEST_HEADER):
+        data = string_of(resolver, event.extra)
+        (<RecordRow*>new_row(tables, RECORDS, sizeof(RecordRow)))[0] = RecordRow(
+            resolver.session, resolver.seq, name, data
+        )
+    if resolver.scanner.keep & KEEP_STRUCTURE:
+        (<EventRow*>new_row(tables, EVENTS, sizeof(EventRow)))[0] = EventRow(
+            resolver.session, name, span, is_unknown and not event.flags & IGNORABLE
+        )
+    at = 0
+    while at < ranges.size:
+        memcpy(&sources, ranges.at + at, sizeof(SeqRange))
+        (<SourceRow*>new_row(tables, SOURCES, sizeof(SourceRow)))[0] = SourceRow(
+            resolver.session, resolver.seq, name, sources.first, sources.last
+        )
+        at += sizeof(SeqRange)
+    return 0
+
+
+cdef int describe_log(Resolver* resolver, Reader* reader, Event* header) except -1 nogil:
+    cdef SessionRow* row = &resolver.row
+    row.events = row.inherited_events = row.steps = row.unknown_events = row.open_approvals = 0
+    row.encoding, row.stored_bytes, row.decoded_bytes = reader.encoding, reader.stored_bytes, reader.decoded_bytes
+    row.frames, row.lines = reader.frames, reader.scanner.lines
+    row.has_header = header != NULL
+    row.subagent = header != NULL and header.flags & SUBAGENT != 0
+    row.seeded = header != NULL and header.flags & INHERITED != 0
+    if header != NULL:
+        row.id = string_of(resolver, header.name)
+        row.cwd = name_of(resolver, header.code)
+        row.parent = string_of(resolver, header.text)
+        row.preset = name_of(resolver, header.extra)
+        row.created = row.updated = header.time
+        row.version = header.facts.header.version
+        row.seed_length, row.depth = header.facts.header.seed_length, header.facts.header.depth
+    return 0
+
+
+cdef int resolve_history(Resolver* resolver, Sequence* sequence, int64_t last_seq) except -1 nogil:
+    cdef int64_t own_from = first_own_seq(sequence), index, span
+    cdef Event* event
+    cdef Event end
+    for index in range(link_count(sequence)):
+        event = link_at(sequence, index).event
+        resolver.seq = link_at(sequence, index).seq
+        if resolver.seq > last_seq:
+            break
+        span = live_span(sequence, index)
+        resolver.row.last_seq = resolver.seq + span - 1
+        follow_state(resolver, event)
+        if resolver.scanner.keep > KEEP_ARGUMENTS:
+            keep_details(resolver, event, span)
+        if resolver.seq < own_from:
+            resolver.row.inherited_events += span
+            continue
+        resolver.row.events += span
+        if event.time != NONE:
+            resolver.row.updated = event.time
+        resolve_event(resolver, event)
+    if resolver.usage_chunk != NULL:
+        memset(&end, 0, sizeof(Event))
+        end.time = resolver.usage_chunk.time
+        add_request(resolver, &end, ANSWERED)
+    return 0
+
+
+cdef int resolve(Reader* reader, Tables* tables, Sequence* sequence, Resolver* resolver, int64_t last_seq) except -1 nogil:
+    """Add one session. The caller owns `sequence` and `resolver`, so that it can free them whatever happens."""
+    sequence.scanner, sequence.tables, sequence.header = &reader.scanner, tables, NULL
+    sequence.session = row_count(tables, SESSIONS, sizeof(SessionRow))
+    sequence.links.size = 0
+    sequence.tip = sequence.open_damage = sequence.bad_fields = NONE
+    forget_all(&sequence.abandoned)
+    link_events(sequence)
+    keep_live_branch(sequence)
+    if sequence.header == NULL:
+        add_damage(sequence, NO_HEADER, NONE if reader.encoding == SQLITE else 0, NONE, NONE)
+
+    forget_all(&resolver.call_rows)
+    forget_all(&resolver.approved_calls)
+    memset(resolver, 0xFF, sizeof(Resolver))
+    resolver.call_rows = resolver.approved_calls = Index(NULL, 0, 0)
+    resolver.scanner, resolver.tables, resolver.session = &reader.scanner, tables, sequence.session
+    resolver.usage_chunk = NULL
+    resolver.prompts = resolver.context = 0
+    resolver.oldest_call = row_count(tables, CALLS, sizeof(CallRow))
+    describe_log(resolver, reader, sequence.header)
+    resolve_history(resolver, sequence, last_seq)
+    append(&tables.rows[<int>SESSIONS], &resolver.row, sizeof(SessionRow))
+    return 0

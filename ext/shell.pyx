@@ -1,0 +1,124 @@
+# What shell commands and their output say in text alone: how a command ended, and whether it waits.
+
+cdef enum:
+    NOTICE_LINES = 8  # how far from the end a marker can be
+
+
+cdef struct Ending:
+    int64_t exit_code  # NONE when no marker gives one
+    bint failed
+    bint timed_out
+    bint of_job  # the marker is a background job's status
+    Span output  # the text before the markers
+
+
+cdef Span take_last_line(Span* text) noexcept nogil:
+    text[0] = trimmed(text[0])
+    cdef const uint8_t* end = text.at + text.size
+    while text.size and text.at[text.size - 1] != c'\n':
+        text.size -= 1
+    return between(text.at + text.size, end)
+
+
+cdef bint read_exit_code(Span line, Ending* ending) noexcept nogil:
+    """From a marker that ends in "N]"."""
+    cdef const uint8_t* end = line.at + line.size - 1
+    cdef const uint8_t* start = end
+    cdef double code = 0
+    while start > line.at and (is_digit(start[-1]) or start[-1] == c'-'):
+        start -= 1
+    if end - start > 12 or not parse_number(between(start, end), &code):
+        return False
+    ending.exit_code = <int64_t>code
+    ending.failed = code != 0
+    return True
+
+
+cdef bint read_marker(Span line, bint is_last, bint is_closed, Ending* ending) noexcept nogil:
+    """`is_last`: only markers follow. `is_closed`: one of them is an exit status, so this one cannot be."""
+    if starts_with(line, "[still running after ") or (is_last and starts_with(line, "[timed out after ")):
+        ending.timed_out = True
+    elif starts_with(line, "[sandbox: ") or starts_with(line, "[shell killed by signal"):
+        ending.failed = True
+    elif is_closed:
+        return starts_with(line, "[stopped: ")
+    elif starts_with(line, "[shell exited: code "):
+        return read_exit_code(line, ending)
+    elif not is_last:
+        return False
+    elif starts_with(line, "[exit code: ") or starts_with(line, "[Command finished with exit code "):
+        return read_exit_code(line, ending)
+    elif starts_with(line, "[killed by signal: "):
+        ending.failed = True
+    elif starts_with(line, "[status: "):
+        ending.of_job = True
+        if contains(line, "exit code: "):
+            read_exit_code(line, ending)
+    else:
+        return starts_with(line, "[stopped: ")
+    return True
+
+
+cdef Ending read_ending(Span text) noexcept nogil:
+    cdef Ending ending = Ending(NONE, False, starts_with(text, "Your command timed out after "), False, text)
+    cdef Span line
+    cdef int free_lines = 0  # advice that may follow some of the markers
+    for _ in range(NOTICE_LINES):
+        line = take_last_line(&text)
+        if line.size == 0:
+            break
+        if line.at[0] == c'[' and ends_with(line, "]") and read_marker(
+            line, free_lines == 0, ending.exit_code != NONE or ending.of_job, &ending
+        ):
+            ending.output = text
+            if ending.exit_code == 0 or ending.of_job:
+                break
+        elif line.size < 1024 and line.at[0] in b"([" and contains(line, "Full formatted result stored at:"):
+            ending.output = text
+        else:
+            free_lines += 1
+            if free_lines > 2:
+                break
+    ending.output = trimmed(ending.output)
+    return ending
+
+
+cdef struct Pause:
+    int64_t milliseconds  # in all of the command's sleeps
+    bint frames_command  # a sleep is its first or last statement
+
+
+cdef void add_sleep(Span command, const uint8_t* word, Pause* pause) noexcept nogil:
+    cdef const uint8_t* end = command.at + command.size
+    cdef const uint8_t* at = word + 5
+    cdef const uint8_t* number_end
+    cdef double seconds = 1  # when a variable hides the number
+    cdef double unit = 1000
+    if at >= end or at[0] not in b" (" or (word > command.at and is_alphanumeric(word[-1])):
+        return
+    at += 1
+    if starts_with(between(at, end), "-"):  # Start-Sleep -Seconds 5, -Milliseconds 500
+        unit = 1 if end - at > 1 and at[1] | CASE_BIT == c'm' else unit
+        at = min(end, past_word(at + 1, end) + 1)
+    number_end = past_fraction(past_digits(at, end), end)
+    if not parse_number(between(at, number_end), &seconds) and not starts_with(between(at, end), "$"):
+        return
+    if starts_with(between(number_end, end), "m"):
+        unit *= 60
+    pause.milliseconds = <int64_t>min(pause.milliseconds + seconds * unit, 1e12)
+    pause.frames_command |= word - command.at <= 6 or end - number_end <= 2
+
+
+cdef Pause measure_pause(Span command) noexcept nogil:
+    cdef Pause pause = Pause(0, False)
+    cdef Py_ssize_t block = 0, at
+    cdef uint64_t pairs
+    while block < command.size:
+        pairs = mask_pair(command.at + block, c's', c'l') & first_bits(command.size - block)
+        while pairs:
+            at = block + lowest_bit(pairs)
+            pairs &= pairs - 1
+            if memcmp(command.at + at + 2, b"eep", 3) == 0:
+                add_sleep(command, command.at + at, &pause)
+        block += BLOCK
+    return pause

@@ -1,0 +1,82 @@
+# Borrowed runs of bytes. Every span lies in a padded buffer, so a read may run PADDING bytes past its end.
+
+from libc.stdint cimport uint8_t
+from libc.string cimport memcmp, strlen
+
+
+cdef enum:
+    PADDING = 256
+
+
+cdef struct Span:
+    const uint8_t* at  # NULL when absent
+    Py_ssize_t size
+
+
+cdef inline Span between(const uint8_t* start, const uint8_t* end) noexcept nogil:
+    cdef Span span
+    span.at = start
+    span.size = end - start
+    return span
+
+
+cdef inline Span absent() noexcept nogil:
+    cdef Span span
+    span.at = NULL
+    span.size = 0
+    return span
+
+
+cdef inline Span first_bytes(Span span, Py_ssize_t most) noexcept nogil:
+    span.size = min(span.size, most)
+    return span
+
+
+cdef inline bint equals(Span span, const char* literal) noexcept nogil:
+    return <size_t>span.size == strlen(literal) and memcmp(span.at, literal, strlen(literal)) == 0
+
+
+cdef inline bint starts_with(Span span, const char* literal) noexcept nogil:
+    return <size_t>span.size >= strlen(literal) and memcmp(span.at, literal, strlen(literal)) == 0
+
+
+cdef inline bint ends_with(Span span, const char* literal) noexcept nogil:
+    cdef size_t size = strlen(literal)
+    return <size_t>span.size >= size and memcmp(span.at + span.size - size, literal, size) == 0
+
+
+cdef inline bint contains(Span span, const char* literal) noexcept nogil:
+    cdef Py_ssize_t start
+    for start in range(span.size - <Py_ssize_t>strlen(literal) + 1):
+        if memcmp(span.at + start, literal, strlen(literal)) == 0:
+            return True
+    return False
+
+
+cdef inline bint is_digit(uint8_t byte) noexcept nogil:
+    return <uint8_t>(byte - c'0') < 10
+
+
+cdef inline bint is_letter(uint8_t byte) noexcept nogil:
+    return <uint8_t>((byte | 0x20) - c'a') < 26
+
+
+cdef inline bint is_alphanumeric(uint8_t byte) noexcept nogil:
+    return is_digit(byte) or is_letter(byte)
+
+
+cdef inline bint is_hex(uint8_t byte) noexcept nogil:
+    return is_digit(byte) or <uint8_t>((byte | 0x20) - c'a') < 6
+
+
+cdef inline bint is_space(uint8_t byte) noexcept nogil:
+    return byte == c' ' or byte == c'\n' or byte == c'\r' or byte == c'\t'
+
+
+cdef inline Span trimmed(Span span) noexcept nogil:
+    while span.size and is_space(span.at[span.size - 1]):
+        span.size -= 1
+    while span.size and is_space(span.at[0]):
+        span.at += 1
+        span.size -= 1
+    return span

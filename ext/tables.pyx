@@ -1,0 +1,107 @@
+# The tables of a batch of sessions while they are being filled.
+
+cpdef enum Encoding:
+    UNSEEN
+    PLAIN
+    ZSTD
+    SQLITE
+
+
+cpdef enum DamageKind:
+    TORN_TAIL
+    CORRUPT_FRAME
+    UNVERIFIED_FRAME
+    BAD_LINE
+    BAD_ROW
+    BAD_FIELD
+    NO_HEADER
+    SEQ_GAP
+    SEQ_REWIND
+
+
+cpdef enum Outcome:
+    PENDING
+    OK
+    NONZERO
+    TIMEOUT
+    ERROR_RESULT
+    DENIED
+    CANCELLED
+
+
+cpdef enum Purpose:
+    ANSWERED
+    FAILED_ATTEMPT
+    SUMMARISED
+
+
+cpdef enum CompactionStatus:
+    RUNNING
+    ABANDONED
+    COMPACTED
+    COMPACTION_FAILED
+    PRUNED
+
+
+cdef enum Table:
+    SESSIONS
+    TURNS
+    REQUESTS
+    CALLS
+    COMPACTIONS
+    MESSAGES
+    DAMAGES
+    RECORDS
+    EVENTS
+    SOURCES
+    TABLE_COUNT
+
+
+cdef struct Tables:
+    Buffer rows[<int>TABLE_COUNT]
+    Strings strings
+
+
+cdef inline void* new_row(Tables* tables, Table table, size_t size) except NULL nogil:
+    """A row with every field NONE."""
+    cdef uint8_t* row = reserve(&tables.rows[<int>table], size)
+    tables.rows[<int>table].size += size
+    return memset(row, 0xFF, size)
+
+
+cdef inline int64_t row_count(Tables* tables, Table table, size_t size) noexcept nogil:
+    return <size_t>tables.rows[<int>table].size // size
+
+
+cdef inline void* row_at(Tables* tables, Table table, size_t size, int64_t index) noexcept nogil:
+    return tables.rows[<int>table].data + index * size
+
+
+cdef void release_tables(Tables* tables) noexcept nogil:
+    cdef int table
+    for table in range(<int>TABLE_COUNT):
+        release(&tables.rows[table])
+    release(&tables.strings.offsets)
+    release(&tables.strings.data)
+    forget_all(&tables.strings.names)
+
+
+cdef union AnyRow:
+    SessionRow sessions
+    TurnRow turns
+    RequestRow requests
+    CallRow calls
+    CompactionRow compactions
+    MessageRow messages
+    DamageRow damage
+    RecordRow records
+    EventRow events
+    SourceRow sources
+
+
+cdef tuple take_tables(Tables* tables):
+    cdef AnyRow row
+    memset(&row, 0, sizeof(row))
+    cdef dict shapes = row  # Cython turns structs into dicts, which gives the names of tables and columns
+    columns = {name: take_columns(&tables.rows[index], shapes[name]) for index, name in enumerate(shapes)}
+    return columns, take_bytes(&tables.strings.offsets), take_bytes(&tables.strings.data)

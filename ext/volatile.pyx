@@ -1,0 +1,166 @@
+# The digest of a tool's output, without what differs between two runs of the same thing: durations, clock times,
+# addresses, random ids, process ids and temporary names. Plain counts stay, since they show progress.
+
+cdef inline const uint8_t* past_digits(const uint8_t* at, const uint8_t* end) noexcept nogil:
+    while at < end and is_digit(at[0]):
+        at += 1
+    return at
+
+
+cdef inline const uint8_t* past_word(const uint8_t* at, const uint8_t* end) noexcept nogil:
+    while at < end and is_alphanumeric(at[0]):
+        at += 1
+    return at
+
+
+cdef inline const uint8_t* past_fraction(const uint8_t* at, const uint8_t* end) noexcept nogil:
+    return past_digits(at + 1, end) if end - at > 1 and at[0] in b".," and is_digit(at[1]) else at
+
+
+cdef bint has_shape(const uint8_t* at, const uint8_t* end, const char* shape) noexcept nogil:
+    """In `shape`, 9 stands for a digit, f for a hexadecimal one and ? for anything."""
+    cdef Py_ssize_t index
+    cdef uint8_t wanted
+    if end - at < <Py_ssize_t>strlen(shape):
+        return False
+    for index in range(<Py_ssize_t>strlen(shape)):
+        wanted = shape[index]
+        if not (
+            is_digit(at[index]) if wanted == c'9' else is_hex(at[index]) if wanted == c'f'
+            else wanted == c'?' or at[index] == wanted
+        ):
+            return False
+    return True
+
+
+cdef const uint8_t* past_time_unit(const uint8_t* at, const uint8_t* end) noexcept nogil:
+    """The end of the unit that starts here, or NULL."""
+    cdef const uint8_t* after = at
+    cdef Span word = between(at, end)
+    if word.size and at[0] >= 0x80:
+        if starts_with(word, b"\xe7\xa7\x92") or starts_with(word, b"\xc2\xb5s") or starts_with(word, b"\xce\xbcs"):
+            return at + 3  # 秒, and µs with either mu
+        if starts_with(word, b"\xe6\xaf\xab\xe7\xa7\x92") or starts_with(word, b"\xe5\x88\x86\xe9\x92\x9f"):
+            return at + 6  # 毫秒, 分钟
+        return NULL
+    while after < end and is_letter(after[0]):
+        after += 1
+    word = between(at, after)
+    if after < end and is_digit(after[0]):  # 1h2m3s
+        return after if equals(word, "m") or equals(word, "h") else NULL
+    if word.size > 2 and after[-1] == c's':
+        word.size -= 1
+    if (
+        equals(word, "s") or equals(word, "ms") or equals(word, "us") or equals(word, "ns") or equals(word, "sec")
+        or equals(word, "msec") or equals(word, "min") or equals(word, "minute") or ends_with(word, "second")
+    ):
+        return after
+    return NULL
+
+
+cdef bint is_random_word(Span word) noexcept nogil:
+    cdef Py_ssize_t index, digits = 0, hexes = 0, changes = 0
+    for index in range(word.size):
+        digits += is_digit(word.at[index])
+        hexes += is_hex(word.at[index])
+        changes += index > 0 and is_digit(word.at[index]) != is_digit(word.at[index - 1])
+    if digits == word.size:  # Unix time in seconds, milliseconds, microseconds or nanoseconds
+        return word.size in (10, 13, 16, 19) and word.at[0] == c'1' and word.at[1] >= c'5'
+    if starts_with(word, "0x"):
+        return hexes == word.size - 1 and word.size >= 8
+    return hexes == word.size or (word.size >= 12 and changes >= 3)
+
+
+cdef Span volatile_word(const uint8_t* digit, const uint8_t* floor, const uint8_t* end) noexcept nogil:
+    """The volatile token that holds this digit, or an empty span at the end of its word."""
+    cdef const uint8_t* start = digit
+    cdef const uint8_t* number_end = past_digits(digit, end)
+    cdef const uint8_t* word_end = past_word(number_end, end)
+    cdef const uint8_t* after
+    while start > floor and is_alphanumeric(start[-1]):
+        start -= 1
+    if word_end - start >= 8:
+        if has_shape(start, end, "ffffffff-ffff-ffff-ffff-ffffffffffff"):
+            return between(start, start + 36)
+        if is_random_word(between(start, word_end)):
+            return between(start, past_fraction(word_end, end))
+    elif start - floor >= 9 and has_shape(start - 9, end, "ffffffff-ffff-ffff-ffff-ffffffffffff"):
+        return between(start - 9, start + 27)  # its first group had no digit
+    if start == digit and number_end < end:
+        if number_end[0] == c':':
+            if has_shape(number_end, end, ":99:99") and number_end - digit <= 2:
+                return between(digit, past_fraction(number_end + 6, end))
+            if has_shape(digit - 1 if digit > floor else digit, end, "[99:99<99:99"):  # a progress bar's clocks
+                return between(digit, digit + 11)
+        elif number_end[0] in b"-/":
+            if has_shape(digit, end, "9999?99?99?99:99:99"):
+                return between(digit, past_fraction(digit + 19, end))
+        after = past_fraction(number_end, end)
+        after = past_time_unit(after + (after < end and after[0] == c' '), end)
+        if after != NULL:
+            return between(digit, after)
+    if word_end - start == 5 and start == digit and digit[0] >= c'3' and is_local_host(between(floor, digit)):
+        return between(digit, word_end)  # a port that the system chose
+    return between(word_end, word_end)
+
+
+cdef inline bint is_local_host(Span before) noexcept nogil:
+    return ends_with(before, "127.0.0.1:") or ends_with(before, "localhost:") or ends_with(before, "[::1]:")
+
+
+cdef Span process_id(const uint8_t* pair, const uint8_t* floor, const uint8_t* end) noexcept nogil:
+    """The number after "pid", given where its "pi" may be."""
+    cdef const uint8_t* at = pair + 3
+    if at >= end or pair[2] | CASE_BIT != c'd' or (pair > floor and is_letter(pair[-1])):
+        return between(pair, pair)
+    while at < min(end, pair + 7) and at[0] in b' :="#':
+        at += 1
+    return between(at, past_digits(at, end))
+
+
+cdef Span temporary_name(const uint8_t* pair, const uint8_t* floor, const uint8_t* end) noexcept nogil:
+    """The random part of names like /tmpq8x_1zk3, /tmp.Xy3kLm9QwZ and /tmp/pytest-of-ann/pytest-12, given "mp"."""
+    cdef const uint8_t* start = pair + 2
+    cdef const uint8_t* at
+    if pair - floor < 2 or start >= end or pair[-1] != c't' or pair[-2] not in b"/\\":
+        return between(pair, pair)
+    if starts_with(between(start, end), "/pytest-of-"):
+        at = past_word(start + 11, end)
+        if starts_with(between(at, end), "/pytest-"):
+            return between(at, past_digits(at + 8, end))
+    at = start + (start[0] == c'.')
+    while at < end and (is_alphanumeric(at[0]) or at[0] == c'_'):
+        at += 1
+    return between(start, at) if at - start >= 6 else between(pair, pair)
+
+
+cdef uint64_t hash_output(Span text) noexcept nogil:
+    cdef const uint8_t* end = text.at + text.size
+    cdef const uint8_t* block = text.at
+    cdef const uint8_t* unhashed = text.at
+    cdef const uint8_t* examined = text.at
+    cdef const uint8_t* at
+    cdef uint64_t digits, candidates, digest = 0
+    cdef Span token
+    while block < end:
+        digits = mask_between(block, c'0', c'9')
+        candidates = digits & ~(digits << 1) | mask_pair(block, c'm', c'p') | mask_pair(block, c'p', c'i')
+        candidates &= first_bits(end - block)
+        while candidates:
+            at = block + lowest_bit(candidates)
+            candidates &= candidates - 1
+            if at < examined:
+                continue
+            if is_digit(at[0]):
+                token = volatile_word(at, unhashed, end)
+            elif at[0] | CASE_BIT == c'p':
+                token = process_id(at, unhashed, end)
+            else:
+                token = temporary_name(at, unhashed, end)
+            examined = token.at + token.size
+            if token.size:
+                if token.at > unhashed:  # "1m2s" leaves the same trace as "2s"
+                    digest = hash_bytes(between(unhashed, token.at), digest)
+                unhashed = examined
+        block += BLOCK
+    return hash_bytes(between(unhashed, end), digest)

@@ -1,0 +1,91 @@
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import IO, final
+
+MAX_LINE_BYTES: int
+MAX_NESTING: int
+MAX_WINDOW_BYTES: int
+FREE_LINES: int
+EXCERPT_BYTES: int
+KEEP_ARGUMENTS: int
+KEEP_RECORDS: int
+KEEP_STRUCTURE: int
+
+class Refusal(IntEnum):
+    LONG_LINE = 0
+    DEEP_NESTING = 1
+    LARGE_WINDOW = 2
+    EXPANSION = 3
+    SECOND_SESSION = 4
+    UTF16 = 5
+
+class Encoding(IntEnum):
+    UNSEEN = 0
+    PLAIN = 1
+    ZSTD = 2
+    SQLITE = 3
+
+class DamageKind(IntEnum):
+    TORN_TAIL = 0
+    CORRUPT_FRAME = 1
+    UNVERIFIED_FRAME = 2
+    BAD_LINE = 3
+    BAD_ROW = 4
+    BAD_FIELD = 5
+    NO_HEADER = 6
+    SEQ_GAP = 7
+    SEQ_REWIND = 8
+
+class Outcome(IntEnum):
+    PENDING = 0
+    OK = 1
+    NONZERO = 2
+    TIMEOUT = 3
+    ERROR_RESULT = 4
+    DENIED = 5
+    CANCELLED = 6
+
+class Purpose(IntEnum):
+    ANSWERED = 0
+    FAILED_ATTEMPT = 1
+    SUMMARISED = 2
+
+class CompactionStatus(IntEnum):
+    RUNNING = 0
+    ABANDONED = 1
+    COMPACTED = 2
+    COMPACTION_FAILED = 3
+    PRUNED = 4
+
+class Refused(Exception):
+    args: tuple[int, int]
+
+class Stopped(Exception): ...
+
+@final
+class StopFlag:
+    def set(self) -> None: ...
+
+@final
+class LogReader:
+    def __init__(self, keep: int = 0, stop: StopFlag | None = None) -> None: ...
+    def read_file(self, path: str, limit: int = ...) -> None: ...
+    def read_stream(self, stream: IO[bytes], size: int) -> None: ...
+    def read_rows(self, header: bytes, rows: Iterable[tuple[object, ...]]) -> None: ...
+    def skip_to(self, offset: int) -> None: ...
+    def join(self, part: LogReader) -> None: ...
+    @property
+    def settled_offset(self) -> int: ...
+    @property
+    def is_line_based(self) -> bool: ...
+    @property
+    def keeps_structure(self) -> bool: ...
+    @property
+    def decoded_bytes(self) -> int: ...
+
+@final
+class Batch:
+    def __init__(self, keep: int = 0, stop: StopFlag | None = None) -> None: ...
+    def add(self, log: LogReader, last_seq: int = ...) -> None: ...
+    def add_files(self, paths: list[str], most_bytes: int = ...) -> dict[int, Exception]: ...
+    def finish(self) -> tuple[dict[str, tuple[tuple[str, ...], bytes]], bytes, bytes]: ...

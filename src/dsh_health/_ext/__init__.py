@@ -1,1 +1,0 @@
-"""The compiled decoder. Its sources are in `ext/`."""

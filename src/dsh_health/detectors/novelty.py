@@ -1,0 +1,70 @@
+"""Which calls taught the model nothing. A loop is repetition without progress, so results count as much as arguments."""
+
+from functools import cached_property
+
+import numpy as np
+
+from dsh_health._decoder import Outcome
+from dsh_health.arrays import combine, previous_equal, running_total, shifted
+from dsh_health.tables import NONE, Ints, Mask, Tables
+
+BOOKKEEPING_TOOLS = frozenset({"todo_write", "get_goal", "update_goal", "create_goal", "working_directory", "present"})
+POLLING_TOOLS = frozenset(
+    {"job_output", "job_list", "task_output", "task_list", "terminal_read", "terminal_list", "list_agents", "wait_agent"}
+    | {"team_task_list", "ask_user_question", "exit_plan_mode"}
+)
+REAL_PAUSE_MS = 5000  # a shorter sleep inside a failing command is part of the attempt, not a wait
+MEMORY_CALLS = 40  # looking something up again after this many calls is fair
+FORGETFUL_MEMORY_CALLS = 8  # the same, once a summary or a prune may have taken the first answer away
+
+
+class Novelty:
+    def __init__(self, tables: Tables, judged: Mask) -> None:
+        calls = self._calls = tables.calls
+        self._contexts = np.append(tables.requests.context, 0)[calls.request]
+        self.failed: Mask = calls.outcome > Outcome.OK.value
+        self.answer: Ints = combine(calls.key, calls.result, calls.outcome, calls.session, calls.prompt)
+        """Equal when the same call got the same result, and no person has spoken in between."""
+
+        accepted = calls.is_error == 0  # a poll that the tool rejects is no wait
+        is_bookkeeping = tables.among(calls.tool, BOOKKEEPING_TOOLS) & accepted
+        sleeps = (calls.waits == 1) | (calls.pause >= REAL_PAUSE_MS) | ((calls.pause > 0) & ~self.failed)
+        waits = (sleeps | tables.among(calls.tool, POLLING_TOOLS)) & accepted
+        only_slept = sleeps & (calls.result_bytes <= len("(no output)")) & ~self.failed
+        waits |= shifted(only_slept) & (calls.session == np.roll(calls.session, 1)) & (calls.writes == 0)
+        self.is_wait: Mask = judged & waits
+        self.is_bookkeeping: Mask = judged & is_bookkeeping
+        self.work: Ints = np.flatnonzero(judged & ~waits & ~is_bookkeeping & ~self._is_programs_own(calls.nested == 1))
+        """The rows of the calls that are meant to get somewhere. Positions below are positions in this."""
+        self.work_calls: Ints = tables.count(calls.session[self.work])
+
+    def _is_programs_own(self, nested: Mask) -> Mask:
+        """Nested calls that are no sign of a loop: a program may ask twice, and one that is rerun counts itself."""
+        if not nested.any():
+            return nested
+        program = np.maximum.accumulate(np.where(nested, 0, np.arange(len(nested))))
+        previous = previous_equal(self.answer)
+        asked_again = (previous > program) & ~self.failed
+        return nested & (asked_again | (previous[program] != NONE))
+
+    @cached_property
+    def distance(self) -> Ints:
+        """How many calls ago the same answer came, or 0 for one that is new."""
+        previous = previous_equal(self.answer[self.work])
+        distance = np.where(previous == NONE, 0, np.arange(len(previous)) - previous)
+        contexts = self._contexts[self.work]
+        memory = np.where(contexts[previous] == contexts, MEMORY_CALLS, FORGETFUL_MEMORY_CALLS)
+        return np.where(distance <= memory, distance, 0)
+
+    @cached_property
+    def is_stale(self) -> Mask:
+        """An answer that the model already had, unless it confirms that a new change broke nothing."""
+        is_old = self.distance > 0
+        changes_so_far = running_total(~is_old & (self._calls.writes[self.work] == 1) & ~self.failed[self.work])[:-1]
+        follows_change = changes_so_far > changes_so_far[np.arange(len(is_old)) - self.distance]
+        return is_old & ~(follows_change & ~self.failed[self.work])
+
+    @cached_property
+    def stretch(self) -> Ints:
+        """Equal for the calls between two prompts of one session."""
+        return self._calls.session[self.work] << 32 | self._calls.prompt[self.work]

@@ -1,0 +1,94 @@
+"""ZIP archives: DSH's exports, and folders of logs that people packed. Nothing is unpacked to disk."""
+
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from posixpath import basename, dirname
+
+from dsh_health._decoder import LogReader
+from dsh_health.errors import HealthError
+from dsh_health.language import say
+from dsh_health.stores.headers import current_generations
+from dsh_health.stores.log import Log, file_log
+from dsh_health.stores.recognition import SNIFFED_BYTES, generation, is_never_a_log, recognise
+
+# An entry may be of any size, but past FREE_BYTES it may not expand more than this. Real logs expand about 4 times.
+MAX_EXPANSION = 200
+FREE_BYTES = 256 << 20
+
+_ATTACHMENT = re.compile(r"(?:^|/)files/[0-9a-f]{2}/[^/]+/|^media/")  # uploads may be named like logs
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError)
+_UNSUPPORTED = (RuntimeError, ValueError)  # encrypted, or packed by a method that Python lacks
+
+
+class Archive:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+
+    def read(self, member: str, new_reader: Callable[[], LogReader], most_bytes: int) -> LogReader:
+        entry = self._archive.NameToInfo.get(member)
+        if entry is None:
+            raise HealthError(say("the entry is no longer in the archive", "压缩包中已没有该条目"))
+        if entry.file_size > max(FREE_BYTES, MAX_EXPANSION * entry.compress_size):
+            raise HealthError(
+                say(
+                    f"the entry expands to {entry.file_size:,} bytes, past the limit of {MAX_EXPANSION} times",
+                    f"该条目解压后有 {entry.file_size:,} 字节，超过了 {MAX_EXPANSION} 倍的上限",
+                )
+            )
+        reader = new_reader()
+        with _explained(), self._archive.open(entry) as stream:
+            reader.read_stream(stream, min(entry.file_size, most_bytes))
+        return reader
+
+    def holds_log(self, member: str) -> bool:
+        name = basename(member)
+        if not name or is_never_a_log(name) or _ATTACHMENT.search(member) or ".jsonl" not in name:
+            return False
+        try:
+            with self._archive.open(member) as stream:
+                return generation(name) is not None or recognise(name, stream.read(SNIFFED_BYTES)) == "log"
+        except (*_DAMAGE, *_UNSUPPORTED, OSError):
+            return True  # reading it will name the cause
+
+    def members(self) -> dict[str, int]:
+        return {name: entry.file_size for name, entry in self._archive.NameToInfo.items() if self.holds_log(name)}
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise HealthError(say(f"the ZIP archive is damaged: {error}", f"ZIP 压缩包已损坏：{error}")) from error
+    except _UNSUPPORTED as error:
+        raise HealthError(say(f"cannot unpack it: {error}", f"无法解压：{error}")) from error
+
+
+@contextmanager
+def open_store(path: str) -> Iterator[Archive]:
+    with _explained():
+        archive = zipfile.ZipFile(path)
+    with archive:
+        yield Archive(archive)
+
+
+def list_sessions(path: str, *, skip_foreign: bool = False) -> list[Log]:
+    """In the archive's order, in which an export has the chosen session first."""
+    file = file_log(path)
+    with open_store(path) as archive:
+        logs = [file._replace(kind="zip", member=name, size=size) for name, size in archive.members().items()]
+    if not logs and (not skip_foreign or os.path.basename(path).startswith("dsh-session-")):
+        raise HealthError(say("the ZIP archive holds no DSH session log", "ZIP 压缩包中没有 DSH 会话日志"))
+    folders: dict[str, list[tuple[int, Log]]] = {}
+    for log in logs:
+        if (version := generation(basename(log.member or ""))) is not None:
+            folders.setdefault(dirname(log.member or ""), []).append((version, log))
+    stale: set[Log] = set()
+    for generations in folders.values():
+        if len(generations) > 1:
+            stale |= {log for _, log in generations}.difference(current_generations(generations))
+    return [log for log in logs if log not in stale]

@@ -1,0 +1,169 @@
+"""DSH's SQLite session stores, schemas 15 and 17."""
+
+import json
+import os
+import sqlite3
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import TYPE_CHECKING, Any
+
+from dsh_health.errors import HealthError
+from dsh_health.language import say
+from dsh_health.stores.log import Log
+from dsh_health.stores.read_only import connect, files_identity
+
+if TYPE_CHECKING:
+    from dsh_health._decoder import LogReader
+
+SESSION_STORE = 0x44534850
+SEGMENT_STORE = 0x44535043
+SEARCH_INDEX = 0x44534851
+SCHEMAS = (15, 17)
+
+Row = tuple[Any, ...]
+
+_HEADER_COLUMNS = {
+    "version": "version",
+    "id": "id",
+    "createdAt": "created_at",
+    "cwd": "cwd",
+    "parentSession": "parent_session",
+    "seedLength": "seed_length",
+    "origin": "origin",
+    "delegationDepth": "delegation_depth",
+    "agentPreset": "agent_preset",
+}
+_EVENT_COLUMNS = "seq, type, time, data, surface_op, ignorable"
+_SOURCE_COLUMNS = ", source_event_seqs, typeof(source_event_seqs) = 'text'"
+_LAST_TIME = "(SELECT time FROM events WHERE session_id = id ORDER BY seq DESC LIMIT 1)"
+_ATTEMPTS = 20
+_LOST_ROWS: Row = (None,) * 6
+
+# sqlite3 gives up the GIL for every row, so two threads that fetch at once mostly wait for each other.
+_fetching = threading.RLock()
+
+
+class Database:
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._connect()
+
+    def _connect(self) -> None:
+        self._opened_as = files_identity(self._path)
+        self._connection = connect(self._path)
+        self._connection.text_factory = bytes  # the decoder takes UTF-8, valid or not
+
+    def _was_overtaken(self) -> bool:
+        """Whether a writer came after we opened without locks, and has changed pages under us."""
+        database, write_ahead_log = self._opened_as
+        return write_ahead_log is None and files_identity(self._path)[0] != database
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def pragma(self, name: str) -> int:
+        return int(self._connection.execute(f"PRAGMA {name}").fetchone()[0])
+
+    def sessions(self) -> list[Row]:
+        query = "SELECT id, incarnation, revision, coalesce({}, created_at) FROM sessions"
+        with suppress(sqlite3.DatabaseError):  # damaged events must not hide the list
+            return self._connection.execute(query.format(_LAST_TIME)).fetchall()
+        return self._connection.execute(query.format("NULL")).fetchall()
+
+    def header(self, session: str) -> bytes:
+        """The session's row as the header line of a log."""
+        query = f"SELECT {', '.join(_HEADER_COLUMNS.values())} FROM sessions WHERE id = ?"
+        row = self._connection.execute(query, (session,)).fetchone()
+        if row is None:
+            raise HealthError(say("the session is no longer in the database", "数据库中已没有该会话"))
+        return json.dumps({"type": "session", **dict(zip(_HEADER_COLUMNS, row, strict=True))}, default=_text).encode()
+
+    def rows(self, session: str, first_seq: int = 0, *, sources: bool = False) -> Iterator[Row]:
+        """When a page is damaged, what lies behind it is fetched from the other end."""
+        columns = _EVENT_COLUMNS + _SOURCE_COLUMNS * sources
+        query = f"SELECT {columns} FROM events WHERE session_id = ? AND seq >= ? ORDER BY seq"
+        row = None
+        try:
+            for row in self._connection.execute(query, (session, first_seq)):
+                yield row
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_CORRUPT:
+                raise
+            later: list[Row] = []
+            with suppress(sqlite3.DatabaseError):
+                later.extend(self._connection.execute(f"{query} DESC", (session, row[0] + 1 if row else first_seq)))
+            yield _LOST_ROWS
+            yield from reversed(later)
+
+    def read(self, member: str, new_reader: Callable[[], "LogReader"], most_bytes: int) -> "LogReader":
+        """A header is a row of its own, so any limit on bytes means that alone."""
+        with _explained():
+            for _ in range(_ATTEMPTS):
+                reader = new_reader()
+                rows = self.rows(member, sources=reader.keeps_structure) if most_bytes == sys.maxsize else ()
+                reader.read_rows(self.header(member), rows)
+                if not self._was_overtaken():
+                    return reader
+                self.close()
+                self._connect()
+        raise HealthError(say("the database kept changing while it was read", "数据库在读取期间不断变化"))
+
+
+def _text(value: object) -> str:
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        raise HealthError(say(f"SQLite cannot read it: {error}", f"SQLite 无法读取：{error}")) from error
+
+
+@contextmanager
+def open_store(path: str) -> Iterator[Database]:
+    with _fetching, _explained(), closing(Database(path)) as database:
+        yield database
+
+
+def list_sessions(path: str, *, skip_foreign: bool = False) -> list[Log]:
+    """`skip_foreign` passes over other programs' databases, which a DSH home has plenty of."""
+    with open(path, "rb") as file:
+        declared = int.from_bytes(file.read(72)[68:])
+    # The id of a young store may be only in its write-ahead log.
+    if skip_foreign and declared not in (SESSION_STORE, SEGMENT_STORE) and (declared or files_identity(path)[1] is None):
+        return []
+    with open_store(path) as database:
+        application, schema = database.pragma("application_id"), database.pragma("user_version")
+        if skip_foreign and application not in (SESSION_STORE, SEGMENT_STORE):
+            return []
+        if application != SESSION_STORE or schema not in SCHEMAS:
+            raise HealthError(_refusal(application, schema))
+        sessions = database.sessions()
+    share = os.path.getsize(path) // max(1, len(sessions))
+    return [
+        Log("sqlite", path, _text(session), share, time if isinstance(time, int) else 0, (_text(incarnation), _text(revision)))
+        for session, incarnation, revision, time in sessions
+    ]
+
+
+def _refusal(application: int, schema: int) -> str:
+    if application == SESSION_STORE:
+        return say(
+            f"a DSH session store of schema {schema}; only schemas 15 and 17 can be read",
+            f"这是 schema {schema} 的 DSH 会话库；只能读取 schema 15 和 17",
+        )
+    if application == SEGMENT_STORE:
+        return say(
+            f"DSH's unreleased segment store (schema {schema}), which cannot be read; export its sessions as ZIP",
+            f"这是 DSH 尚未发布的分段存储（schema {schema}），无法读取；请把会话导出为 ZIP",
+        )
+    if application == SEARCH_INDEX:
+        return say("DSH's search index, not a session store", "这是 DSH 的搜索索引，不是会话库")
+    return say(
+        f"not a DSH session store (application_id {application:#x}, user_version {schema})",
+        f"不是 DSH 会话库（application_id {application:#x}，user_version {schema}）",
+    )

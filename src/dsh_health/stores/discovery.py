@@ -1,0 +1,138 @@
+"""Finding every log under some roots, in any layout."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from dsh_health.errors import HealthError
+from dsh_health.home import dsh_home
+from dsh_health.language import counted, say
+from dsh_health.stores.log import Discovery, Log, file_log, unreadable
+from dsh_health.stores.recognition import SNIFFED_BYTES, generation, is_never_a_log, recognise
+from dsh_health.summary import Unreadable
+
+MIRROR_FOLDER = ".dsh-health"  # the bundle's copies of live events
+SKIPPED_FOLDERS = frozenset({"node_modules", ".git", ".venv", "__pycache__", "__MACOSX", MIRROR_FOLDER})
+
+
+def discover(roots: Sequence[Path] = (), sqlite: Sequence[Path] = ()) -> Discovery:
+    """With neither argument, DSH's own sessions folder is searched."""
+    search = _Search()
+    searched = [os.path.abspath(os.path.expanduser(place)) for place in (*roots, *sqlite)]
+    for position, path in enumerate(searched):
+        if not os.path.exists(path):
+            raise HealthError(say(f"{path} does not exist.", f"{path} 不存在。"))
+        if position >= len(roots):
+            search.add_named_database(path)
+        elif os.path.isdir(path):
+            search.walk(path)
+        else:
+            search.add_named_file(path)
+    if not searched:
+        searched = [str(dsh_home() / "sessions")]
+        if os.path.lexists(searched[0]):
+            search.walk(searched[0])
+    logs = list(dict.fromkeys(search.logs)) if len(searched) > 1 else search.logs
+    logs.sort(key=lambda log: (-log.modified_ms, log.path, log.member or ""))
+    return Discovery(logs, sorted(search.unreadable, key=lambda entry: entry["path"]), searched, search.notes())
+
+
+class _Search:
+    def __init__(self) -> None:
+        self.logs: list[Log] = []
+        self.unreadable: list[Unreadable] = []
+        self._other_lines: list[str] = []
+        self._linked_folders: set[str] = set()
+
+    def notes(self) -> list[str]:
+        if not self._other_lines:
+            return []
+        count, first = len(self._other_lines), min(self._other_lines)
+        return [
+            say(
+                f"Passed over {counted(count, '.jsonl file')} with no DSH session inside, such as {first}.",
+                f"跳过了 {count:,} 个不含 DSH 会话的 .jsonl 文件，例如 {first}。",
+            )
+        ]
+
+    def add_named_database(self, path: str) -> None:
+        from dsh_health.stores import database
+
+        self.logs += database.list_sessions(path)
+
+    def add_named_file(self, path: str) -> None:
+        try:
+            if not os.path.isfile(path):
+                raise HealthError(say("not a regular file; save the log first", "不是普通文件；请先把日志保存下来"))
+            self._add_by_content(path, named=True)
+        except (OSError, HealthError) as error:
+            self.unreadable.append(unreadable(path, error))
+
+    def walk(self, root: str) -> None:
+        folders = [root]
+        self._linked_folders.add(os.path.realpath(root))
+        while folders:
+            folder = folders.pop()
+            try:
+                with os.scandir(folder) as entries:
+                    self._add_entries(list(entries), folders)
+            except FileNotFoundError:
+                if os.path.lexists(folder):
+                    self.unreadable.append({"path": folder, "error": say("a broken link", "链接已失效")})
+            except OSError as error:
+                self.unreadable.append(unreadable(folder, error))
+
+    def _add_entries(self, entries: list[os.DirEntry[str]], folders: list[str]) -> None:
+        generations: list[tuple[int, Log]] = []
+        for entry in entries:
+            try:
+                if entry.is_dir():
+                    if entry.name not in SKIPPED_FOLDERS and (not entry.is_symlink() or self._is_new_link(entry.path)):
+                        folders.append(entry.path)
+                elif (version := generation(entry.name)) is not None:
+                    if entry.is_file() or not os.path.exists(entry.path):  # opening a pipe would hang
+                        generations.append((version, file_log(entry.path)))
+                elif not is_never_a_log(entry.name) and entry.is_file():
+                    self._add_by_content(entry.path, named=False)
+            except (OSError, HealthError) as error:
+                if os.path.lexists(entry.path):  # else DSH has just deleted it
+                    self.unreadable.append(unreadable(entry.path, error))
+        if len(generations) == 1:
+            self.logs.append(generations[0][1])
+        elif generations:
+            from dsh_health.stores.headers import current_generations
+
+            self.logs += current_generations(generations)
+
+    def _is_new_link(self, link: str) -> bool:
+        target = os.path.realpath(link)
+        if any(Path(target).is_relative_to(known) for known in self._linked_folders):
+            return False
+        self._linked_folders.add(target)
+        return True
+
+    def _add_by_content(self, path: str, *, named: bool) -> None:
+        name = os.path.basename(path)
+        try:
+            with open(path, "rb") as file:
+                content = recognise(name, file.read(SNIFFED_BYTES))
+        except PermissionError:
+            if named or ".jsonl" in name or name.endswith((".zip", ".db", ".sqlite", ".sqlite3", ".zst", ".zstd")):
+                raise
+            return
+        if content == "sqlite":
+            from dsh_health.stores import database
+
+            self.logs += database.list_sessions(path, skip_foreign=not named)
+        elif content == "zip":
+            from dsh_health.stores import archive
+
+            self.logs += archive.list_sessions(path, skip_foreign=not named)
+        elif named or content == "log":
+            self.logs.append(file_log(path))
+        elif content == "zstd":
+            from dsh_health.stores.headers import read_headers
+
+            self.logs += [header.log for header in read_headers([file_log(path)], whole=False)]
+        elif content == "other-lines":
+            self._other_lines.append(path)

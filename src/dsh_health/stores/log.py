@@ -1,0 +1,50 @@
+import os
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from dsh_health.summary import Unreadable
+
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+
+
+class Log(NamedTuple):
+    """The stored form of one session."""
+
+    kind: Literal["file", "zip", "sqlite"]
+    path: str  # absolute
+    member: str | None  # an archive's entry, or a database's session id
+    size: int
+    modified_ms: int
+    identity: tuple[int | str, ...]  # changes whenever the log does
+
+    @property
+    def label(self) -> str:
+        return self.path if self.member is None else f"{self.path}!{self.member}"
+
+
+class Discovery(NamedTuple):
+    logs: list[Log]  # the newest first
+    unreadable: list[Unreadable]
+    searched: list[str]
+    notes: Sequence[str] = ()
+
+
+class FileIdentity(NamedTuple):
+    inode: int
+    size: int
+    modified_ns: int
+    changed_ns: int
+
+
+def file_identity(status: os.stat_result) -> tuple[int, int, int, int]:
+    """The fields of FileIdentity, as the plain tuple that the cache can store."""
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def file_log(path: str) -> Log:
+    status = os.stat(path)
+    return Log("file", path, None, status.st_size, status.st_mtime_ns // 1_000_000, file_identity(status))
+
+
+def unreadable(path: str, error: Exception) -> Unreadable:
+    return {"path": path, "error": error.strerror if isinstance(error, OSError) and error.strerror else str(error)}

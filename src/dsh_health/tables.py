@@ -1,0 +1,223 @@
+"""The tables: the contract between decoding and detecting.
+
+Every column is an int64 array in Arrow's layout, which numpy and pyarrow both view without a copy. A text column is
+dictionary-encoded over the batch's strings. -1 marks what is absent. Rows are in the order of the log, one session
+after the other, and hold a session's own events only.
+"""
+
+from collections.abc import Callable, Container
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dsh_health.stores.decoding import Columns
+
+NONE = -1
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Flags = Annotated[Ints, "0 or 1"]
+Times = Annotated[Ints, "Unix milliseconds"]
+Digests = Annotated[Ints, "equal for equal content"]
+Names = Annotated[Ints, "text; equal text has equal numbers"]
+Texts = Annotated[Ints, "text"]
+
+
+class Table:
+    def __init__(self, names: tuple[str, ...], columns: bytes) -> None:
+        matrix = np.frombuffer(columns, np.int64).reshape(len(names), len(columns) // 8 // len(names))
+        self.__dict__.update(zip(names, matrix, strict=True))
+        self._rows = matrix.shape[1]
+
+    def __len__(self) -> int:
+        return int(self._rows)
+
+
+class Sessions(Table):
+    id: Texts
+    cwd: Names
+    parent: Texts
+    preset: Names
+    title: Texts
+    version: Ints
+    has_header: Flags
+    subagent: Flags
+    seeded: Flags
+    seed_length: Ints
+    depth: Ints
+    created: Times
+    updated: Times
+    last_seq: Ints
+    events: Ints
+    inherited_events: Ints
+    steps: Ints
+    unknown_events: Ints  # of types that are neither known nor marked `ignorable`
+    encoding: Ints
+    stored_bytes: Ints
+    decoded_bytes: Ints
+    frames: Ints
+    lines: Ints
+    open_approvals: Ints
+    back_off: Ints  # milliseconds, when the log ends in the wait before a retry
+
+
+class EventTable(Table):
+    session: Ints  # a row of Sessions
+    seq: Ints
+
+
+class StepTable(EventTable):
+    turn: Ints
+    step: Ints
+
+
+class Turns(EventTable):
+    time: Times
+    turn: Ints
+    last_step: Ints
+    end_seq: Ints
+    end_time: Times
+    reason: Names
+    code: Names  # of the failure, or who cancelled
+    message: Texts
+
+
+class Requests(StepTable):
+    time: Times
+    purpose: Ints
+    model: Names
+    has_usage: Flags
+    input: Ints
+    cache_read: Ints
+    cache_write: Ints
+    output: Ints
+    window: Ints
+    context: Ints  # rises with each summary or prune
+    repeated_bytes: Ints
+    repeated_times: Ints
+    in_reasoning: Flags
+    code: Names  # of the failure
+    text: Texts  # the failure's message, or a sample of what a reply repeats
+    back_off: Ints  # milliseconds, when a retry followed
+
+
+class Calls(StepTable):
+    time: Times
+    prompt: Ints  # how many prompts a person has given so far
+    request: Ints  # the row of Requests that asked for it
+    nested: Flags
+    tool: Names
+    key: Digests  # of the tool and its arguments, less their free prose
+    target: Digests  # of the path or URL; 0 without one
+    sketch_low: Ints  # 16 one-byte MinHash buckets over the arguments
+    sketch_high: Ints
+    is_shell: Flags
+    writes: Flags
+    waits: Flags  # it begins or ends with a sleep, or asks to wait
+    pause: Ints  # milliseconds of sleep in the command
+    timeout: Ints
+    subject: Texts  # the start of its main argument
+    arguments: Texts  # only with KEEP_ARGUMENTS
+    result_seq: Ints
+    result_time: Times
+    outcome: Ints
+    is_error: Flags  # `isError`, unless it was cancelled or denied
+    exit_code: Ints
+    code: Names
+    result: Digests  # of the whole output, less its volatile parts
+    last_words: Digests  # of `failure` without its numbers; 0 when it said nothing
+    result_bytes: Ints
+    failure: Texts  # an error's start, or the last line that a failed command printed
+
+
+class Compactions(StepTable):
+    time: Times
+    status: Ints
+    end_seq: Ints
+    end_time: Times
+    shadowed_tokens: Ints
+    error: Texts
+
+
+class Messages(StepTable):
+    """Prompts, injected messages, hook runs and events of unknown types."""
+
+    prompt: Ints
+    producer: Names
+    is_injected: Flags
+    next_call: Ints  # the rows of Calls and Requests that follow
+    next_request: Ints
+
+
+class Damages(Table):
+    session: Ints
+    kind: Ints
+    offset: Ints
+    size: Ints
+    first_seq: Ints
+    last_seq: Ints
+    count: Ints
+
+
+class Records(EventTable):
+    """Only with KEEP_RECORDS; inherited events too."""
+
+    type: Names
+    data: Texts
+
+
+class Events(Table):
+    """Only with KEEP_STRUCTURE; inherited events too."""
+
+    session: Ints
+    type: Names
+    span: Ints
+    is_unknown: Flags
+
+
+class Sources(EventTable):
+    """Only with KEEP_STRUCTURE: one row for each range in an event's `sourceEventSeqs`."""
+
+    type: Names
+    first: Ints
+    last: Ints
+
+
+class Tables:
+    def __init__(self, columns: Columns) -> None:
+        tables = columns.tables
+        self.sessions = Sessions(*tables["sessions"])
+        self.turns = Turns(*tables["turns"])
+        self.requests = Requests(*tables["requests"])
+        self.calls = Calls(*tables["calls"])
+        self.compactions = Compactions(*tables["compactions"])
+        self.messages = Messages(*tables["messages"])
+        self.damage = Damages(*tables["damage"])
+        self.records = Records(*tables["records"])
+        self.events = Events(*tables["events"])
+        self.sources = Sources(*tables["sources"])
+        self.text = columns.text
+        self.excerpt = columns.excerpt
+
+    def names(self, column: Names) -> dict[int, str]:
+        """The distinct values of a column; what is absent reads as ""."""
+        numbers = np.flatnonzero(np.bincount(column + 1)) - 1
+        return {number: self.text(number) or "" for number in numbers.tolist()}
+
+    def where(self, column: Names, test: Callable[[str], bool]) -> Mask:
+        chosen = np.zeros(int(column.max(initial=0)) + 2, np.bool_)
+        chosen[[number for number, name in self.names(column).items() if test(name)]] = True
+        return chosen[column]
+
+    def among(self, column: Names, names: Container[str]) -> Mask:
+        return self.where(column, names.__contains__)
+
+    def count(self, session: Ints, weights: Ints | Mask | None = None) -> Ints:
+        """The number of rows, or the sum of `weights`, in each session."""
+        return np.bincount(session, weights, len(self.sessions)).astype(np.int64)
+
+    def bounds(self, session: Ints) -> Ints:
+        """Session i has the rows from bounds[i] up to bounds[i + 1]."""
+        return session.searchsorted(np.arange(len(self.sessions) + 1))
