@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import IO, Literal, NamedTuple
 
 import psutil
 
@@ -33,24 +33,25 @@ def run_command(
     *,
     timeout: float,
     env: Mapping[str, str] | None = None,
+    stdin: IO[bytes] | None = None,
     should_stop: Callable[[], bool] | None = None,
     keep: int = KEPT_OUTPUT,
 ) -> Finished:
-    """Run a string through the system's shell, or a list as it is, with no input.
+    """Run a string through the system's shell, or a list as it is, with no input but `stdin`.
 
     `should_stop` is asked ten times a second. However the command ends, its whole process tree is killed.
     """
     # Descendants inherit this variable, which finds those that have left both the process group and their parent.
     tag = f"DSH_HEALTH_RUN_{os.urandom(8).hex().upper()}"
     started = time.monotonic()
-    with _exiting_on_termination():
+    with exiting_on_termination():
         try:
             process = subprocess.Popen(
                 command,
                 shell=isinstance(command, str),
                 cwd=cwd,
                 env={**(os.environ if env is None else env), tag: "1"},
-                stdin=subprocess.DEVNULL,
+                stdin=stdin or subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
@@ -110,7 +111,7 @@ def _carries(process: psutil.Process, tag: str) -> bool:
 
 
 @contextmanager
-def _exiting_on_termination() -> Iterator[None]:
+def exiting_on_termination() -> Iterator[None]:
     """Turn SIGTERM and SIGHUP into an exception. They would end us at once, and the child has its own session."""
     if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
         yield

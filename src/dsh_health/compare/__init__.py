@@ -1,0 +1,1 @@
+"""Two sets of sessions in, a tested difference out."""

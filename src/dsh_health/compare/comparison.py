@@ -1,0 +1,124 @@
+"""Puts a whole comparison together from two sides' runs."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from dsh_health.compare.changes import setup_changes
+from dsh_health.compare.judge import ALPHA, Observation, judge
+from dsh_health.compare.result import SCHEMA, CaseResult, Comparison, Design, Fingerprint, Guards, Side, Tally
+from dsh_health.compare.runs import Run, Tariff, family_looped, family_score, family_tokens
+from dsh_health.language import counted, say
+from dsh_health.settings import Settings
+
+_NAMED = 5
+
+
+class Sample(NamedTuple):
+    label: str
+    runs: Sequence[Run] = ()
+    setup: Fingerprint | None = None
+    broken: int = 0
+
+
+def compare(
+    before: Sample,
+    after: Sample,
+    design: Design,
+    settings: Settings,
+    *,
+    guards: Guards | None = None,
+    notes: Iterable[str] = (),
+) -> Comparison:
+    """Only cases with runs on both sides count. Costs are at the tariff of the last session's last moment."""
+    notes = list(notes)
+    old, new = ({run.case for run in side.runs} for side in (before, after))
+    if old and new and (lonely := sorted(case for case in old ^ new if case is not None)):
+        notes.append(say("Left out, with runs on one side only: ", "只有一侧有运行、未参与比较的用例：") + some(lonely))
+        shared = old & new
+        before, after = (s._replace(runs=[run for run in s.runs if run.case in shared]) for s in (before, after))
+    sessions = [session for side in (before, after) for run in side.runs for session in run.sessions]
+    tariff = Tariff(settings, max((session["updated_at"] or "" for session in sessions), default="") or None)
+    observed = [[_observe(run, tariff) for run in side.runs] for side in (before, after)]
+    if tariff.unpriced:
+        names = some(sorted(tariff.unpriced))
+        notes.append(
+            say(f"Cost leaves out the runs that used {names}: no price.", f"费用不含使用 {names} 的运行：没有价格。")
+        )
+    if partial := sum(session["partial"] for session in sessions):
+        english = f"Totals may be too low for {counted(partial, 'damaged log')}."
+        notes.append(say(english, f"{partial} 份日志有损坏，其用量可能偏低。"))
+    better, worse = (bool(guards["improved"]), bool(guards["regressed"])) if guards else (False, False)
+    verdict, measures, needed = judge(*observed, better=better, worse=worse)
+    if design == "guards" and guards and verdict == "not-enough-data":
+        verdict = "no-clear-difference"
+    return Comparison(
+        schema=SCHEMA,
+        verdict=verdict,
+        design=design,
+        before=_side(before, observed[0]),
+        after=_side(after, observed[1]),
+        setup_changes=None if before.setup is None or after.setup is None else setup_changes(before.setup, after.setup),
+        guards=guards,
+        measures=measures,
+        cases=_cases(before.runs, after.runs),
+        needed=needed,
+        confidence=1 - ALPHA,
+        currency=settings.currency,
+        tariff_at=tariff.at,
+        notes=notes,
+    )
+
+
+def some(names: Sequence[str]) -> str:
+    """The first few names, and how many more there are."""
+    more = len(names) - _NAMED
+    return ", ".join(names[:_NAMED]) + (say(f" and {more:,} more", f" 及另外 {more:,} 个") if more > 0 else "")
+
+
+def _observe(run: Run, tariff: Tariff) -> Observation:
+    if not run.sessions:
+        return Observation(run.case, {"pass_rate": run.passed})
+    return Observation(
+        run.case,
+        {
+            "pass_rate": run.passed,
+            "score": family_score(run.sessions),
+            "loops": family_looped(run.sessions),
+            "tokens": family_tokens(run.sessions),
+            "cost": tariff.cost(run.sessions),
+            "time": max(session["active_ms"] for session in run.sessions) / 1000,
+        },
+    )
+
+
+def _side(sample: Sample, observations: Sequence[Observation]) -> Side:
+    costs = [cost for _, values in observations if (cost := values.get("cost")) is not None]
+    return Side(
+        label=sample.label,
+        runs=len(sample.runs),
+        broken=sample.broken,
+        tokens=sum(family_tokens(run.sessions) for run in sample.runs),
+        cost=sum(costs) if len(costs) == len(observations) else None,
+    )
+
+
+def _cases(before: Sequence[Run], after: Sequence[Run]) -> list[CaseResult]:
+    old, new = _tallies(before), _tallies(after)
+    cases = []
+    for case in sorted(old.keys() & new.keys()):
+        result = CaseResult(case=case, before=old[case], after=new[case], flipped=None)
+        was, now = (tally["passed"] / tally["runs"] for tally in (old[case], new[case]))
+        if min(was, now) < 0.5 < max(was, now):
+            result["flipped"] = "fixed" if now > was else "regressed"
+        cases.append(result)
+    return cases
+
+
+def _tallies(runs: Sequence[Run]) -> dict[str, Tally]:
+    tallies: dict[str, Tally] = defaultdict(lambda: Tally(passed=0, runs=0))
+    for run in runs:
+        if run.case is not None and run.passed is not None:
+            tallies[run.case]["passed"] += run.passed
+            tallies[run.case]["runs"] += 1
+    return tallies

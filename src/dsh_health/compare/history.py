@@ -1,0 +1,77 @@
+"""Compares sessions that already exist, at no cost."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from dsh_health.compare.comparison import Sample, compare, some
+from dsh_health.compare.outcomes import pair
+from dsh_health.compare.result import Comparison, Fingerprint
+from dsh_health.compare.runs import Family, Run, has_begun
+from dsh_health.compare.setups import Group, group_by_setup
+from dsh_health.errors import HealthError
+from dsh_health.language import counted, say
+from dsh_health.settings import Settings
+from dsh_health.summary import Unreadable
+
+
+class Selection(NamedTuple):
+    label: str
+    runs: Sequence[Family]
+    setup: Fingerprint | None = None  # when all of its runs are known to share one
+
+
+def begun_between(runs: Sequence[Family], first: datetime | None, last: datetime | None) -> list[Family]:
+    """By their start, so that a long session falls in one period only."""
+    dated = ((run, datetime.fromisoformat(stamp)) for run in runs if (stamp := run[0]["created_at"]))
+    return [run for run, began in dated if (first or began) <= began <= (last or began)]
+
+
+def with_setup(groups: Sequence[Group], prefix: str) -> Selection:
+    matches = [group for group in groups if group.id.startswith(prefix.lower())]
+    if len(matches) > 1:
+        names = some([group.id for group in matches])
+        raise HealthError(say(f"{prefix} could be any of the setups {names}", f"{prefix} 可能指多个配置：{names}"))
+    if not matches:
+        english = f"{prefix} is neither a path nor a setup of these sessions; `dsh-health setups` lists them"
+        raise HealthError(say(english, f"{prefix} 既不是路径，也不是这些会话的配置；可用 `dsh-health setups` 查看"))
+    return Selection(matches[0].id, matches[0].runs, matches[0].setup)
+
+
+def compare_history(
+    before: Selection, after: Selection, settings: Settings, outcomes: Path | None, unreadable: Sequence[Unreadable]
+) -> Comparison:
+    sides = (before, after)
+    if outcomes:
+        runs, notes = pair(outcomes, [side.runs for side in sides])
+    else:
+        runs, notes = [[Run(family) for family in side.runs if has_begun(family)] for side in sides], []
+        if blank := sum(len(side.runs) for side in sides) - sum(map(len, runs)):
+            notes.append(say(f"Left out, {counted(blank, 'blank session')}.", f"{blank:,} 个空白会话未参与比较。"))
+    old, new = (
+        {(run.sessions[0]["id"], run.sessions[0]["created_at"], run.sessions[0]["path"]) for run in side}
+        for side in runs
+    )
+    if both := len(old & new):
+        english = f"On both sides, which hides differences: {counted(both, 'session')}."
+        notes.append(say(english, f"{both:,} 个会话同时出现在两侧，会掩盖差异。"))
+    if unreadable:
+        paths = some([log["path"] for log in unreadable])
+        english = f"Left out, {counted(len(unreadable), 'unreadable log')}: {paths}"
+        notes.append(say(english, f"{len(unreadable):,} 份日志无法读取，未参与比较：{paths}"))
+    samples = []
+    for side, kept in zip(sides, runs, strict=True):
+        setup = side.setup or _usual_setup(side.label, [run.sessions for run in kept], settings, notes)
+        samples.append(Sample(side.label, kept, setup))
+    return compare(samples[0], samples[1], "paired" if outcomes else "observational", settings, notes=notes)
+
+
+def _usual_setup(label: str, runs: Sequence[Family], settings: Settings, notes: list[str]) -> Fingerprint | None:
+    groups, _ = group_by_setup(runs, settings)
+    usual = max(groups, key=lambda group: len(group.runs), default=None)
+    if usual and len(groups) > 1:
+        count, share = len(groups), f"{len(usual.runs):,}/{len(runs):,}"
+        english = f"{label} mixes {count:,} setups. The changes shown are for its commonest, {usual.id} ({share})."
+        notes.append(say(english, f"{label} 混有 {count:,} 种配置，所列变化针对最常见的 {usual.id}（{share}）。"))
+    return usual.setup if usual else None

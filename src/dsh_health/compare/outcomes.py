@@ -1,0 +1,158 @@
+"""A benchmark's own table of results: which case each session ran, and whether it passed."""
+
+import csv
+import io
+import json
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from dsh_health.compare.comparison import some
+from dsh_health.compare.runs import Family, Run
+from dsh_health.errors import HealthError
+from dsh_health.language import counted, say
+from dsh_health.masking import excerpt
+
+# Each column's names, the most telling first.
+_COLUMNS = (
+    ("session", "session_id", "sessionid", "会话", "path", "id"),
+    ("case", "case_id", "用例", "task", "task_id"),
+    ("passed", "pass", "通过", "success", "resolved"),
+)
+_TRUTHS = {
+    **dict.fromkeys(("1", "true", "yes", "y", "pass", "passed", "ok", "success", "是", "通过"), True),
+    **dict.fromkeys(("0", "false", "no", "n", "fail", "failed", "failure", "否", "失败", "未通过"), False),
+    **dict.fromkeys(("", "none", "null", "na", "n/a", "nan"), None),
+}
+_LINES_ABOVE_HEADER = 20
+
+
+class Outcome(NamedTuple):
+    line: int
+    session: str  # an id, or the path of a log or of its folder
+    case: str
+    passed: bool | None
+
+
+def read_outcomes(path: Path) -> list[Outcome]:
+    """Read CSV with any usual separator, JSON Lines, or a JSON list of objects."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        rows = _json_rows(text) if text.lstrip().startswith(("{", "[")) else _table_rows(text)
+        outcomes = [_outcome(line, *map(str.strip, cells)) for line, cells in rows if "".join(cells).strip()]
+    except UnicodeDecodeError:
+        raise HealthError(
+            say(f"{path} is not UTF-8: save it as CSV UTF-8", f"{path} 不是 UTF-8：请另存为 CSV UTF-8")
+        ) from None
+    except (ValueError, csv.Error, RecursionError) as error:
+        raise HealthError(f"{path}: {error}") from None
+    if not outcomes:
+        raise HealthError(say(f"{path} has no outcomes", f"{path} 中没有结果"))
+    return outcomes
+
+
+def _positions(header: Sequence[str]) -> list[int] | None:
+    names = ["_".join(name.lower().replace("-", " ").split()) for name in header]
+    found = [next((names.index(name) for name in column if name in names), -1) for column in _COLUMNS]
+    return None if -1 in found else found
+
+
+def _no_columns() -> ValueError:
+    return ValueError(say("it needs columns named session, case and passed", "需要名为 session、case、passed 的三列"))
+
+
+def _table_rows(text: str) -> Iterator[tuple[int, list[str]]]:
+    for separator in ",\t;|":
+        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        for header in islice(reader, _LINES_ABOVE_HEADER):
+            if positions := _positions(header):
+                for row in reader:
+                    if "".join(row[len(header) :]).strip():
+                        raise _at(reader.line_num, say("more cells than the header has", "单元格多于表头"))
+                    if row != header:  # files that were joined with `cat` repeat it
+                        yield reader.line_num, [row[at] if at < len(row) else "" for at in positions]
+                return
+    raise _no_columns()
+
+
+def _json_rows(text: str) -> Iterator[tuple[int, list[str]]]:
+    is_list = text.lstrip().startswith("[")
+    for number, item in enumerate(json.loads(text) if is_list else text.split("\n"), 1):
+        try:
+            record = item if is_list else json.loads(item) if item.strip() else {}
+        except ValueError:
+            raise _at(number, say("not a whole JSON object", "不是完整的 JSON 对象")) from None
+        if record == {}:
+            continue
+        if not isinstance(record, dict) or not (positions := _positions(list(record))):
+            raise _at(number, str(_no_columns()))
+        values = list(record.values())
+        yield number, ["" if values[at] is None else str(values[at]) for at in positions]
+
+
+def _outcome(line: int, session: str, case: str, passed: str) -> Outcome:
+    if not session or not case:
+        raise _at(line, say("the session or the case is missing", "缺少 session 或 case"))
+    whole, _, fraction = passed.lower().replace(",", ".").partition(".")
+    if whole not in _TRUTHS or fraction.strip("0"):
+        shown = excerpt(passed, 30)
+        raise _at(
+            line, say(f"passed is {shown!r}; use 1 or 0, true or false", f"passed 为 {shown!r}；请用 1/0 或 true/false")
+        )
+    return Outcome(line, session, case, _TRUTHS[whole])
+
+
+def _at(line: int, cause: str) -> ValueError:
+    return ValueError(say(f"row {line}: {cause}", f"第 {line} 行：{cause}"))
+
+
+def pair(path: Path, sides: Sequence[Sequence[Family]]) -> tuple[list[list[Run]], list[str]]:
+    """Each side's runs that have an outcome in the file, and notes on what has no partner."""
+    known: dict[str, list[Family]] = defaultdict(list)
+    for family in (family for side in sides for family in side):
+        log = os.path.realpath(family[0]["path"])
+        for name in (family[0]["id"], log, os.path.dirname(log)):
+            known[name].append(family)
+    found: dict[tuple[str, str | None], Outcome] = {}
+    strays = []
+    for outcome in read_outcomes(path):
+        names = [outcome.session, *(os.path.realpath(base / outcome.session) for base in (path.parent, Path()))]
+        named = {_identity(family) for family in next((known[name] for name in names if name in known), ())}
+        if not named:
+            strays.append(outcome.session)
+            continue
+        if len(named) > 1:
+            cause = say(
+                f"{outcome.session} names {len(named)} different sessions; give the path of the log or its folder",
+                f"{outcome.session} 对应 {len(named)} 个不同的会话；请改用日志或其目录的路径",
+            )
+            raise HealthError(f"{path}: {_at(outcome.line, cause)}")
+        earlier = found.setdefault(named.pop(), outcome)
+        if (earlier.case, earlier.passed) != (outcome.case, outcome.passed):
+            cause = say(f"it contradicts row {earlier.line}", f"与第 {earlier.line} 行矛盾")
+            raise HealthError(f"{path}: {_at(outcome.line, cause)}")
+    if not found:
+        raise HealthError(say(f"{path} names no session of either side", f"{path} 没有提到任何一侧的会话"))
+    runs = [[Run(f, row.case, row.passed) for f in side if (row := found.get(_identity(f)))] for side in sides]
+    return runs, _leftovers(strays, [f[0]["id"] for side in sides for f in side if _identity(f) not in found], runs)
+
+
+def _identity(family: Family) -> tuple[str, str | None]:
+    return family[0]["path"], family[0]["member"] or family[0]["id"]
+
+
+def _leftovers(strays: list[str], unlisted: list[str], runs: list[list[Run]]) -> list[str]:
+    notes = []
+    if strays:
+        english = f"{counted(len(strays), 'outcome')} with no session on either side: "
+        notes.append(say(english, f"{len(strays)} 条结果没有对应的会话：") + some(strays))
+    if unlisted:
+        english = f"Left out, {counted(len(unlisted), 'session')} with no outcome: "
+        notes.append(say(english, f"{len(unlisted)} 个会话没有结果，未参与比较：") + some(unlisted))
+    if blank := sum(run.passed is None for side in runs for run in side):
+        english = f"The pass rate leaves out {counted(blank, 'run')} with `passed` empty."
+        notes.append(say(english, f"{blank} 次运行的 passed 为空，未计入通过率。"))
+    return notes

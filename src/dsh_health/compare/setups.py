@@ -1,0 +1,98 @@
+"""Groups past sessions by the setup that their logs record."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from statistics import fmean, median
+from typing import NamedTuple, TypedDict
+
+from dsh_health.analysis.activity import Setup, read_activity
+from dsh_health.analysis.lookup import log_of
+from dsh_health.compare.changes import setup_changes
+from dsh_health.compare.result import Change, Fingerprint
+from dsh_health.compare.runs import Family, Tariff, family_looped, family_score, family_tokens
+from dsh_health.masking import mask
+from dsh_health.settings import Settings
+from dsh_health.summary import Summary, Unreadable
+
+
+class Group(NamedTuple):
+    id: str
+    setup: Fingerprint
+    runs: list[Family]  # oldest first
+
+
+class SetupProfile(TypedDict):
+    id: str
+    setup: Fingerprint
+    sessions: list[str]  # ids, oldest first, without subagents
+    projects: list[str]
+    first_at: str | None
+    last_at: str | None
+    mean_score: float
+    looped: int
+    median_tokens: float
+    median_cost: float | None  # at today's off-peak prices
+    previous: str | None  # the setup that was in use before it in the same project
+    changes: list[Change]  # since `previous`
+
+
+def group_by_setup(runs: Sequence[Family], settings: Settings) -> tuple[list[Group], list[Unreadable]]:
+    """Groups in order of first use. A subagent belongs to the setup of the session that started it."""
+    activities, unreadable = read_activity([log_of(run[0]) for run in runs], settings, calls=False)
+    setups = {_key(activity.summary): _fingerprint(activity.setup) for activity in activities}
+    groups: dict[str, Group] = {}
+    for run in sorted(runs, key=_began):
+        if (setup := setups.get(_key(run[0]))) is not None:
+            name = hashlib.sha256(json.dumps(setup, sort_keys=True).encode()).hexdigest()[:8]
+            groups.setdefault(name, Group(name, setup, [])).runs.append(run)
+    return list(groups.values()), unreadable
+
+
+def _key(session: Summary) -> tuple[str, str | None, str]:
+    return session["path"], session["member"], session["id"]
+
+
+def _began(run: Family) -> str:
+    return run[0]["created_at"] or ""
+
+
+def _fingerprint(setup: Setup) -> Fingerprint:
+    agent = {"model": ", ".join(sorted(setup.models)), "effort": setup.effort, "preset": setup.preset}
+    return {
+        "agent": {name: value for name, value in agent.items() if value},
+        "instructions": {mask(path): digest for path, digest in setup.instructions.items()},
+        "skills": setup.skills,
+        "tools": dict.fromkeys(sorted(setup.tools), ""),
+    }
+
+
+def profiles(groups: Sequence[Group], settings: Settings) -> list[SetupProfile]:
+    """What each setup was and how it went, the most recently used first."""
+    previous: dict[str, Group | None] = {}
+    last_in: dict[str | None, Group] = {}
+    history = [(run, group) for group in groups for run in group.runs]
+    for run, group in sorted(history, key=lambda pair: _began(pair[0])):
+        previous.setdefault(group.id, last_in.get(run[0]["cwd"]))
+        last_in[run[0]["cwd"]] = group
+    tariff = Tariff(settings)
+    found = [_profile(group, previous[group.id], tariff) for group in groups]
+    return sorted(found, key=lambda profile: profile["last_at"] or "", reverse=True)
+
+
+def _profile(group: Group, previous: Group | None, tariff: Tariff) -> SetupProfile:
+    costs = [cost for run in group.runs if (cost := tariff.cost(run)) is not None]
+    return SetupProfile(
+        id=group.id,
+        setup=group.setup,
+        sessions=[run[0]["id"] for run in group.runs],
+        projects=sorted({cwd for run in group.runs if (cwd := run[0]["cwd"])}),
+        first_at=group.runs[0][0]["created_at"],
+        last_at=group.runs[-1][0]["created_at"],
+        mean_score=fmean(map(family_score, group.runs)),
+        looped=sum(map(family_looped, group.runs)),
+        median_tokens=median(map(family_tokens, group.runs)),
+        median_cost=median(costs) if costs else None,
+        previous=previous.id if previous else None,
+        changes=setup_changes(previous.setup, group.setup) if previous else [],
+    )

@@ -1,0 +1,164 @@
+"""Tests and intervals for a difference between two sides, within strata.
+
+A stratum is one case: its values before and its values after, neither empty. Unpaired data is a single stratum.
+Strata are combined with Mantel-Haenszel weights. `alpha` is two-sided, and an interval excludes zero only if the
+test rejects at that level.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import optimize, special
+
+Floats = NDArray[np.float64]
+Stratum = tuple[Sequence[float], Sequence[float]]
+
+PERMUTATIONS = 4999
+POWER = 0.8
+_BLOCK = 1 << 20  # values shuffled at once
+_DECIMALS = 9  # sums that agree this far are ties
+
+
+class Estimate(NamedTuple):
+    before: float
+    after: float
+    low: float  # bounds on after minus before; infinite when the data set none
+    high: float
+    p_value: float
+
+
+class _Tables(NamedTuple):
+    """Each stratum's size and mean, as rows for before and after."""
+
+    sizes: Floats
+    means: Floats
+
+    @classmethod
+    def of(cls, strata: Sequence[Stratum]) -> "_Tables":
+        sizes = np.array([(len(before), len(after)) for before, after in strata], dtype=float).T
+        return cls(sizes, np.array([(sum(before), sum(after)) for before, after in strata]).T / sizes)
+
+    @property
+    def weights(self) -> Floats:
+        return np.asarray(self.sizes.prod(axis=0) / self.sizes.sum(axis=0))
+
+    def pooled(self) -> tuple[float, float]:
+        before, after = np.average(self.means, axis=1, weights=self.weights)
+        return float(before), float(after)
+
+
+def compare_rates(strata: Sequence[Stratum], alpha: float) -> Estimate:
+    """For values of 0 and 1: the exact Cochran-Mantel-Haenszel test, and a Miettinen-Nurminen score interval."""
+    tables = _Tables.of(strata)
+    p_value = _exact_cmh(strata)
+    low, high = _score_interval(tables, float(special.ndtri(1 - alpha / 2)))
+    if p_value > alpha:  # the interval is asymptotic, and must not claim more than the exact test
+        low, high = min(low, 0), max(high, 0)
+    return Estimate(*tables.pooled(), low, high, p_value)
+
+
+def _exact_cmh(strata: Sequence[Stratum]) -> float:
+    """Given each stratum's margins, the ones after are a sum of hypergeometric counts."""
+    margins = Counter((len(before), len(after), round(sum(before) + sum(after))) for before, after in strata)
+    chances = np.ones(1)
+    for (before, after, ones), count in margins.items():
+        drawn = np.arange(min(after, ones) + 1)
+        stratum = special.softmax(_log_choose(after, drawn) + _log_choose(before, ones - drawn))
+        for _ in range(count):
+            chances = np.convolve(chances, stratum)
+    observed = round(sum(sum(after) for _, after in strata))
+    return min(1.0, 2 * float(min(chances[: observed + 1].sum(), chances[observed:].sum())))
+
+
+def _log_choose(n: int, k: NDArray[np.int_]) -> Floats:
+    """The logarithm of a binomial coefficient, but for a term in `n` alone. scipy.stats takes a second to import."""
+    return np.asarray(-special.gammaln(k + 1) - special.gammaln(n - k + 1))
+
+
+def _score_interval(tables: _Tables, z: float) -> tuple[float, float]:
+    weights, total = tables.weights, tables.sizes.sum(axis=0)
+    before, after = tables.pooled()
+    observed = after - before
+
+    def excess(difference: float) -> float:
+        rates = _rates_that_differ_by(difference, tables)
+        variances = (rates * (1 - rates) / tables.sizes).sum(axis=0) * total / (total - 1)
+        distance = abs(observed - difference) * weights.sum() - 0.5  # with the continuity correction
+        return float(distance - z * np.sqrt(weights**2 @ variances))
+
+    low, high = (optimize.brentq(excess, observed, end, xtol=1e-6) if excess(end) > 0 else end for end in (-1.0, 1.0))
+    return low, high
+
+
+def _rates_that_differ_by(difference: float, tables: _Tables) -> Floats:
+    """The likeliest pair of rates in each stratum with this difference: the root of a cubic (Farrington-Manning)."""
+    before, after = tables.means
+    ratio = tables.sizes[0] / tables.sizes[1]
+    b = -(1 + ratio + after + ratio * before + difference * (ratio + 2)) / (1 + ratio)
+    c = (difference**2 + difference * (2 * after + ratio + 1) + after + ratio * before) / (1 + ratio)
+    d = -after * difference * (1 + difference) / (1 + ratio)
+    v = b**3 / 27 - b * c / 6 + d / 2
+    u = np.copysign(np.sqrt(np.maximum(b**2 / 9 - c / 3, 1e-18)), v)
+    rate = 2 * u * np.cos((np.pi + np.arccos(np.clip(v / u**3, -1, 1))) / 3) - b / 3
+    return np.asarray(np.clip([rate - difference, rate], 0, 1))
+
+
+def runs_to_settle(strata: Sequence[Stratum], alpha: float, margin: float) -> int:
+    """The runs that each side of each stratum needs for rates like these to either differ or agree within `margin`."""
+    tables = _Tables.of(strata)
+    z = float(special.ndtri(1 - alpha / 2) + special.ndtri(POWER))
+    runs = int(tables.sizes.min())
+    while True:
+        runs += max(1, runs // 10)
+        low, high = _score_interval(tables._replace(sizes=np.maximum(tables.sizes, runs)), z)
+        if low > 0 or high < 0 or max(-low, high) < margin:
+            return runs
+
+
+def compare_means(strata: Sequence[Stratum], alpha: float) -> Estimate:
+    """A permutation test within strata, and the interval of the shifts that it would not reject."""
+    strata = sorted((sorted(before), sorted(after)) for before, after in strata)  # the order of input must not matter
+    strata.sort(key=lambda stratum: (len(stratum[0]), len(stratum[1])))
+    values = np.concatenate([_centred([*before, *after]) for before, after in strata])
+    is_after = np.concatenate([_centred([0] * len(before) + [1] * len(after)) for before, after in strata])
+    columns = np.column_stack([values, is_after])
+    observed = columns[is_after > 0].sum(axis=0)
+    shuffles = _shuffles(tuple((len(before), len(after)) for before, after in strata))
+    sums = np.concatenate([np.unpackbits(block, axis=1, count=len(values)) @ columns for block in shuffles])
+    # Taking a shift off the values after makes each permutation tie with the data at one shift, gap / moved.
+    gap, moved = np.round(observed - sums, _DECIMALS).T
+    ties = np.sort(gap[moved > 0] / moved[moved > 0])
+    unmoved = 1 + PERMUTATIONS - len(ties)  # these, and the data themselves, tie at every shift
+    tail = unmoved + min(np.count_nonzero(gap[moved > 0] <= 0), np.count_nonzero(gap[moved > 0] >= 0))
+    spare = int(alpha / 2 * (1 + PERMUTATIONS)) - unmoved
+    low, high = (float(ties[spare]), float(ties[-1 - spare])) if spare >= 0 else (-inf, inf)
+    return Estimate(*_Tables.of(strata).pooled(), low, high, min(1.0, 2 * int(tail) / (1 + PERMUTATIONS)))
+
+
+def _centred(values: Sequence[float]) -> Floats:
+    return np.array(values, dtype=float) - sum(values) / len(values)
+
+
+@lru_cache(maxsize=2)
+def _shuffles(sizes: tuple[tuple[int, int], ...]) -> list[NDArray[np.uint8]]:
+    """Blocks of random reassignments, a row of bits each. Strata of one size must be neighbours.
+
+    The seed is fixed, so the same data always give the same answer, and the measures of a comparison share the work.
+    """
+    random = np.random.default_rng(0)
+    rows = max(1, _BLOCK // sum(map(sum, sizes)))
+    blocks = []
+    for start in range(0, PERMUTATIONS, rows):
+        height = min(rows, PERMUTATIONS - start)
+        parts = []
+        for (before, after), count in Counter(sizes).items():
+            keys = random.random((height, count, before + after))
+            cut = np.partition(keys, before, axis=2)[:, :, before, None]
+            parts.append((keys >= cut).reshape(height, -1))
+        blocks.append(np.packbits(np.hstack(parts), axis=1))
+    return blocks

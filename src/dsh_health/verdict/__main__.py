@@ -1,0 +1,3 @@
+from dsh_health.verdict.cli import main
+
+main()

@@ -1,0 +1,202 @@
+"""The one way into the rules layer, for the command line, the DSH bundle and other programs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dsh_health.errors import HealthError
+from dsh_health.language import say
+from dsh_health.verdict.project import find_root
+
+if TYPE_CHECKING:
+    from dsh_health.verdict.checking import Checker, Shell
+    from dsh_health.verdict.learning import Forgotten, Learned
+    from dsh_health.verdict.ledger import Rule
+    from dsh_health.verdict.outcomes import Checked
+    from dsh_health.verdict.overview import Panel, Row
+    from dsh_health.verdict.plugins.inventory import Issue, Plugin
+    from dsh_health.verdict.plugins.report import Diagnosis
+    from dsh_health.verdict.skills.distil import Skill
+    from dsh_health.verdict.skills.records import Record
+    from dsh_health.verdict.skills.writing import Written
+    from dsh_health.verdict.snapshots import GuardDiff, Snapshot
+
+DEFAULT_THRESHOLD = 3
+
+
+class Verdict:
+    """The rules of the project that holds `folder` (default: the working directory).
+
+    Every method returns JSON-ready data, raises HealthError for a failure that the user can act on, and imports only
+    what it needs. `stores` are the places of DSH's sessions, as for `dsh-health --root`.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str] | None = None, *, stores: Sequence[Path] = ()) -> None:
+        if folder is not None and not os.path.isdir(folder):
+            raise HealthError(say(f"{folder} is not a folder", f"{folder} 不是文件夹"))
+        self.root = find_root(None if folder is None else Path(folder))
+        self._stores = stores
+
+    def _checker(self, shell: Shell, timeout: float | None = None) -> Checker:
+        from dsh_health.verdict.checking import Checker
+
+        return Checker(self.root, self._stores, shell, timeout)
+
+    def learn(self, text: str, guard: str | None = None, *, timeout: float | None = None) -> Learned:
+        """Store a rule, and promote it if it can be checked. A `guard` command counts as approved by this user."""
+        from dsh_health.verdict.learning import learn
+
+        return learn(self.root, text, guard, timeout)
+
+    def forget(self, rule: str) -> Forgotten:
+        from dsh_health.verdict.learning import forget
+
+        return forget(self.root, rule)
+
+    def approve(self, rule: str) -> Rule:
+        """Let a rule's shell guard, as it reads now, run unattended for this user."""
+        from dsh_health.verdict import approval, ledger
+
+        rules = ledger.load(self.root)["rules"]
+        found = rules[ledger.resolve(rules, rule)]
+        if not (command := ledger.shell_command(found)):
+            raise HealthError(say(f"{found['id']} has no shell guard", f"{found['id']} 没有 shell 守卫"))
+        approval.approve(self.root, command)
+        return found
+
+    def recall(self, query: str = "") -> list[Rule]:
+        """The rules whose text holds `query`, newest first."""
+        from dsh_health.verdict import ledger
+        from dsh_health.verdict.overview import newest_first
+
+        rules = newest_first(ledger.load(self.root)["rules"])
+        return [rule for rule in rules if query.strip().casefold() in rule["text"].casefold()]
+
+    def check(self, rules: Sequence[str] = (), *, explicit: bool = False, timeout: float | None = None) -> Checked:
+        """Check some rules or all, and record the result.
+
+        `explicit` says that a person asked for this very check. Only then do unapproved shell guards run.
+        """
+        checker = self._checker("all" if explicit else "approved", timeout)
+        checked = checker.run(rules)
+        checker.record(checked, seen=explicit)
+        return checked
+
+    def rows(self) -> list[Row]:
+        """Every rule with its present outcome. Runs no shell guard and writes nothing."""
+        from dsh_health.verdict.overview import rows_of
+
+        checker = self._checker("none")
+        return rows_of(checker, checker.run()["runs"])
+
+    def panel(self) -> Panel:
+        """All that a page shows. Runs no shell guard and writes nothing."""
+        from dsh_health.verdict import snapshots
+        from dsh_health.verdict.ledger import STATES
+        from dsh_health.verdict.overview import is_violated, rows_of
+        from dsh_health.verdict.skills.records import read_records
+
+        checker = self._checker("none")
+        checked = checker.run()
+        rows, skills = rows_of(checker, checked["runs"]), self.skills(notes=checked["notes"])
+        try:
+            comparison = self.diff()
+        except HealthError as error:
+            comparison = snapshots.insufficient(str(error))
+        return {
+            "root": str(self.root),
+            "counts": {state: sum(row["state"] == state for row in rows) for state in STATES},
+            "rows": rows,
+            "violated": [row["id"] for row in rows if is_violated(row)],
+            "broken": checked["broken"],
+            "unhomed": [run["ruleId"] for run in checked["runs"] if not run["homed"]],
+            "sessions": {"total": len(read_records(self.root, [])), "skillCandidates": len(skills)},
+            "skills": skills,
+            "comparison": comparison,
+            "notes": list(dict.fromkeys(checked["notes"])),
+        }
+
+    def preview(self, label: str) -> Snapshot:
+        """A snapshot that is not stored. Runs only approved shell guards and writes nothing."""
+        from dsh_health.verdict import snapshots
+
+        checker = self._checker("approved")
+        return snapshots.capture(label, checker.run(), checker.rules)
+
+    def snap(self, label: str, *, explicit: bool = False) -> Snapshot:
+        """Run a check, as `check` does, and store its result and the setup's fingerprint under `label`."""
+        from dsh_health.verdict import ledger, snapshots
+
+        snapshots.check_label(label)
+        snapshot = snapshots.capture(label, self.check(explicit=explicit), ledger.load(self.root)["rules"])
+        snapshots.save(self.root, snapshot)
+        return snapshot
+
+    def diff(self, before: str = "before", after: str = "after") -> GuardDiff:
+        """The rules that improved and regressed between two snapshots."""
+        from dsh_health.verdict import snapshots
+
+        old, new = snapshots.load(self.root, before), snapshots.load(self.root, after)
+        if old is None or new is None:
+            label = before if old is None else after
+            return snapshots.insufficient(
+                say(
+                    f'there is no snapshot "{label}"; take it with `verdict diff {label}`',
+                    f"没有快照“{label}”；请先运行 `verdict diff {label}`",
+                )
+            )
+        snapshots.require_order(old, new)
+        return snapshots.compare(old, new)
+
+    def record(
+        self,
+        intent: str,
+        *,
+        outcome: str = "success",
+        steps: Sequence[str] = (),
+        trigger: str = "cli",
+        rules: Sequence[str] = (),
+    ) -> Record:
+        """Note by hand how a task was done."""
+        from dsh_health.verdict.skills.records import append_record
+
+        return append_record(self.root, intent, outcome, steps, trigger, rules)
+
+    def skills(self, threshold: int = DEFAULT_THRESHOLD, *, notes: list[str] | None = None) -> list[Skill]:
+        """The procedures that succeeded at least `threshold` times. `notes` is told what could not be read."""
+        from dsh_health.verdict.skills.distil import distil
+
+        return distil(self.root, self._stores, threshold, [] if notes is None else notes)
+
+    def write_skills(self, threshold: int = DEFAULT_THRESHOLD, *, notes: list[str] | None = None) -> list[Written]:
+        from dsh_health.verdict.skills.writing import write_skill
+
+        return [write_skill(self.root, skill) for skill in self.skills(threshold, notes=notes)]
+
+    def write_skill_by_key(self, key: str, threshold: int = DEFAULT_THRESHOLD) -> Written | None:
+        """Write one candidate, or return None if none has this key."""
+        from dsh_health.verdict.skills.writing import write_skill
+
+        return next((write_skill(self.root, skill) for skill in self.skills(threshold) if skill["key"] == key), None)
+
+    def doctor(self, package: Path | None = None, *, dsh_version: str | None = None) -> Diagnosis:
+        """Check a plugin package or, with none, this project and our own bundle."""
+        from dsh_health.verdict.plugins.doctor import doctor
+
+        return doctor(self.root, package, dsh_version)
+
+    def plugins(self) -> list[Plugin]:
+        """What is installed in DSH's profiles."""
+        from dsh_health.home import dsh_home
+        from dsh_health.verdict.plugins.inventory import installed
+
+        return installed(dsh_home())
+
+    def audit(self, *, dsh_version: str | None = None) -> list[Issue]:
+        """What `doctor` finds wrong with each installed plugin."""
+        from dsh_health.verdict.plugins.inventory import audit
+
+        return audit(self.plugins(), dsh_version)

@@ -1,0 +1,31 @@
+"""Guards: the checks that sentences compile to, which run in this process, and the user's own shell commands."""
+
+from dsh_health.errors import HealthError
+from dsh_health.language import say
+from dsh_health.verdict.guards.paths import FILE_CHECKS
+from dsh_health.verdict.guards.tree import Tree
+from dsh_health.verdict.ledger import Check
+from dsh_health.verdict.outcomes import Result
+
+BEHAVIOUR_KINDS = ("never-run", "never-edit", "never-read", "run-after-edit", "run-before")
+_MANIFEST_KINDS = ("depends", "independent", "tsconfig")
+_SHOWN_FAULTS = 10
+
+
+def evaluate(check: Check, tree: Tree) -> Result:
+    """Check a rule about files. HealthError or OSError means that the check is broken."""
+    kind = check["kind"]
+    if kind in _MANIFEST_KINDS:
+        from dsh_health.verdict.guards.manifests import MANIFEST_CHECKS
+
+        find_faults = MANIFEST_CHECKS[kind]
+    elif kind in FILE_CHECKS:
+        find_faults = FILE_CHECKS[kind]
+    else:
+        raise HealthError(
+            say(f"this release does not know checks of kind {kind!r}", f"当前版本不支持 {kind!r} 类型的检查")
+        )
+    faults = [fault for subject in check["subjects"] for fault in find_faults(tree, subject, check.get("value", ""))]
+    if (more := len(faults) - _SHOWN_FAULTS) > 0:
+        faults[_SHOWN_FAULTS:] = [say(f"and {more} more", f"另有 {more} 处")]
+    return Result("violated" if faults else "passed", "\n".join(faults))

@@ -1,0 +1,160 @@
+"""Checks on what a project declares: its dependencies and its TypeScript options."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from dsh_health.errors import HealthError
+from dsh_health.language import say
+from dsh_health.verdict.guards.paths import FindFaults, missing
+from dsh_health.verdict.guards.tree import Tree
+
+_UNREAD_MANIFESTS = ("go.mod", "pom.xml", "build.gradle", "build.gradle.kts", "Gemfile", "composer.json", "setup.py")
+_STRICT_FAMILY = (
+    "alwaysStrict",
+    "noImplicitAny",
+    "noImplicitThis",
+    "strictBindCallApply",
+    "strictBuiltinIteratorReturn",
+    "strictFunctionTypes",
+    "strictNullChecks",
+    "strictPropertyInitialization",
+    "useUnknownInCatchVariables",
+)
+_STRING = r'("(?:[^"\\]|\\.)*")'
+
+
+def _document(path: Path) -> dict[str, Any]:
+    """A TOML file, or JSON with comments and trailing commas."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        if path.suffix == ".toml":
+            import tomllib
+
+            return tomllib.loads(text)
+        for noise in (r"//[^\n]*|/\*(?s:.*?)\*/", r",(?=\s*[}\]])"):
+            text = re.sub(f"{_STRING}|{noise}", lambda found: found[1] or " ", text)
+        return _table(json.loads(text.strip() or "{}"))
+    except (ValueError, RecursionError) as error:
+        raise HealthError(say(f"cannot read {path}: {error}", f"无法读取 {path}：{error}")) from None
+
+
+def _table(value: object, *keys: str) -> dict[str, Any]:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def _python_name(requirement: object) -> str:
+    found = re.match(r"\s*([A-Za-z0-9][\w.-]*)", requirement) if isinstance(requirement, str) else None
+    return re.sub(r"[-_.]+", "-", found[1]).lower() if found else ""
+
+
+def _in_package_json(path: Path, name: str) -> bool:
+    document = _document(path)
+    return any(name in _table(document, table) for table in ("dependencies", "devDependencies"))
+
+
+def _in_cargo(path: Path, name: str) -> bool:
+    document = _document(path)
+    scopes = [document, _table(document, "workspace"), *_table(document, "target").values()]
+    return any(name in _table(scope, f"{use}dependencies") for scope in scopes for use in ("", "dev-", "build-"))
+
+
+def _in_pyproject(path: Path, name: str) -> bool:
+    document = _document(path)
+    poetry = _table(document, "tool", "poetry")
+    groups = [
+        _table(document, "project").get("dependencies"),
+        *_table(document, "project", "optional-dependencies").values(),
+        *_table(document, "dependency-groups").values(),
+        poetry.get("dev-dependencies"),
+        *(_table(group, "dependencies") for group in (poetry, *_table(poetry, "group").values())),
+    ]
+    names = {_python_name(entry) for group in groups if isinstance(group, list | dict) for entry in group}
+    return _python_name(name) in names - {""}
+
+
+def _in_requirements(path: Path, name: str) -> bool:
+    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    return _python_name(name) in set(map(_python_name, lines)) - {""}
+
+
+_READERS = {
+    "package.json": _in_package_json,
+    "pyproject.toml": _in_pyproject,
+    "requirements.txt": _in_requirements,
+    "Cargo.toml": _in_cargo,
+}
+
+
+def _declaring(tree: Tree, package: str, manifest: str) -> dict[str, bool]:
+    """Whether each manifest that exists declares the package. With none named, the project's usual ones are read."""
+    declared = {
+        name: _READERS.get(path.name, _in_package_json)(path, package)
+        for name in ([manifest] if manifest else _READERS)
+        if (path := tree.file(name))
+    }
+    if not manifest and not declared and (unread := next(filter(tree.file, _UNREAD_MANIFESTS), None)):
+        raise HealthError(
+            say(
+                f'cannot read dependencies from {unread}; try: {unread} must mention "{package}"',
+                f"无法从 {unread} 读取依赖；可改用：{unread} 必须包含“{package}”",
+            )
+        )
+    return declared
+
+
+def _depends(tree: Tree, package: str, manifest: str) -> Iterator[str]:
+    declared = _declaring(tree, package, manifest)
+    if not declared:
+        yield missing(manifest or " / ".join(_READERS))
+    elif not any(declared.values()):
+        names = ", ".join(declared)
+        yield say(f"{package} is not a dependency in {names}", f"{names} 中没有依赖 {package}")
+
+
+def _independent(tree: Tree, package: str, manifest: str) -> Iterator[str]:
+    for name, declares in _declaring(tree, package, manifest).items():
+        if declares:
+            yield say(f"{name} depends on {package}", f"{name} 依赖了 {package}")
+
+
+def _compiler_option(path: Path, option: str, chain: tuple[Path, ...] = ()) -> object:
+    """The option's value in a tsconfig or in those that it extends, or None if none sets it."""
+    if path.resolve() in chain:
+        raise HealthError(say(f"{path} extends itself", f"{path} 循环继承了自身"))
+    document = _document(path)
+    for name, value in _table(document, "compilerOptions").items():
+        if name.lower() == option.lower():
+            return False if value is None else value
+    bases = document.get("extends") or []
+    for base in reversed(bases if isinstance(bases, list) else [bases]):
+        if (value := _compiler_option(_base_config(path, str(base)), option, (*chain, path.resolve()))) is not None:
+            return value
+    return None
+
+
+def _base_config(path: Path, base: str) -> Path:
+    is_package = not base.startswith((".", "/"))
+    for folder in [parent / "node_modules" for parent in path.parents] if is_package else [path.parent]:
+        for name in (base, f"{base}.json", f"{base}/tsconfig.json"):
+            if (folder / name).is_file():
+                return folder / name
+    raise HealthError(say(f"{path} extends {base}, which is not there", f"{path} 继承的 {base} 不存在"))
+
+
+def _tsconfig(tree: Tree, option: str, name: str) -> Iterator[str]:
+    if not (path := tree.file(name or "tsconfig.json")):
+        yield missing(name or "tsconfig.json")
+        return
+    value = _compiler_option(path, option)
+    if value is None and option.lower() in map(str.lower, _STRICT_FAMILY):
+        value = _compiler_option(path, "strict")
+    if not value:
+        yield say(f"{path.name} does not enable {option}", f"{path.name} 未启用 {option}")
+
+
+MANIFEST_CHECKS: dict[str, FindFaults] = {"depends": _depends, "independent": _independent, "tsconfig": _tsconfig}

@@ -1,0 +1,134 @@
+"""Checks on files and their text. Each takes a subject and a value, and yields one line for each fault."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from dsh_health.errors import HealthError
+from dsh_health.language import say
+from dsh_health.verdict.agents_md import without_blocks
+from dsh_health.verdict.guards.tree import Tree, is_glob, matching
+
+FindFaults = Callable[[Tree, str, str], Iterator[str]]
+
+# These tell the agent what to avoid, so they name it.
+INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md")
+_SNIFFED_BYTES = 8000
+
+
+def missing(name: str) -> str:
+    return say(f"{name} is missing", f"缺少 {name}")
+
+
+def _existing(paths: list[str]) -> Iterator[str]:
+    return (say(f"{path} exists", f"存在 {path}") for path in paths)
+
+
+def _absent(tree: Tree, subject: str, _: str) -> Iterator[str]:
+    return _existing(matching(subject, tree.files) if is_glob(subject) else [subject] if tree.locate(subject) else [])
+
+
+def _no_files(tree: Tree, pattern: str, _: str) -> Iterator[str]:
+    return _existing(matching(pattern, tree.files))
+
+
+def _no_root_files(tree: Tree, pattern: str, _: str) -> Iterator[str]:
+    return _existing(matching(pattern, (path for path in tree.files if "/" not in path)))
+
+
+def _uncommitted(tree: Tree, pattern: str, _: str) -> Iterator[str]:
+    if tree.in_git:
+        for path in matching(pattern, tree.tracked):
+            yield say(f"git tracks {path}", f"git 正在跟踪 {path}")
+    elif tree.locate(pattern) or matching(pattern, tree.files):
+        raise HealthError(
+            say(
+                f"{pattern} exists, but this is not a git repository, so nothing tells whether it is committed",
+                f"{pattern} 存在，但这里不是 git 仓库，无法判断它是否已提交",
+            )
+        )
+
+
+def _present(is_right: Callable[[Path], bool], english: str, chinese: str) -> FindFaults:
+    def find_faults(tree: Tree, subject: str, _: str) -> Iterator[str]:
+        path = tree.locate(subject)
+        if path is None or not path.exists():
+            yield missing(subject)
+        elif not is_right(path):
+            yield say(f"{subject} is not a {english}", f"{subject} 不是{chinese}")
+
+    return find_faults
+
+
+def _about_content(find_fault: Callable[[str, bytes, str], str | None], *, required: bool = True) -> FindFaults:
+    """A check on one file, or on each that a pattern matches. Deleting the file is no way to satisfy it."""
+
+    def find_faults(tree: Tree, subject: str, value: str) -> Iterator[str]:
+        for name in matching(subject, tree.files) if is_glob(subject) else [subject]:
+            if path := tree.file(name):
+                if fault := find_fault(name, path.read_bytes(), value):
+                    yield fault
+            elif tree.locate(name) and not is_glob(subject):
+                yield say(f"{name} is not a file", f"{name} 不是文件")
+            elif required and not is_glob(subject):
+                yield missing(name)
+
+    return find_faults
+
+
+def _contains(name: str, content: bytes, text: str) -> str | None:
+    if text.encode(errors="replace") in without_blocks(content):
+        return None
+    return say(f'{name} does not contain "{text}"', f"{name} 不包含“{text}”")
+
+
+def _nonempty(name: str, content: bytes, _: str) -> str | None:
+    return None if content else say(f"{name} is empty", f"{name} 是空文件")
+
+
+def _max_lines(name: str, content: bytes, limit: str) -> str | None:
+    if not limit.isdecimal():
+        raise HealthError(say(f"{limit!r} is not a number of lines", f"{limit!r} 不是行数"))
+    lines = len(content.splitlines())
+    return say(f"{name} has {lines} lines", f"{name} 有 {lines} 行") if lines > int(limit) else None
+
+
+def _occurrence(name: str, content: bytes, text: str) -> str | None:
+    """Where `text` first stands as a whole word: `var` is not in `variable`."""
+    needle = text.encode(errors="replace")
+    if needle not in content:
+        return None
+    before = rb"(?<!\w)" if re.match(rb"\w", needle) else b""
+    after = rb"(?!\w)" if re.match(rb"\w", needle[-1:]) else b""
+    content = without_blocks(content)
+    if not (found := re.search(before + re.escape(needle) + after, content)):
+        return None
+    line = content.count(b"\n", 0, found.start()) + 1
+    return say(f'{name}:{line} has "{text}"', f"{name}:{line} 含有“{text}”")
+
+
+def _unused(tree: Tree, text: str, scope: str) -> Iterator[str]:
+    for name in matching(scope, tree.files) if scope else tree.files:
+        path = tree.root / name
+        if (path.name in INSTRUCTION_FILES and name != scope) or path.is_symlink() or not path.is_file():
+            continue
+        with path.open("rb") as file:
+            start = file.read(_SNIFFED_BYTES)
+            if b"\0" not in start and (fault := _occurrence(name, start + file.read(), text)):
+                yield fault
+
+
+FILE_CHECKS: dict[str, FindFaults] = {
+    "absent": _absent,
+    "uncommitted": _uncommitted,
+    "no-files": _no_files,
+    "no-root-files": _no_root_files,
+    "exists": _present(Path.exists, "path", "路径"),
+    "file": _present(Path.is_file, "file", "文件"),
+    "directory": _present(Path.is_dir, "directory", "目录"),
+    "contains": _about_content(_contains),
+    "lacks": _about_content(_occurrence, required=False),
+    "nonempty": _about_content(_nonempty),
+    "max-lines": _about_content(_max_lines),
+    "unused": _unused,
+}

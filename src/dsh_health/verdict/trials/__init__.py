@@ -1,0 +1,1 @@
+"""Repeatable cases, run on the user's real DSH, and the comparison of two sets of them."""

@@ -1,0 +1,121 @@
+"""What a run may spend, and what it has spent, counting the trials in flight."""
+
+import threading
+from collections.abc import Hashable, Iterable, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from dsh_health.errors import HealthError
+from dsh_health.language import say
+from dsh_health.render.numbers import compact, money
+from dsh_health.summary import Summary, total_tokens
+from dsh_health.verdict.trials.amounts import parse_count, scaled
+
+_SIGNS = {"USD": ("$", "usd"), "CNY": ("¥", "￥", "cny", "rmb", "元")}
+_SURELY_MONEY_BELOW = 1000
+
+
+class Spend(NamedTuple):
+    tokens: float = 0
+    cost: float | None = 0  # None when a model has no price
+
+    @classmethod
+    def of(cls, sessions: Iterable[Summary]) -> "Spend":
+        return total(
+            cls(total_tokens(s["tokens"]), None if s["unpriced_models"] else s["cost"]["amount"] if s["cost"] else 0)
+            for s in sessions
+        )
+
+    def describe(self, currency: str) -> str:
+        tokens = say(f"{compact(self.tokens)} tokens", f"{compact(self.tokens)} token")
+        return tokens if self.cost is None else f"{money(self.cost, currency)} ({tokens})"
+
+
+def total(spends: Iterable[Spend]) -> Spend:
+    listed = list(spends)
+    costs = [spend.cost for spend in listed if spend.cost is not None]
+    return Spend(sum(spend.tokens for spend in listed), sum(costs) if len(costs) == len(listed) else None)
+
+
+class Budget(NamedTuple):
+    amount: float
+    currency: str | None  # None for tokens
+
+    def share(self, spend: Spend) -> float:
+        """How much of the budget this takes. Money that cannot be counted takes all of it."""
+        if self.currency is None:
+            return spend.tokens / self.amount
+        return 1 if spend.cost is None else spend.cost / self.amount
+
+    def describe(self) -> str:
+        return money(self.amount, self.currency) if self.currency else Spend(self.amount, None).describe("")
+
+
+def parse_budget(text: str, currency: str) -> Budget:
+    """`2.50` is money in `currency`, `$2` and `15CNY` name their own, and `5M` and `800000 tokens` are tokens."""
+    word = text.strip().lower()
+    for named, signs in _SIGNS.items():
+        for sign in signs:
+            if sign in word and (amount := scaled(word.removeprefix(sign).removesuffix(sign), {"": 1})):
+                return Budget(amount, named)
+    if amount := scaled(word, {"": 1}):
+        if amount < _SURELY_MONEY_BELOW:
+            return Budget(amount, currency)
+        english = f"is --budget {text} money or tokens? Write {word}{currency} or {word}tokens"
+        raise HealthError(say(english, f"--budget {text} 是金额还是 token 数？请写 {word}{currency} 或 {word}tokens"))
+    try:
+        return Budget(parse_count(word.removesuffix("s").removesuffix("token")), None)
+    except ValueError:
+        english = f"--budget takes money such as 2.50 or tokens such as 5M, above zero, not {text!r}"
+        raise HealthError(
+            say(english, f"--budget 应为大于零的金额（如 2.50）或 token 数（如 5M），而不是 {text!r}")
+        ) from None
+
+
+class Purse:
+    """Shared by the trials of one run, each under a key of its own."""
+
+    def __init__(self, budget: Budget | None) -> None:
+        self.exhausted = False
+        self._budget = budget
+        self._spent: dict[Hashable, Spend] = {}
+        self._expected: dict[Hashable, float] = {}  # of the trials in flight, as shares of the budget
+        self._last_step: dict[Hashable, float] = {}
+        self._lock = threading.Lock()
+
+    @property
+    def spent(self) -> Spend:
+        with self._lock:
+            return total(self._spent.values())
+
+    def _share(self, spend: Spend) -> float:
+        return self._budget.share(spend) if self._budget else 0
+
+    def admit(self, key: Hashable, seen: Sequence[Spend], guess: Spend) -> bool:
+        """Start a trial only if it, and all those in flight, can be expected to finish within the budget.
+
+        `seen` is what its like cost under this setup. A mere guess holds back a second trial, but never the only one.
+        """
+        expected = fmean(map(self._share, seen or [guess]))
+        with self._lock:
+            promised = sum(max(self._share(spend), self._expected.get(k, 0)) for k, spend in self._spent.items())
+            if self.exhausted or promised + (expected if seen or self._expected else 0) > 1:
+                return False
+            self._spent[key], self._expected[key] = Spend(), expected
+            return True
+
+    def update(self, key: Hashable, spend: Spend) -> None:
+        """Usage is logged after a request, when the next is under way, so each trial in flight counts one step more."""
+        with self._lock:
+            if (step := self._share(spend) - self._share(self._spent[key])) > 0:
+                self._last_step[key] = step
+            self._spent[key] = spend
+            self.exhausted |= sum(map(self._share, self._spent.values())) + sum(self._last_step.values()) >= 1
+
+    def settle(self, key: Hashable, spend: Spend) -> None:
+        """The trial will spend no more."""
+        with self._lock:
+            self._spent[key] = spend
+            self._expected.pop(key, None)
+            self._last_step.pop(key, None)
+            self.exhausted |= sum(map(self._share, self._spent.values())) >= 1

@@ -1,0 +1,157 @@
+"""Cases: small TOML files in .verdict/cases/, written by `verdict case add` or by hand."""
+
+import json
+import tomllib
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from dsh_health.errors import HealthError
+from dsh_health.language import say
+from dsh_health.verdict.files import locked, write_atomic
+from dsh_health.verdict.project import DATA_FOLDER
+from dsh_health.verdict.snapshots import check_label
+from dsh_health.verdict.trials.amounts import parse_count, parse_seconds
+
+VERSION = 1
+DEFAULT_SECONDS = 15 * 60
+DEFAULT_TOKENS = 10_000_000
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    task: str
+    check: str
+    workspace: str = "."  # a folder of the project
+    ref: str | None = None  # the commit that the workspace comes from; None is the working tree
+    setup: str | None = None
+    max_time: float | None = None  # seconds
+    max_tokens: int | None = None
+    min_score: int | None = None
+    session: str | None = None  # the one that the case was made from
+
+    @property
+    def commands(self) -> list[str]:
+        return [self.setup, self.check] if self.setup else [self.check]
+
+    @property
+    def time_cap(self) -> float:
+        return self.max_time or DEFAULT_SECONDS
+
+    @property
+    def token_cap(self) -> int:
+        return self.max_tokens or DEFAULT_TOKENS
+
+    @property
+    def definition(self) -> list[object]:
+        """What must be the same for two trials to be trials of one case."""
+        return [self.task, self.check, self.setup, float(self.time_cap), self.token_cap, self.min_score]
+
+
+def case_path(root: Path, name: str) -> Path:
+    return root / DATA_FOLDER / "cases" / f"{check_label(name)}.toml"
+
+
+def case_names(root: Path) -> list[str]:
+    return sorted(path.stem for path in (root / DATA_FOLDER / "cases").glob("[!.]*.toml"))
+
+
+def _existing(root: Path, name: str) -> Path:
+    if name not in (names := case_names(root)):
+        known = ", ".join(names) or say("none", "无")
+        raise HealthError(
+            say(f"there is no case {name!r}; the cases are: {known}", f"没有用例 {name!r}；现有用例：{known}")
+        )
+    return root / DATA_FOLDER / "cases" / f"{name}.toml"
+
+
+def load_cases(root: Path, names: Sequence[str] = ()) -> list[Case]:
+    """The named cases, or all of them."""
+    return [_load(root, name) for name in dict.fromkeys(names or case_names(root))]
+
+
+def _load(root: Path, name: str) -> Case:
+    path = _existing(root, name)
+    try:
+        case_path(root, name)
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        if (version := values.pop("version", VERSION)) != VERSION:
+            raise ValueError(
+                say(f"version {version!r} is not one that this release reads", f"本版本无法读取 version {version!r}")
+            )
+        return new_case(name, values)
+    except UnicodeDecodeError:
+        raise HealthError(say(f"{path} is not UTF-8", f"{path} 不是 UTF-8 编码")) from None
+    except (ValueError, HealthError, RecursionError) as error:
+        raise HealthError(f"{path}: {error}") from None
+
+
+def new_case(name: str, values: dict[str, Any]) -> Case:
+    """A case from values as people write them. An unknown key is refused, since it may be a misspelt limit."""
+    keys = [field.name for field in fields(Case)][1:]
+    given = {key: value for key, value in values.items() if value not in (None, "")}
+    for key, value in given.items():
+        if key not in keys:
+            known = ", ".join(keys)
+            raise HealthError(say(f"unknown key {key!r}; the keys are {known}", f"未知的键 {key!r}；可用的键：{known}"))
+        try:
+            given[key] = _READERS.get(key, _text)(value)
+        except ValueError as error:
+            raise HealthError(f"{key}: {error}") from None
+    for key in ("task", "check"):
+        if not given.get(key):
+            raise HealthError(say(f"a case needs a {key}", f"用例缺少 {key}"))
+    return Case(name, **given)
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str) or "\0" in value:
+        raise ValueError(say("expected text in quotes", "应为带引号的文本"))
+    return value.strip()
+
+
+def _score(value: object) -> int:
+    if not str(value).isdecimal() or int(str(value)) > 100:
+        raise ValueError(say("expected a whole number from 0 to 100", "应为 0 到 100 的整数"))
+    return int(str(value))
+
+
+_READERS: dict[str, Callable[[object], object]] = {
+    "max_time": parse_seconds,
+    "max_tokens": parse_count,
+    "min_score": _score,
+    "workspace": lambda value: _text(value).replace("\\", "/"),
+}
+
+
+def save_case(root: Path, case: Case, *, replace: bool = False) -> Path:
+    path = case_path(root, case.name)
+    values = {"version": VERSION, **asdict(case), "name": None}
+    text = "".join(f"{key} = {_toml(value)}\n" for key, value in values.items() if value is not None)
+    with locked(root):
+        # Names that differ only in capitals are one file on Windows and macOS.
+        twin = next((name for name in case_names(root) if name.casefold() == case.name.casefold()), None)
+        if twin and not (replace and twin == case.name):
+            english = f"case {twin} exists already; choose another name, or replace it with --force"
+            raise HealthError(say(english, f"用例 {twin} 已存在；请换个名字，或用 --force 替换"))
+        write_atomic(path, text.encode(errors="replace"))
+    return path
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, str) and "\n" in value and "'''" not in value and value.replace("\n", "").isprintable():
+        return f"'''\n{value}\n'''"
+    number = int(value) if isinstance(value, float) and value.is_integer() else value
+    return json.dumps(number, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def remove_cases(root: Path, names: Sequence[str]) -> None:
+    for path in {_existing(root, name) for name in names}:
+        path.unlink()
+
+
+def no_cases() -> str:
+    example = 'verdict case add NAME --task "..." --check "..."'
+    return say(f"There are no cases yet. Add one: {example}", f"还没有用例。添加一个：{example}")

@@ -1,0 +1,91 @@
+"""How to start the user's DSH so that a trial leaves nothing in their session list."""
+
+import json
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from dsh_health.compare.result import Fingerprint
+from dsh_health.errors import HealthError
+from dsh_health.home import dsh_home
+from dsh_health.language import say
+from dsh_health.masking import excerpt
+from dsh_health.verdict.processes import run_command
+from dsh_health.verdict.trials.fingerprint import Row, home_part, parse_rows
+from dsh_health.verdict.trials.trees import detached_environment
+
+_STORE = "session-persistence-jsonl"
+# One writes a file for each session into DSH's home; the other pays for a title and logs no usage.
+_UNWANTED = ("session-projection-cache", "session-title-llm")
+
+
+class Harness:
+    """Asks DSH for its version and its merged configuration, neither of which calls a model."""
+
+    def __init__(self, executable: str, profile: str, patches: Sequence[Path], scratch: Path) -> None:
+        found = shutil.which(os.path.expanduser(executable))
+        if not found:
+            english = f"every trial would be broken: cannot find {executable}. Put DSH on PATH, or name it with --dsh"
+            raise HealthError(
+                say(english, f"所有试验都将无法运行：找不到 {executable}。请把 DSH 加入 PATH，或用 --dsh 指定")
+            )
+        self._executable, self._profile, self._scratch = os.path.abspath(found), profile, scratch
+        self._patches = [patch.absolute() for patch in patches]
+        self._rows = self._configuration()
+        config = self._rows.get("agent-default-model", {}).get("config")
+        route = config if isinstance(config, dict) else {}
+        self.model = str(route.get("model", ""))
+        values = {
+            "model": self.model,
+            "provider": route.get("provider"),
+            "effort": route.get("reasoningEffort"),
+            "profile": profile,
+            "dsh": self._ask("--version").strip().rpartition("\n")[2],
+        }
+        self._agent = {name: excerpt(str(value)) for name, value in values.items() if value}
+
+    def fingerprint(self) -> Fingerprint:
+        return {"agent": self._agent, **home_part([self._profile], self._patches)}
+
+    def command(self, sessions: Path, folder: Path) -> list[str]:
+        """Runs the task on standard input and logs it under `sessions`. Its patch is written to `folder`."""
+        guard = shutil.copy(Path(__file__).with_name("orphan_guard.js"), folder / "orphan_guard.mjs")
+        rows = [
+            {"id": _STORE, "config": {"root": str(sessions)}},
+            *({"id": row, "disabled": True} for row in _UNWANTED if row in self._rows),
+            {
+                "insert": [
+                    {"id": "verdict-orphan-guard", "name": f"./{Path(guard).name}", "config": {"pid": os.getpid()}}
+                ]
+            },
+        ]
+        patch = folder / "trial.yml"
+        patch.write_text(json.dumps(rows), encoding="utf-8")  # JSON is YAML
+        return [self._executable, *self._options(), "--patch", str(patch), "-"]
+
+    def _options(self) -> list[str]:
+        return ["--profile", self._profile, *(word for patch in self._patches for word in ("--patch", str(patch)))]
+
+    def _configuration(self) -> dict[str, Row]:
+        dump = self._ask(*self._options(), "--dump-config")
+        # Warnings share the pipe. They are neither rows, nor the indented rest of one.
+        text = "\n".join(line for line in dump.splitlines() if line.startswith(("- ", "  ")))
+        rows = {str(row.get("id")): row for row in parse_rows(text, Path(self._executable))}
+        if _STORE not in rows or rows[_STORE].get("disabled") == "true":
+            english = f"profile {self._profile} does not use {_STORE}, so trials would land in your own session list"
+            raise HealthError(say(english, f"配置档 {self._profile} 未使用 {_STORE}，试验会混入你自己的会话列表"))
+        return rows
+
+    def _ask(self, *arguments: str) -> str:
+        command = [self._executable, *arguments]
+        done = run_command(command, self._scratch, timeout=120, env=environment(self._scratch), keep=1 << 22)
+        if done.exit_code != 0:
+            cause = f"`{' '.join(command)}`: {excerpt(done.output, 400) or done.ending}"
+            raise HealthError(say(f"every trial would be broken: {cause}", f"所有试验都将无法运行：{cause}"))
+        return done.output
+
+
+def environment(cwd: Path) -> dict[str, str]:
+    """The user's own, with their DSH home spelt out: DSH's Python wheel has no default for it."""
+    return detached_environment() | {"DSH_HOME": str(dsh_home()), "PWD": str(cwd), "OLDPWD": str(cwd)}

@@ -1,0 +1,77 @@
+"""Runs a plan's trials, several at a time, until they are done or there is a reason to stop."""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import Literal, NamedTuple
+
+from dsh_health.settings import Settings
+from dsh_health.verdict.processes import exiting_on_termination
+from dsh_health.verdict.trials.budget import Budget, Purse, Spend
+from dsh_health.verdict.trials.plan import Plan
+from dsh_health.verdict.trials.store import Trial, is_judged
+from dsh_health.verdict.trials.trial import Bench
+
+# This many broken trials in a row mean an outage, not bad luck.
+_OUTAGE = 5
+_TICK_SECONDS = 0.25
+
+Stop = Literal["budget", "outage", "setup-changed"]
+
+
+class Progress(NamedTuple):
+    finished: list[Trial]  # since the last report
+    done: int
+    running: int
+    spent: Spend
+
+
+class RunResult(NamedTuple):
+    trials: list[Trial]
+    spent: Spend
+    stop: Stop | None  # why some trials did not run
+
+
+def run_trials(
+    plan: Plan, settings: Settings, *, jobs: int, budget: Budget | None, report: Callable[[Progress], None]
+) -> RunResult:
+    """The one function that spends money. On Ctrl-C or SIGTERM it kills the trials in flight before it lets go."""
+    bench = Bench(plan.harness, plan.results, settings, Purse(budget), threading.Event())
+    waiting, trials = deque(plan.pending), list[Trial]()
+    running: set[Future[Trial]] = set()
+    stop: Stop | None = None
+    with exiting_on_termination(), ThreadPoolExecutor(jobs) as pool:
+        try:
+            while True:
+                while waiting and len(running) < jobs and not stop:
+                    case, number = waiting[0]
+                    seen = _spends_of(case.name, [*plan.kept, *trials], settings.currency)
+                    if not bench.purse.admit((case.name, number), seen, plan.guesses[case.name]):
+                        break
+                    waiting.popleft()
+                    running.add(pool.submit(bench.run, case, number, plan.templates[case.name]))
+                if not running:
+                    break
+                done, running = wait(running, _TICK_SECONDS, FIRST_COMPLETED)
+                finished = [future.result() for future in done]
+                trials += finished
+                report(Progress(finished, len(trials), len(running), bench.purse.spent))
+                if finished and waiting and not stop:
+                    stop = _reason_to_stop(plan, trials)
+        finally:
+            bench.halt.set()
+    if not stop and (waiting or any(trial["outcome"] == "stopped" for trial in trials)):
+        stop = "budget"
+    return RunResult(trials, bench.purse.spent, stop)
+
+
+def _spends_of(case: str, trials: list[Trial], currency: str) -> list[Spend]:
+    alike = (t for t in trials if t["case"] == case and t["currency"] == currency and is_judged(t))
+    return [Spend(trial["tokens"], trial["cost"]) for trial in alike]
+
+
+def _reason_to_stop(plan: Plan, trials: list[Trial]) -> Stop | None:
+    if len(trials) >= _OUTAGE and all(trial["outcome"] == "broken" for trial in trials[-_OUTAGE:]):
+        return "outage"
+    return "setup-changed" if plan.harness.fingerprint() != plan.home else None

@@ -1,0 +1,56 @@
+"""The start of a case, from a session that went wrong."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from dsh_health.analysis.activity import Activity, Turn, read_activity
+from dsh_health.analysis.lookup import Located
+from dsh_health.errors import HealthError
+from dsh_health.language import say
+from dsh_health.masking import mask
+from dsh_health.settings import Settings
+from dsh_health.summary import YELLOW_FROM, is_alarm
+from dsh_health.verdict.trials.trees import git, top_of
+
+
+class Seed(NamedTuple):
+    values: dict[str, object]  # for `new_case`
+    notes: list[str]
+
+
+def seed_from(located: Located, root: Path, settings: Settings) -> Seed:
+    """The prompts up to the turn that went wrong, in that session's folder, as it was at the last commit before."""
+    activities, unreadable = read_activity([located.log], settings, calls=False)
+    if not activities:
+        raise HealthError(f"{unreadable[0]['path']}: {unreadable[0]['error']}")
+    activity = activities[0]
+    turns = _turns_until_trouble(activity)
+    task = "\n\n".join(turn.prompt for turn in turns if turn.prompt)
+    values: dict[str, object] = {"task": mask(task), "session": activity.summary["id"], "min_score": YELLOW_FROM}
+    notes = []
+    if values["task"] != task:
+        notes.append(say("Credentials in the task were masked.", "任务中的凭据已被遮盖。"))
+    if len(turns) > 1:
+        english = f"The task joins {len(turns)} prompts, up to the turn that went wrong. Shorten it if need be."
+        notes.append(say(english, f"任务由出问题那一轮及之前的 {len(turns)} 条提示拼成，可按需精简。"))
+    folder = Path(activity.cwd).resolve() if activity.cwd else None
+    if folder and folder.is_relative_to(root):
+        values["workspace"] = folder.relative_to(root).as_posix()
+        values["ref"] = _commit_before(top_of(root), turns[0].start_ms) if turns else None
+    else:
+        english = "The session ran outside this project, so the workspace is this project as it is now."
+        notes.append(say(english, "该会话不是在本项目中运行的，因此工作区取本项目的当前状态。"))
+    return Seed(values, notes)
+
+
+def _turns_until_trouble(activity: Activity) -> list[Turn]:
+    prompted = [turn for turn in activity.turns if turn.prompt]
+    alarms = [f["turn"] for f in activity.summary["findings"] if is_alarm(f) and f["turn"] is not None]
+    return [turn for turn in prompted if turn.turn <= min(alarms, default=0)] or prompted[:1]
+
+
+def _commit_before(top: Path, moment_ms: int) -> str | None:
+    try:
+        return git(top, "rev-list", "-1", "--first-parent", f"--before=@{moment_ms // 1000}", "HEAD").strip() or None
+    except HealthError:  # no repository, or no commit yet
+        return None

@@ -1,0 +1,125 @@
+"""Results, in a private folder that git ignores.
+
+.verdict/local/trials/LABEL/run.json         the setup, the cases and the guards
+.verdict/local/trials/LABEL/CASE-N/          trial.json, and DSH's logs under sessions/
+"""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import Any, Literal, TypedDict, cast
+
+from dsh_health.compare.result import Fingerprint
+from dsh_health.errors import HealthError
+from dsh_health.language import say
+from dsh_health.summary import Summary
+from dsh_health.verdict.files import damaged, read_json, write_json
+from dsh_health.verdict.project import DATA_FOLDER, private_folder
+from dsh_health.verdict.snapshots import Snapshot, check_label
+
+VERSION = 1
+PER_CASE = ("cases", "workspaces")  # the sections of a run's fingerprint that have an entry for each case
+
+# "stopped" is a trial cut short by the budget or by the user. Like a broken one, it says nothing and is run again.
+Outcome = Literal["passed", "failed", "broken", "stopped"]
+
+
+class Manifest(TypedDict):
+    version: int
+    started_at: str
+    setup: Fingerprint
+    guards: Snapshot | None
+
+
+class Trial(TypedDict):
+    version: int
+    case: str
+    number: int
+    outcome: Outcome
+    reason: str  # empty when it passed
+    output: str  # the end of what the deciding command printed, masked
+    finished_at: str
+    tokens: int
+    cost: float | None  # as billed
+    currency: str
+    diagnosis: list[Summary]
+
+
+def is_judged(trial: Trial) -> bool:
+    return trial["outcome"] in ("passed", "failed")
+
+
+def _all_labels(root: Path) -> Path:
+    return root / DATA_FOLDER / "local" / "trials"
+
+
+def labels(root: Path) -> list[str]:
+    return sorted(path.parent.name for path in _all_labels(root).glob("*/run.json"))
+
+
+class Results:
+    """The trials under one label. Reading creates nothing."""
+
+    def __init__(self, root: Path, label: str) -> None:
+        check_label(label)
+        self.root, self.label, self.folder = root, label, _all_labels(root) / label
+
+    def manifest(self) -> Manifest | None:
+        return cast("Manifest | None", _read(self.folder / "run.json", Manifest.__required_keys__))
+
+    def trials(self) -> list[Trial]:
+        found = (_read(path, Trial.__required_keys__) for path in self.folder.glob("*/trial.json"))
+        return sorted((cast("Trial", trial) for trial in found if trial), key=lambda t: (t["case"], t["number"]))
+
+    def trial_folder(self, case: str, number: int) -> Path:
+        return self.folder / f"{case}-{number}"
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Be the only process that runs trials under this label."""
+        from filelock import FileLock, Timeout
+
+        private_folder(self.root)
+        lock = FileLock(self.folder.with_name(f".{self.label}.lock"))
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            english = f"another `verdict run {self.label}` is under way in this project"
+            raise HealthError(say(english, f"本项目中已有一个 `verdict run {self.label}` 正在进行")) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def spare_label(self) -> str:
+        """Where these results go when the label is used afresh. They were paid for, so they are never deleted."""
+        names = (f"{self.label[:58]}-{number}" for number in count(1))
+        return next(name for name in names if not self.folder.with_name(name).exists())
+
+    def begin(self, manifest: Manifest, *, afresh: bool) -> None:
+        if afresh:
+            self.folder.rename(self.folder.with_name(self.spare_label()))
+        write_json(self.folder / "run.json", manifest)
+
+    def prepare(self, case: str, number: int) -> Path:
+        """An empty folder for a trial's logs, in place of whatever an unfinished attempt left."""
+        folder = self.trial_folder(case, number)
+        if folder.exists():
+            shutil.rmtree(folder)
+        (folder / "sessions").mkdir(parents=True)
+        return folder / "sessions"
+
+    def save(self, trial: Trial) -> None:
+        write_json(self.trial_folder(trial["case"], trial["number"]) / "trial.json", trial)
+
+
+def _read(path: Path, keys: frozenset[str]) -> dict[str, Any] | None:
+    document: dict[str, Any] | None = read_json(path)
+    if document is not None and (version := document.get("version")) != VERSION:
+        english = f"{path} has version {version!r}, which this release cannot read"
+        raise HealthError(say(english, f"{path} 的版本是 {version!r}，本版本无法读取"))
+    if document is not None and (missing := ", ".join(sorted(keys - document.keys()))):
+        raise damaged(path, say(f"it lacks {missing}", f"缺少 {missing}"))
+    return document

@@ -1,0 +1,252 @@
+"""`dsh-health setups` and `compare`, on logs that already exist."""
+
+import csv
+import hashlib
+import json
+import random
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+import zstandard
+from dsh_health.analysis.scan import scan
+
+from dsh_health.compare.comparison import Sample, compare
+from dsh_health.compare.outcomes import read_outcomes
+from dsh_health.compare.runs import Run, families
+from dsh_health.errors import HealthError
+from dsh_health.settings import Settings
+from dsh_health.stores import discover
+from fixtures.writer import DAY, HOUR, MINUTE, START, Session, bash, read, write_log
+from tests.support.cli import dsh_health, dsh_health_json
+from tests.support.paths import CORPUS, needs_corpus
+
+LOOP = [bash("pytest", "1 failed", exit=1)] * 8
+UTC = {"TZ": "UTC"}
+
+
+def work(session, number=0, *, loops=False):
+    files = [read(f"{name}.py", f"text of {name}") for name in range(2 + number % 5)]
+    return session.prompt().run(*files, *LOOP * loops).reply()
+
+
+def write_side(root, count=30, *, loops=False, at=START, rules=None, prefix=None, **options):
+    for number in range(count):
+        session = Session(f"{prefix or root.name}-{number}", created_at=at + number * MINUTE, **options)
+        if rules:
+            change = {"action": "set", "path": "AGENTS.md", "digest": hashlib.sha1(rules.encode()).hexdigest()}
+            session.inject("agent-instructions", rules, form="instructions", baseline=True, changes=[change])
+        write_log(work(session, number, loops=loops), root)
+    return root
+
+
+def measure(result, name):
+    return next(measure for measure in result["measures"] if measure["name"] == name)
+
+
+def test_two_roots(tmp_path):
+    good, same, bad = (write_side(tmp_path / name, loops=name == "bad") for name in ("good", "same", "bad"))
+    done = dsh_health("compare", good, bad)
+    assert done.returncode == 2
+    assert "observational" in done.stdout
+    assert done.stdout.endswith("Verdict: regressed\n")
+    assert dsh_health("compare", bad, good).returncode == 0
+    assert dsh_health_json("compare", bad, good)["verdict"] == "improved"
+    result = dsh_health_json("compare", good, same)
+    assert (result["verdict"], result["design"], result["setup_changes"]) == (
+        "no-clear-difference",
+        "observational",
+        [],
+    )
+
+
+def test_a_few_sessions_are_not_enough(tmp_path):
+    done = dsh_health("compare", write_side(tmp_path / "a", 2), write_side(tmp_path / "b", 2, loops=True))
+    assert done.returncode == 0
+    assert "A verdict needs about" in done.stdout
+    assert done.stdout.endswith("Verdict: not enough data\n")
+
+
+def test_peak_hours_and_a_new_tariff_are_no_regression(tmp_path):
+    cheap, peak = write_side(tmp_path / "july", at=START - 90 * DAY), write_side(tmp_path / "peak", at=START - 5 * HOUR)
+    billed = [dsh_health_json("scan", "--root", root)["totals"]["cost"]["amount"] for root in (cheap, peak)]
+    assert billed[1] > 2 * billed[0]
+    result = dsh_health_json("compare", cheap, peak)
+    assert result["verdict"] == "no-clear-difference"
+    assert [result[side]["cost"] for side in ("before", "after")] == pytest.approx([billed[1] / 2] * 2)
+
+
+def test_a_model_with_no_price_is_not_a_saving(tmp_path):
+    result = dsh_health_json("compare", write_side(tmp_path / "a"), write_side(tmp_path / "b", model="mystery"))
+    assert result["verdict"] == "no-clear-difference"
+    assert result["after"]["cost"] is None
+    assert "mystery" in result["notes"][0]
+    assert result["setup_changes"] == [
+        {"section": "agent", "name": "model", "before": "deepseek-flash", "after": "mystery"}
+    ]
+
+
+def test_subagents_are_part_of_their_session_and_no_samples(tmp_path):
+    """Counted one by one, forty looping helpers of a single session would be a clear regression."""
+    before, after = write_side(tmp_path / "a"), write_side(tmp_path / "b", 29)
+    parent = Session("parent").prompt()
+    helpers = [parent.spawn(f"helper-{number}") for number in range(39)]
+    helpers.append(helpers[0].spawn("helpers-helper"))
+    for session in (parent.reply(), *(work(helper, loops=True) for helper in helpers)):
+        write_log(session, after)
+    write_log(Session("blank"), after)
+    result = dsh_health_json("compare", before, after)
+    assert (result["verdict"], result["after"]["runs"]) == ("no-clear-difference", 30)
+    assert measure(result, "loops")["after"] == pytest.approx(1 / 30)
+    assert result["after"]["tokens"] == sum(dsh_health_json("scan", "--root", after)["totals"]["tokens"].values())
+    assert "1 blank session" in result["notes"][0]
+
+
+def test_setups_and_periods(tmp_path):
+    root = tmp_path / "sessions"
+    write_side(root, rules="Old", prefix="old", loops=True)
+    write_side(root, rules="New", prefix="new", at=START + 2 * DAY)
+    write_side(root, 3, rules="New", prefix="pro", at=START + 5 * DAY, model="deepseek-v4-pro")
+    pro, new, old = dsh_health_json("setups", "--root", root)["setups"]
+    assert [(len(s["sessions"]), s["looped"]) for s in (old, new, pro)] == [(30, 30), (30, 0), (3, 0)]
+    assert (old["previous"], new["previous"], pro["previous"]) == (None, old["id"], new["id"])
+    listing = dsh_health("setups", "--root", root).stdout
+    assert f"since {old['id']}: instructions AGENTS.md changed" in listing
+    assert f"dsh-health compare {new['id']} {pro['id']}" in listing
+    for sides in ((old["id"], new["id"][:5]), ("..2026-10-15", "2026-10-16..2026-10-17"), ("2026-10-14", "2026-10-16")):
+        result = dsh_health_json("compare", *sides, "--root", root, env=UTC)
+        assert (result["verdict"], result["before"]["runs"], result["after"]["runs"]) == ("improved", 30, 30)
+        assert [change["name"] for change in result["setup_changes"]] == ["AGENTS.md"]
+
+
+@pytest.mark.parametrize(
+    ("sides", "cause"),
+    [
+        (("..2026-10-14", "2026-10-14.."), "overlap"),
+        (("2020-01-01", "2026-10-14"), "no sessions"),
+        (("2026-13-01..", "2026-10-14"), "not a time"),
+        (("abc123", "2026-10-14"), "dsh-health setups"),
+        (("no/such/folder", "2026-10-14"), "folder"),
+    ],
+)
+def test_sides_that_cannot_be_compared(tmp_path, sides, cause):
+    done = dsh_health("compare", *sides, "--root", write_side(tmp_path / "a", 2), env=UTC)
+    assert done.returncode == 1
+    assert cause in done.stderr
+
+
+def test_an_unreadable_log_is_named(tmp_path):
+    before, after = write_side(tmp_path / "a", 3), write_side(tmp_path / "b", 3)
+    next(after.rglob("*.zstd")).write_bytes(b"not a log")
+    result = dsh_health_json("compare", before, after)
+    assert result["after"]["runs"] == 2
+    assert "1 unreadable log" in result["notes"][0]
+
+
+def outcomes_file(path, rows):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([("session", "case", "passed"), *rows])
+    return path
+
+
+def test_outcomes_pair_the_runs_by_case(tmp_path):
+    before, after = write_side(tmp_path / "a", 42), write_side(tmp_path / "b", 40)
+    names = ["<img src=x onerror=alert(1)>|\x1b[2J", *(f"case-{number}" for number in range(1, 9))]
+    rows = [(f"a-{n}", names[n // 5], 1) for n in range(41)] + [(f"b-{n}", names[n // 5], n >= 15) for n in range(40)]
+    arguments = ("compare", before, after, "--outcomes", outcomes_file(tmp_path / "o.csv", [*rows, ("stray", "x", 1)]))
+    result = dsh_health_json(*arguments)
+    assert (result["verdict"], result["design"], result["before"]["runs"]) == ("regressed", "paired", 40)
+    assert [case["case"] for case in result["cases"] if case["flipped"] == "regressed"] == names[:3]
+    assert [note.rpartition(": ")[2] for note in result["notes"]] == ["stray", "a-41", "case-8"]
+    text, markdown, page, junit = (
+        dsh_health(*arguments, "--format", f).stdout for f in ("text", "md", "html", "junit")
+    )
+    assert "observational" not in text
+    assert "\x1b" not in text
+    assert "<img" not in markdown + page
+    assert len(ElementTree.fromstring(junit).findall(".//failure")) == 5
+
+
+def test_ids_that_both_sides_use_need_paths(tmp_path):
+    sides = write_side(tmp_path / "a", 1, prefix="run"), write_side(tmp_path / "b", 1, prefix="run", at=START + DAY)
+    done = dsh_health("compare", *sides, "--outcomes", outcomes_file(tmp_path / "o.csv", [("run-0", "cart", 1)]))
+    assert done.returncode == 1
+    assert "row 2: run-0 names 2 different sessions" in done.stderr
+    folders = [next(side.glob("*/run-0")).relative_to(tmp_path) for side in sides]
+    rows = [(folders[0], "cart", 0), (folders[1], "cart", 1)]
+    result = dsh_health_json("compare", *sides, "--outcomes", outcomes_file(tmp_path / "o.csv", rows))
+    assert result["cases"][0]["flipped"] == "fixed"
+    done = dsh_health(
+        "compare", *sides, "--outcomes", outcomes_file(tmp_path / "o.csv", [*rows, (folders[1], "cart", 0)])
+    )
+    assert "row 4: it contradicts row 3" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "session,case,passed\ns1,购物车,1\ns2,b c,0\n",
+        "\ufeffResults;;\r\n\r\nPassed;Session ID;Case\r\nTRUE;s1;购物车\r\n;;\r\n0,0;s2;b c\r\n",
+        'id\tnote\ttask\tpassed\ns1\t"two\nlines"\t购物车\tyes\nid\tnote\ttask\tpassed\ns2\t\tb c\tfail',
+        'session, case, passed\n s1 , "购物车", 1.0\ns2, b c, No,\n',
+        '{"session": "s1", "case": "购物车", "passed": true}\r\n\n{"passed": 0, "session": "s2", "case": "b c"}',
+        '[{"session": "s1", "case": "购物车", "passed": true},\n{"session": "s2", "case": "b c", "passed": false}]',
+    ],
+)
+def test_outcomes_as_people_save_them(tmp_path, content):
+    (tmp_path / "o").write_bytes(content.encode())
+    assert [outcome[1:] for outcome in read_outcomes(tmp_path / "o")] == [("s1", "购物车", True), ("s2", "b c", False)]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"session,case\ns1,a\n", "columns named session, case and passed"),
+        (b"session,case,passed\n", "no outcomes"),
+        (b"session,case,passed\ns1,a,0.5\n", "row 2: passed is '0.5'"),
+        (b"session,case,passed\ns1,,1\n", "row 2: the session or the case is missing"),
+        (b"session,case,passed\ns1,a,1,0\n", "row 2: more cells"),
+        (b'{"session": "s1", "case": "a", "passed": 1}\n{"sess', "row 2: not a whole JSON object"),
+        ("session,case,passed\ns1,车,1".encode("gbk"), "not UTF-8"),
+    ],
+)
+def test_bad_outcomes_are_named_with_their_cause(tmp_path, content, cause):
+    (tmp_path / "o.csv").write_bytes(content)
+    with pytest.raises(HealthError, match=rf"o\.csv.*{cause}"):
+        read_outcomes(tmp_path / "o.csv")
+
+
+@needs_corpus
+def test_random_halves_of_real_runs_show_no_clear_difference():
+    sessions = sorted(scan(discover([CORPUS / "real-runs"]), Settings()).sessions, key=lambda session: session["id"])
+    runs, verdicts = [Run(family) for family in families(sessions)], []
+    for seed in range(100):
+        shuffled = random.Random(seed).sample(runs, len(runs))
+        halves = Sample("a", shuffled[::2]), Sample("b", shuffled[1::2])
+        verdicts.append(compare(*halves, "observational", Settings())["verdict"])
+    assert verdicts.count("no-clear-difference") >= 95
+
+
+def with_a_loop(log):
+    """The log's text with one more turn, which runs a failing command eight times."""
+    with zstandard.ZstdDecompressor().stream_reader(log.open("rb"), read_across_frames=True) as stream:
+        lines = stream.read().splitlines()
+    last = json.loads(lines[-1])
+    more = Session(created_at=last["time"])
+    more.seq, more.turn = last["seq"] + 1, sum(line.startswith(b'{"type":"turn/start"') for line in lines)
+    return b"\n".join([*lines, *(json.dumps(row).encode() for row in more.prompt().run(*LOOP).reply().rows), b""])
+
+
+@needs_corpus
+def test_a_half_of_real_runs_with_loops_added_is_a_regression(tmp_path):
+    logs = sorted((CORPUS / "real-runs").rglob("session*.zstd"))
+    random.Random(0).shuffle(logs)
+    for number, log in enumerate(logs):
+        folder = tmp_path / "ab"[number % 2] / log.parent.name
+        folder.mkdir(parents=True)
+        shutil.copyfile(log, folder / log.name)
+    assert dsh_health_json("compare", tmp_path / "a", tmp_path / "b")["verdict"] == "no-clear-difference"
+    for log in sorted((tmp_path / "b").glob("*/*.zstd"))[::3]:
+        log.write_bytes(zstandard.compress(with_a_loop(log)))
+    result = dsh_health_json("compare", tmp_path / "a", tmp_path / "b")
+    assert (result["verdict"], measure(result, "loops")["direction"]) == ("regressed", "worse")

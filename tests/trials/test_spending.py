@@ -1,0 +1,236 @@
+"""Nothing is spent without a yes, and nothing goes on past its limit."""
+
+import contextlib
+import signal
+import sys
+
+import psutil
+import pytest
+
+from dsh_health.errors import HealthError
+from dsh_health.verdict.trials.budget import Budget, parse_budget
+from tests.support.dsh import Fail, Reply, bash, call, in_order, require_shell
+from tests.trials.projects import never_stop, python, solve, wait_until
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+
+
+def processes_of(project):
+    """Whatever runs in one of the project's throwaway copies."""
+    found = []
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error):
+            found += [process] * process.cwd().startswith(project.dsh.env["TMPDIR"])
+    return found
+
+
+def slowly(script, delay=0.4):
+    def answer(request):
+        reply = script(request)
+        reply.delay = delay
+        return reply
+
+    return answer
+
+
+@pytest.mark.parametrize("answer", ["", "n\n"])
+def test_without_a_yes_nothing_runs(project, answer):
+    project.add_case()
+    done = project.verdict("run", "before", "--repeat", 3, answer=answer)
+    assert done.returncode == 2
+    assert "3 trials of 1 case on deepseek-flash" in done.stdout
+    assert "Estimate: $" in done.stdout
+    assert not project.dsh.model.requests
+    assert "insufficient" in project.verdict("diff").stdout
+
+
+def test_a_yes_starts_it_and_the_next_estimate_learns_from_it(project):
+    project.add_case()
+    done = project.verdict("run", "before", "--repeat", 1, answer="y\n")
+    assert done.stdout.endswith("passed=1 failed=0 broken=0 unfinished=0\n")
+    spent = done.stdout.partition("Spent ")[2].partition(". ")[0]
+    assert f"Estimate: {spent}, from earlier trials" in project.verdict("run", "after", "--repeat", 1).stdout
+
+
+def test_commands_from_a_file_need_approval(project, tmp_path):
+    mark = tmp_path / "ran"
+    command = python(f"open(r'{mark}', 'w')")
+    project.write({".verdict/cases/theirs.toml": f"task = 'Do it'\ncheck = 'exit 0'\nsetup = '''{command}'''\n"})
+    for options, answer in ((["--yes"], ""), (["--budget", "1"], ""), ([], "y\ny\n")):
+        done = project.verdict("run", "before", *options, answer=answer)
+        assert done.returncode == 2
+        assert command in done.stderr
+    assert not mark.exists()
+    assert not project.dsh.model.requests
+    assert project.run("before", "--approve")["counts"]["passed"] == 1
+    assert mark.exists()
+    assert project.json("case", "list")["cases"][0]["approved"]
+
+
+def test_a_money_budget_needs_a_price(project):
+    project.dsh.configure(
+        {"id": "agent-default-model", "config": {"provider": "deepseek-official", "model": "mystery"}}
+    )
+    project.add_case()
+    done = project.verdict("run", "before", "--budget", "5")
+    assert done.returncode == 2
+    assert "mystery has no price" in done.stderr
+    assert not project.dsh.model.requests
+
+
+def test_the_budget_counts_trials_in_flight(project):
+    """No trial ever ends, so only a budget that counts live ones can stop them."""
+    project.dsh.model.script = slowly(never_stop)
+    project.add_case("endless", "--max-tokens", "45k")
+    project.add_case("endless-too", "--max-tokens", "45k")
+    project.add_case("third", "--max-tokens", "45k")
+    result = project.json("run", "before", "--jobs", 3, "--budget", "100k")
+    assert result["stop"] == "budget"
+    assert len({request.session for request in project.dsh.model.requests}) == 2
+    assert 50_000 < result["spent"]["tokens"] <= 100_000
+    assert not processes_of(project)
+
+
+def test_a_trial_that_the_budget_stops_has_not_failed(project):
+    project.dsh.model.script = slowly(lambda request: Reply(calls=never_stop(request).calls, output_tokens=10_000))
+    project.add_case()
+    result = project.json("run", "before", "--jobs", 2, "--budget", "$0.05", code=2)
+    assert result["counts"] == {"passed": 0, "failed": 0, "broken": 0, "unfinished": 5}
+    assert 0.02 < result["spent"]["cost"] <= 0.05
+
+
+def test_no_trial_starts_that_the_budget_cannot_finish(project):
+    project.add_case()
+    result = project.json("run", "before", "--budget", "30k")  # a trial takes about 12k
+    assert [trial["outcome"] for trial in result["trials"]] == ["passed", "passed"]
+    assert result["stop"] == "budget"
+
+
+def test_a_trial_over_its_tokens_fails(project):
+    project.dsh.model.script = never_stop
+    project.add_case("endless", "--max-tokens", "30k", check="exit 0")
+    [trial] = project.run()["trials"]
+    assert (trial["outcome"], trial["reason"]) == ("failed", "over the limit of 30.0k tokens")
+
+
+def test_the_whole_process_tree_dies_at_the_time_limit(project):
+    require_shell()
+    project.dsh.model.script = in_order(bash("setsid sleep 600 & sleep 600", timeoutMs=600_000))
+    project.add_case("slow", "--max-time", "12s", check="exit 0")
+    [trial] = project.run()["trials"]
+    assert (trial["outcome"], trial["reason"]) == ("failed", "over the limit of 12s")
+    wait_until(lambda: not processes_of(project))
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_an_interrupted_run_leaves_nothing_running_and_resumes(project, name):
+    model = project.dsh.model
+    model.script = lambda r: solve(r) if r.session == model.requests[0].session else Reply("Late.", delay=600)
+    project.add_case()
+    with project.start("run", "before", "--repeat", 2, "--yes") as running:
+        wait_until(lambda: len(model.requests) == 3)
+        running.send_signal(getattr(signal, name))
+    wait_until(lambda: not processes_of(project))
+    model.script = solve
+    assert project.run(repeat=2)["counts"] == {"passed": 2, "failed": 0, "broken": 0, "unfinished": 0}
+    assert len({request.session for request in model.requests}) == 3
+
+
+def test_one_label_has_one_runner(project):
+    project.dsh.model.script = in_order(Reply("Late.", delay=600))
+    project.add_case()
+    with project.start("run", "before", "--yes") as running:
+        wait_until(lambda: project.dsh.model.requests)
+        done = project.verdict("run", "before", "--yes")
+        running.terminate()
+    assert done.returncode == 2
+    assert "under way" in done.stderr
+
+
+def test_a_changed_setup_starts_afresh_and_keeps_the_old_results(project):
+    project.add_case()
+    project.run()
+    assert project.run()["spent"]["tokens"] == 0
+    (project.dsh.home / "AGENTS.md").write_text("Be kind.")
+    done = project.verdict("run", "before", "--repeat", 1, "--yes")
+    assert "instructions $DSH_HOME/AGENTS.md added" in done.stdout
+    result = project.json("diff", "before-1", "before")
+    assert (result["before"]["runs"], result["after"]["runs"], len(result["setup_changes"])) == (1, 1, 1)
+
+
+def test_an_outage_breaks_trials_and_ends_the_run(project):
+    project.add_case()
+    project.run("before")
+    project.dsh.model.script = in_order(Fail(402, "no balance for sk-abcdef0123456789abcdef"))
+    result = project.run("after", "--jobs", 2, repeat=20, code=2)
+    assert result["stop"] == "outage"
+    assert result["counts"]["failed"] == 0
+    assert 5 <= result["counts"]["broken"] <= 7
+    assert "no balance for ***" in result["trials"][0]["reason"]
+    comparison = project.json("diff", code=2)
+    assert (comparison["verdict"], comparison["after"]["broken"]) == ("not-enough-data", result["counts"]["broken"])
+
+
+def test_a_missing_key_is_broken_and_is_tried_again(project):
+    project.add_case()
+    [trial] = project.run(code=2, env={"DEEPSEEK_API_KEY": ""})["trials"]
+    assert trial["outcome"] == "broken"
+    assert "DEEPSEEK_API_KEY" in trial["reason"]
+    assert project.run()["counts"]["passed"] == 1
+
+
+def test_a_missing_dsh_is_named(project):
+    project.add_case()
+    done = project.verdict("run", "before", "--yes", "--dsh", "./no-such-dsh")
+    assert done.returncode == 2
+    assert "broken: cannot find ./no-such-dsh" in done.stderr
+
+
+def test_whose_fault_it_is_decides_between_failed_and_broken(project):
+    def script(request):
+        return Reply("Half", truncated="Ramble" in request.text, delay=600 * ("Hang" in request.text))
+
+    project.dsh.model.script = script
+    project.add_case("bad-setup", "--setup", "exit 3")
+    project.add_case("no-program", check="no-such-program --check")
+    project.add_case("no-script", check="./agents-script")
+    project.add_case("rambles", task="Ramble")
+    project.add_case("silent-model", "--max-time", "6s", task="Hang")
+    assert {trial["case"]: trial["outcome"] for trial in project.run("before", "--jobs", 2)["trials"]} == {
+        "bad-setup": "broken",
+        "no-program": "broken",
+        "no-script": "failed",
+        "rambles": "failed",
+        "silent-model": "broken",
+    }
+
+
+def test_a_low_score_fails_a_trial_whose_check_passes(project):
+    project.dsh.model.script = in_order(*[call("read", file_path="missing.txt")] * 8)
+    project.add_case("loops", "--min-score", 80, check="exit 0")
+    [trial] = project.run()["trials"]
+    assert trial["outcome"] == "failed"
+    assert trial["reason"].endswith("is below 80")
+
+
+@pytest.mark.parametrize(
+    ("text", "budget"),
+    [
+        ("2.50", Budget(2.5, "USD")),
+        ("$2", Budget(2, "USD")),
+        ("15 CNY", Budget(15, "CNY")),
+        ("¥1,500", Budget(1500, "CNY")),
+        ("5M", Budget(5_000_000, None)),
+        ("1.5m tokens", Budget(1_500_000, None)),
+        ("800000tokens", Budget(800_000, None)),
+    ],
+)
+def test_budgets_as_people_type_them(text, budget):
+    assert parse_budget(text, "USD") == budget
+
+
+@pytest.mark.parametrize("text", ["", "0", "-1", "nan", "inf", "2,50", "500000", "$5M", "5EUR"])
+def test_an_unclear_budget_is_refused(text):
+    with pytest.raises(HealthError, match="--budget"):
+        parse_budget(text, "USD")
