@@ -1,0 +1,54 @@
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from dsh_health.cli.filters import Filters, filter_options
+from dsh_health.cli.options import Shared, UserPath, shared_options
+from dsh_health.cli.output import show, show_json
+from dsh_health.cli.plumbing import examples
+from dsh_health.cli.scanning import filtered_scan, note_unreadable
+from dsh_health.errors import HealthError
+from dsh_health.home import dsh_home
+from dsh_health.language import say
+from dsh_health.render.document import Column, Table
+
+
+@shared_options("text", "json", "md")
+@click.command(
+    help=say(
+        "Write sessions, findings, calls, requests, compactions and unreadable logs to DIR, as Parquet files.",
+        "把会话、发现、调用、请求、上下文压缩和无法读取的日志写入 DIR，格式为 Parquet。",
+    ),
+    epilog=examples("dsh-health export tables", "dsh-health export tables --since 30d --project shop"),
+)
+@click.argument("folder", metavar="DIR", type=UserPath())
+@filter_options
+def command(shared: Shared, folder: Path, since: datetime | None, until: datetime | None, project: str | None) -> None:
+    from dsh_health.analysis.details import detail_tables
+    from dsh_health.analysis.lookup import log_of
+    from dsh_health.render.arrow import log_tables
+    from dsh_health.render.parquet import write_parquet
+
+    settings, found = shared.settings(), shared.discover()
+    _require_suitable(folder, found.searched)
+    chosen = filtered_scan(shared, found, settings, Filters(since, until, project))
+    details = detail_tables([log_of(session) for session in chosen.sessions], settings)
+    note_unreadable(chosen.unreadable + details.scan.unreadable)
+    tables = log_tables(details, chosen.unreadable).tables()
+    paths = write_parquet(tables, folder)
+    if shared.format == "json":
+        show_json({"tables": [{"name": name, "path": str(paths[name]), "rows": len(tables[name])} for name in tables]})
+    else:
+        columns = [Column(say("Rows", "行数"), right=True), Column(say("Written to", "已写入"))]
+        show([Table(columns, [[f"{len(tables[name]):,}", str(paths[name])] for name in tables])], shared.format)
+
+
+def _require_suitable(folder: Path, searched: list[str]) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise HealthError(say(f"{folder} is a file, not a folder.", f"{folder} 是文件，不是目录。"))
+    roots = [Path(root) for root in searched]
+    stores = [dsh_home() / "sessions", *(root if root.name == "sessions" else root / "sessions" for root in roots)]
+    if any(store.is_dir() and folder.resolve().is_relative_to(store.resolve()) for store in stores):
+        english = f"{folder} is inside a DSH session store, which dsh-health never writes to."
+        raise HealthError(say(english, f"{folder} 位于 DSH 的会话存储中，dsh-health 从不向那里写入。"))

@@ -1,0 +1,52 @@
+import click
+
+from dsh_health.analysis.report import report
+from dsh_health.cli.options import FORMATS, Shared, shared_options
+from dsh_health.cli.output import show, show_json
+from dsh_health.cli.plumbing import emit, examples
+from dsh_health.language import say
+from dsh_health.summary import YELLOW_FROM
+
+
+@shared_options(*FORMATS)
+@click.command(
+    help=say(
+        "Explain one session: what went wrong, where, and what to do.\n\n"
+        "SESSION is an id, a unique prefix of one, `latest`, or the path of a log or an exported ZIP.",
+        "解释一个会话：出了什么问题、在哪里、该怎么办。\n\nSESSION 可以是 id、唯一前缀、latest，或日志、导出 ZIP 的路径。",
+    ),
+    epilog=examples("dsh-health report latest", "dsh-health report dsh-session-s1.zip --format html > s1.html"),
+)
+@click.argument("session")
+@click.option(
+    "--fail-under",
+    type=click.IntRange(0, 100),
+    default=YELLOW_FROM,
+    show_default=True,
+    metavar="SCORE",
+    help=say("Exit 2 if the score is lower.", "低于此分则以 2 退出。"),
+)
+def command(shared: Shared, session: str, fail_under: int) -> int:
+    settings = shared.settings()
+    located = shared.locate(session)
+    result = report(located, settings)
+    if shared.format == "json":
+        show_json(result)
+    elif shared.format == "csv":
+        from dsh_health.render.spreadsheet import sessions_as_csv
+
+        emit(sessions_as_csv([result, *result["subagents"]]))
+    elif shared.format == "junit":
+        from dsh_health.render.gate import sessions_as_junit
+
+        emit(sessions_as_junit([result], [], fail_under))
+    elif shared.format == "html":
+        from dsh_health.analysis.details import detail_tables
+        from dsh_health.render.report_page import report_page
+
+        emit(report_page(result, detail_tables([located.log], settings), settings.currency))
+    else:
+        from dsh_health.render.report_view import report_view
+
+        show(report_view(result, settings.currency), shared.format)
+    return 2 if result["score"] < fail_under else 0

@@ -1,0 +1,128 @@
+import signal
+import sys
+from collections.abc import Iterator
+from math import isnan
+from time import sleep
+
+import click
+
+from dsh_health.analysis.watch import Alarm, Event, Update, Watch
+from dsh_health.cli.options import Shared, shared_options
+from dsh_health.cli.output import show_json, terminal_width, wants_colour
+from dsh_health.cli.plumbing import emit, examples, note
+from dsh_health.clock import now_ms
+from dsh_health.language import counted, say
+from dsh_health.render import watch_view
+
+_NAP_S = 0.25
+_LIVE_MARGIN = 6
+
+
+@shared_options("text", "json")
+@click.command(
+    help=say(
+        "Follow a session as DSH writes it, and announce each alarm once. Ctrl-C stops.\n\n"
+        "SESSION is an id, a unique prefix of one, `latest`, or the path of a log.",
+        "在 DSH 写入时跟踪会话，每个告警通报一次。按 Ctrl-C 停止。\n\nSESSION 可以是 id、唯一前缀、latest 或日志的路径。",
+    ),
+    epilog=examples("dsh-health watch latest", "dsh-health watch --all --format json"),
+)
+@click.argument("session", required=False)
+@click.option(
+    "--all", "everything", is_flag=True, help=say("Follow every session, new ones too.", "跟踪所有会话，包括新会话。")
+)
+@click.option(
+    "--interval",
+    type=click.FloatRange(0, min_open=True),
+    default=2,
+    metavar="SECONDS",
+    help=say("Time between looks.  [default: 2]", "两次检查的间隔。  [默认：2]"),
+)
+def command(shared: Shared, session: str | None, everything: bool, interval: float) -> None:
+    if everything == (session is not None):
+        raise click.UsageError(
+            say("Give either a SESSION, such as `latest`, or --all.", "请指定 SESSION（如 latest）或 --all，二选一。")
+        )
+    if isnan(interval):
+        raise click.UsageError(say("--interval takes a number.", "--interval 需要一个数字。"))
+    settings = shared.settings()
+    if session is None:
+        watch = Watch.of_all(shared.roots, shared.sqlite, settings)
+        count, places = len(watch.monitor.logs), ", ".join(watch.monitor.searched)
+        note(
+            say(
+                f"Watching {places}: {counted(count, 'session')} so far.", f"正在监视 {places}：现有 {count:,} 个会话。"
+            )
+        )
+    else:
+        watch = Watch.of_one(shared.locate(session).log, settings)
+    polls = _polls(watch, interval)
+    if shared.format == "json":
+        _as_json(watch, polls)
+    elif sys.stdout.isatty():
+        _as_live_view(watch, polls, settings.currency)
+    else:
+        _as_lines(watch, polls, settings.currency)
+
+
+def _polls(watch: Watch, interval: float) -> Iterator[Iterator[Event]]:
+    """Polls until Ctrl-C or SIGTERM and once after it, so that the last state is whole. A second signal ends us."""
+    stopping = False
+
+    def stop(number: int, _frame: object) -> None:
+        nonlocal stopping
+        stopping = True
+        signal.signal(number, signal.default_int_handler)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, stop)
+    while not stopping:
+        yield watch.poll()
+        left = interval
+        while left > 0 and not stopping:
+            sleep(min(left, _NAP_S))
+            left -= _NAP_S
+    watch.monitor.list_again()
+    yield watch.poll()
+
+
+def _as_json(watch: Watch, polls: Iterator[Iterator[Event]]) -> None:
+    for events in polls:
+        for event in events:
+            show_json(watch_view.event_object(event, now_ms()), one_line=True)
+    for status in watch.statuses:
+        show_json(watch_view.final_object(status, now_ms()), one_line=True)
+
+
+def _as_lines(watch: Watch, polls: Iterator[Iterator[Event]], currency: str) -> None:
+    for events in polls:
+        for event in events:
+            if not isinstance(event, Update) or event.notable:
+                emit(watch_view.event_line(event, now_ms(), currency))
+    for status in watch.statuses:
+        emit(watch_view.event_line(Update(status, notable=True), now_ms(), currency))
+
+
+def _as_live_view(watch: Watch, polls: Iterator[Iterator[Event]], currency: str) -> None:
+    """Alarms scroll by and stay; the table beneath them is redrawn."""
+    from rich.console import Console
+    from rich.live import Live
+    from rich.text import Text
+
+    from dsh_health.render.document import Block
+    from dsh_health.render.terminal import to_terminal
+
+    def drawn(blocks: list[Block]) -> Text:
+        return Text.from_ansi(to_terminal(blocks, terminal_width(), wants_colour()))
+
+    console = Console()
+    with Live(console=console, auto_refresh=False, redirect_stdout=False, redirect_stderr=False) as live:
+        for events in polls:
+            for event in events:
+                if isinstance(event, Alarm):
+                    console.print(drawn(watch_view.alarm_blocks(event, now_ms(), currency)), "", sep="\n")
+                elif not isinstance(event, Update):
+                    console.print(Text(watch_view.event_line(event, now_ms(), currency)))
+            rows = max(1, console.height - _LIVE_MARGIN)
+            view = watch_view.live_view(watch.statuses, len(watch.monitor.logs), now_ms(), rows)
+            live.update(drawn(view), refresh=True)

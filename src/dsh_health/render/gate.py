@@ -1,0 +1,30 @@
+"""Sessions as test cases, for a CI system."""
+
+from collections.abc import Sequence
+
+from dsh_health.language import say
+from dsh_health.render import phrases
+from dsh_health.render.junit import Case, to_junit
+from dsh_health.summary import Summary, Unreadable
+
+
+def sessions_as_junit(sessions: Sequence[Summary], unreadable: Sequence[Unreadable], threshold: int) -> str:
+    cases = [_case(session, threshold) for session in sessions]
+    cases += [Case(log["path"], "unreadable", "error", log["error"]) for log in unreadable]
+    return to_junit("dsh-health", cases)
+
+
+def _case(session: Summary, threshold: int) -> Case:
+    score = session["score"]
+    lines = [say(f"Score {score}: ", f"得分 {score}：") + phrases.location(session["path"], session["member"])]
+    lines += [f"{f['severity']} {f['kind']}: {f['message']} → {f['advice']}" for f in session["findings"]]
+    lines += [f"{loss['kind']}: {loss['message']}" for loss in session["damage"]]
+    below = say(f"score {score} is below {threshold}", f"得分 {score} 低于 {threshold}")
+    return Case(
+        name=session["id"],
+        classname=session["cwd"] or "sessions",
+        outcome="failure" if score < threshold else "passed",
+        message=phrases.dotted(below, ", ".join(phrases.alarm_kinds(session))),
+        details="\n".join(lines),
+        seconds=session["active_ms"] / 1000,
+    )
