@@ -1,0 +1,95 @@
+"""The commands that are timed: ours, the floors and the peers."""
+
+import importlib.util
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from benches.timing import Command, can_go_offline, environment, script
+from dsh_health.stores import discover
+
+TOOLS = ("ours", "ours-cached", "floor", "duckdb", "tokscale", "tokscale-cached", "agentsview")
+BUCKETS = ("input", "cache_read", "output")
+BASELINES = Path(__file__).with_name("baselines.py")
+
+
+def _our_tokens(output):
+    printed = json.loads(output)
+    return tuple(sum(session["tokens"][key] for session in printed.get("sessions", [printed])) for key in BUCKETS)
+
+
+def _tokscale_tokens(output):
+    entries = json.loads(output)["entries"]
+    fields = (["input"], ["cacheRead"], ["output", "reasoning"])
+    return tuple(sum(entry[key] for entry in entries for key in keys) for keys in fields)
+
+
+def _agentsview_tokens(output):
+    return tuple(json.loads(output)["totals"][key] for key in ("inputTokens", "cacheReadTokens", "outputTokens"))
+
+
+def _ours(home, logs):
+    ours, options = script("dsh-health"), ["--root", home, "--format", "json"]
+    if len(logs) == 1:
+        report = [ours, "report", logs[0].path, "--fail-under", "0", "--no-cache", *options]
+        return {"ours": Command(report, tokens=_our_tokens)}
+    return {
+        "ours": Command([ours, "scan", "--no-cache", *options], tokens=_our_tokens),
+        "ours-cached": Command([ours, "scan", *options], tokens=_our_tokens, keeps_home=True),
+    }
+
+
+def _peers(home):
+    """Those on PATH. They fetch prices and send telemetry by default, so they run only where they can be cut off."""
+    peers, env = {}, {"DSH_HOME": str(home)}
+    if tokscale := script("tokscale"):
+        argv = [tokscale, "--json", "-c", "dsh", "--no-spinner", "--group-by", "session,model"]
+        peers["tokscale"] = Command(argv, env | {"TOKSCALE_PRICING_CACHE_ONLY": "1"}, _tokscale_tokens, offline=True)
+        peers["tokscale-cached"] = peers["tokscale"]._replace(keeps_home=True)
+    if agentsview := script("agentsview"):
+        env |= {
+            "AGENTSVIEW_TELEMETRY_ENABLED": "0",
+            "AGENTSVIEW_DISABLE_UPDATE_CHECK": "1",
+            "AGENTSVIEW_NO_DAEMON": "1",
+        }
+        usage = [agentsview, "usage", "daily", "--json", "--all", "--offline", "--no-sync"]
+        peers["agentsview"] = Command([agentsview, "sync"], env, _agentsview_tokens, offline=True, then=usage)
+    return peers if can_go_offline() else {}
+
+
+def commands_for(home, scratch):
+    """Every tool that can read all that is below `home`, and the logs."""
+    logs, listing = discover([home]).logs, scratch / "files.txt"
+    listing.write_text("\n".join(sorted({log.path for log in logs})), "utf-8")
+    commands = _ours(home, logs)
+    if all(log.kind == "sqlite" for log in logs):
+        commands["floor"] = Command([sys.executable, "-I", BASELINES, "fetch", listing])
+    elif all(log.path.endswith(".zstd") for log in logs):
+        commands["floor"] = Command([sys.executable, "-I", BASELINES, "decompress", listing])
+        if importlib.util.find_spec("duckdb"):
+            argv = [sys.executable, "-I", BASELINES, "duckdb", listing]
+            commands["duckdb"] = Command(
+                argv, tokens=lambda output: tuple(json.loads(output)), offline=can_go_offline()
+            )
+        if len(logs) > 1 and (home / "sessions").is_dir():
+            commands |= _peers(home)
+    return commands, logs
+
+
+def start_up_commands(small_home, scratch):
+    project, verdict = scratch / "project", script("verdict")
+    (project / "docs").mkdir(parents=True)
+    for number in range(50):
+        (project / "docs" / f"page{number}.md").write_text(f"# Page {number}\n")
+        rule = f"always keep docs/page{number}.md" if number % 2 else f"never create the file scratch{number}.txt"
+        learned = subprocess.check_output([verdict, "learn", rule], cwd=project, env=environment(scratch))
+        if b"promoted" not in learned:
+            sys.exit(f"verdict found no check for the rule {rule!r}")
+    return {
+        "python": Command([sys.executable, "-c", "pass"]),
+        "help": Command([script("dsh-health"), "--help"]),
+        "verdict-check": Command([verdict, "check"], cwd=project),
+        "imports": Command([sys.executable, "-c", "import numpy, pyarrow"]),
+        "small-report": _ours(small_home, discover([small_home]).logs)["ours"],
+    }
