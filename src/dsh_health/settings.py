@@ -49,11 +49,15 @@ class Settings(NamedTuple):
     holidays: tuple[str, ...] = ()  # more days without peak hours, as YYYY-MM-DD
 
 
+def nearest_config(folder: Path) -> Path | None:
+    candidates = (above / CONFIG_NAME for above in (folder, *folder.parents))
+    return next((candidate for candidate in candidates if candidate.is_file()), None)
+
+
 def load_settings(path: Path | None = None, *, language: Language = "en", currency: str | None = None) -> Settings:
     """With no `path`, the nearest dsh-health.toml from the working directory upward counts, if there is one."""
     if path is None:
-        candidates = (folder / CONFIG_NAME for folder in (Path.cwd(), *Path.cwd().parents))
-        path = next((candidate for candidate in candidates if candidate.is_file()), None)
+        path = nearest_config(Path.cwd())
     settings = Settings(language)
     if path is not None:
         from dsh_health.settings_file import read_settings
