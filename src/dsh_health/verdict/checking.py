@@ -107,7 +107,7 @@ class Checker:
         if command := ledger.shell_command(rule):
             return self._shell_result(command, self._timeout or guard.get("timeout"))
         try:
-            check = guard.get("check") or _reread(rule["text"])
+            check = guard.get("check") or _reread(rule["text"], self.root)
             if check["kind"] in guards.BEHAVIOUR_KINDS:
                 return self._sessions().judge(rule, check)
             return guards.evaluate(check, self._tree)
@@ -138,12 +138,12 @@ class Checker:
         return self._judge
 
 
-def _reread(text: str) -> Check:
+def _reread(text: str, root: Path) -> Check:
     """The check for a rule that the npm tool compiled. Its shell templates are faulty, so we read the words again."""
     from dsh_health.verdict.sentences import Declined, read_sentence
 
     try:
-        return read_sentence(text)
+        return read_sentence(text, root)
     except Declined as declined:
         raise HealthError(
             say(

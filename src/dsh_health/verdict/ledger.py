@@ -19,11 +19,11 @@ INEFFECTIVE_AT = 3
 
 
 class Check(TypedDict):
-    """What a sentence asks for: it must hold for each subject."""
+    """What a sentence asks for: it must hold for each subject, with each value."""
 
     kind: str
     subjects: list[str]
-    value: NotRequired[str]
+    values: NotRequired[list[str]]
 
 
 class Guard(TypedDict):
@@ -116,7 +116,8 @@ def _is_guard(guard: Guard) -> bool:
     check = guard.get("check")
     return check is None or (
         _has(check, kind=str, subjects=list)
-        and all(isinstance(word, str) and word.strip() for word in [*check["subjects"], check.get("value", "-")])
+        and isinstance(check.get("values", []), list)
+        and all(isinstance(word, str) and word.strip() for word in [*check["subjects"], *check.get("values", [])])
     )
 
 

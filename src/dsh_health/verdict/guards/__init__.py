@@ -1,5 +1,7 @@
 """Guards: the checks that sentences compile to, which run in this process, and the user's own shell commands."""
 
+from itertools import product
+
 from dsh_health.errors import HealthError
 from dsh_health.language import say
 from dsh_health.verdict.guards.paths import FILE_CHECKS
@@ -25,7 +27,8 @@ def evaluate(check: Check, tree: Tree) -> Result:
         raise HealthError(
             say(f"this release does not know checks of kind {kind!r}", f"当前版本不支持 {kind!r} 类型的检查")
         )
-    faults = [fault for subject in check["subjects"] for fault in find_faults(tree, subject, check.get("value", ""))]
+    pairs = product(check["subjects"], check.get("values", [""]))
+    faults = list(dict.fromkeys(fault for subject, value in pairs for fault in find_faults(tree, subject, value)))
     if (more := len(faults) - _SHOWN_FAULTS) > 0:
         faults[_SHOWN_FAULTS:] = [say(f"and {more} more", f"另有 {more} 处")]
     return Result("violated" if faults else "passed", "\n".join(faults))

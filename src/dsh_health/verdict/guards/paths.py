@@ -32,10 +32,6 @@ def _no_files(tree: Tree, pattern: str, _: str) -> Iterator[str]:
     return _existing(matching(pattern, tree.files))
 
 
-def _no_root_files(tree: Tree, pattern: str, _: str) -> Iterator[str]:
-    return _existing(matching(pattern, (path for path in tree.files if "/" not in path)))
-
-
 def _uncommitted(tree: Tree, pattern: str, _: str) -> Iterator[str]:
     if tree.in_git:
         for path in matching(pattern, tree.tracked):
@@ -122,7 +118,6 @@ FILE_CHECKS: dict[str, FindFaults] = {
     "absent": _absent,
     "uncommitted": _uncommitted,
     "no-files": _no_files,
-    "no-root-files": _no_root_files,
     "exists": _present(Path.exists, "path", "路径"),
     "file": _present(Path.is_file, "file", "文件"),
     "directory": _present(Path.is_dir, "directory", "目录"),

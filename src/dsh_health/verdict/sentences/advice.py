@@ -1,0 +1,73 @@
+"""Why a sentence was declined, and the nearest one that works."""
+
+import re
+
+from dsh_health.language import say
+from dsh_health.verdict.sentences.sentence import QUOTE, Declined, Sentence
+from dsh_health.verdict.sentences.vocabulary import GRAMMAR, PROGRAMS, SUBCOMMANDS, is_shaped_like_a_path
+
+_CONDITION = (
+    r"\b(?:unless|except|without|until|if|only|but|when|while|instead|directly|manually|by hand)\b"
+    r"|除非|除了|如果|只有|只能|否则|未经|但是?|直接|手动"
+)
+_NEGATION = r"\b(?:never|not|no|avoid|cannot|dont|forbidden)\b|n't|[不别勿禁]"
+
+# The first whose cue is in the sentence, and whose polarity is the sentence's, is the nearest.
+_NEAREST = (
+    (r"lines?\b|\d ?行", None, "the file {path} must have at most {count} lines", "{path} 不得超过 {count} 行"),
+    (r"depend|依赖", False, "the project must depend on {word}", "项目必须依赖 {word}"),
+    (r"depend|依赖", True, "the project must not depend on {word}", "项目不得依赖 {word}"),
+    (r"tsconfig", None, "tsconfig.json must enable strict", "tsconfig.json 必须启用 strict"),
+    (r"empty|空", None, "the file {path} must not be empty", "{path} 不能为空"),
+    (r"mention|contain|include|提到|包含", False, '{path} must mention "{text}"', "{path} 必须包含“{text}”"),
+    (r"mention|contain|include|提到|包含", True, '{path} must not contain "{text}"', "{path} 不得包含“{text}”"),
+    (r"before|前", False, "always run `{command}` before committing", "提交前必须运行 `{command}`"),
+    (r"\brun|\btest|运行|执行|测试", False, "always run `{command}` after editing", "修改后必须运行 `{command}`"),
+    (r"\brun|execute|push|运行|执行|推送", True, "never run `{command}`", "不要运行 `{command}`"),
+    (r"commit|提交", True, "never commit the file {path}", "不要提交文件 {path}"),
+    (r"edit|modif|change|touch|改|编辑", True, "never edit {path}", "不要修改 {path}"),
+    (r"\bread\b|读", True, "never read {path}", "不要读取 {path}"),
+    (r"\bfiles?\b|create|文件|创建", True, "never create the file {path}", "不要创建文件 {path}"),
+    (r"\bus(?:e|ing)\b|用", False, "the project must depend on {word}", "项目必须依赖 {word}"),
+    (r"", True, "never use `{text}`", "不要使用 `{text}`"),
+    (r"", False, "the file {path} must exist", "文件 {path} 必须存在"),
+)
+
+
+def advice(sentence: Sentence, objections: list[str]) -> Declined:
+    is_negative = bool(re.search(_NEGATION, sentence.text, re.IGNORECASE))
+    forms = (
+        say(english, chinese)
+        for cue, negative, english, chinese in _NEAREST
+        if negative in (None, is_negative) and re.search(cue, sentence.text, re.IGNORECASE)
+    )
+    return Declined(_reason(sentence, objections), next(forms).format_map(_operands(sentence, is_negative)))
+
+
+def _reason(sentence: Sentence, objections: list[str]) -> str:
+    if found := re.search(_CONDITION, sentence.text, re.IGNORECASE):
+        return say(f'"{found[0]}" sets a condition that no check can judge', f"“{found[0]}”带来了检查无法判断的条件")
+    if objections:
+        return objections[0]
+    return say(
+        "it does not say what must or must not hold for a file, a text or a command",
+        "它没有说明某个文件、文本或命令必须（或不得）怎样",
+    )
+
+
+def _operands(sentence: Sentence, is_negative: bool) -> dict[str, str]:
+    """The sentence's own operands where it has any, else examples."""
+    tokens = re.findall(rf"{QUOTE}|[A-Za-z0-9_.*/@-]+", sentence.text)
+    quoted = [sentence.spelled(token) for token in tokens if re.fullmatch(QUOTE, token)]
+    words = [sentence.spelled(token) for token in tokens if token.lower() not in GRAMMAR]
+    paths = [word for word in words if is_shaped_like_a_path(word) and not re.search(r"^[/~]|\.\.| ", word)]
+    start = next((at for at, word in enumerate(words) if word in PROGRAMS), len(words))
+    command = words[start : start + 1] + [word for word in words[start + 1 :] if word in SUBCOMMANDS or word[0] == "-"]
+    last = words[-1] if words and re.fullmatch(r"[\w@][\w./-]*", words[-1], re.ASCII) else ""
+    return {
+        "path": paths[0] if paths else ".env" if is_negative else "README.md",
+        "command": (quoted and quoted[0]) or " ".join(command) or ("git push --force" if is_negative else "make test"),
+        "text": quoted[-1] if quoted else last or "TODO",
+        "word": last or "pytest",
+        "count": next((word for word in words if word.isdecimal()), "300"),
+    }

@@ -1,0 +1,83 @@
+"""What a bare word is likely to be. These lists only settle unquoted words: quoting always says "literally this"."""
+
+import re
+
+HAN = "\u3400-\u9fff"
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+GRAMMAR = _words("""
+    a about above after again against all alone also always an and another any anyone anything anywhere are as at be
+    because before being below between both but by can each either else enough ever every everything except few first
+    for from here how if in inside instead into is it its itself just last least less many me more most much must my
+    myself never no none nor not nothing now of off often on once one ones only onto or other others our out outside
+    over own per please same should since so some something such than that the their them then there these they this
+    those through to today too twice under unless until up us via we what when whenever where whether which while who
+    why will with within without yet you your yourself
+""")
+
+# Things that text can hold or do without ever naming them.
+_CONCEPTS = _words("""
+    ai arabic async-await bash boilerplate c c++ camelcase caps chinese code color colour content cpp css data dead
+    emoji english force french german golang hardcode html info italic japanese jargon java javascript json kebab-case
+    korean latin logic lowercase magic markdown master main money network internet non-ascii pascalcase perl php
+    plaintext prod production prose python regex ruby rust russian semicolon shell slang snake_case spanish sql state
+    stuff swift tab text typescript unicode uppercase whitespace xml yaml
+""")
+_NAMES_LIKE_CONCEPTS = _words("""
+    attrs aws axios cors express fs https jenkins keras koa kubernetes less nodemon os pandas postgres rails redis
+    requests sass spring string sys transformers logging threading multiprocessing typing ping dayjs emotion notion
+""")
+
+# A folder may have such a name, but a rule that says only the word means more than that folder.
+BROADER_THAN_A_PATH = _words("""
+    binaries changes code comments commits config credentials data files images keys logs main master passwords
+    production secrets tokens
+""")
+PATH_NAMES = _words("""
+    AUTHORS Brewfile CHANGELOG CODEOWNERS CONTRIBUTING COPYING Dockerfile Gemfile Jenkinsfile Justfile LICENCE LICENSE
+    Makefile NOTICE Pipfile Procfile README Rakefile VERSION Vagrantfile __pycache__ bower_components build dist
+    id_ed25519 id_rsa node_modules target vendor venv
+""")
+_DOTFILES = _words(".aws .cache .dsh .env .git .github .idea .next .ssh .tox .venv .vscode")
+
+PROGRAMS = _words("""
+    alembic ansible apt apt-get aws az bash bazel biome black brew bun bundle cargo cd chmod chown clang cmake composer
+    conda cp ctest curl dd deno docker docker-compose dotnet dropdb eslint flake8 flutter gcc gcloud gh git go gofmt
+    golangci-lint gradle hatch helm isort jest just kill killall kubectl make mix mkfs mocha mv mvn mypy mysql node nox
+    npm npx pip pip3 pipx pkill playwright pnpm podman poetry pre-commit prettier psql pylint pyright pytest python
+    python3 rails rake reboot rm rspec rsync rubocop ruff scp sed sh shellcheck shutdown ssh su sudo systemctl terraform
+    tox tsc twine uv vitest wget yarn
+""")
+SUBCOMMANDS = _words("""
+    add all apply audit bench branch build check checkout cherry-pick ci clean clippy clone commit compose config
+    coverage create delete deploy destroy dev down drop exec fetch fix fmt format generate init install lint login main
+    master merge migrate mod origin package plan pop prune publish pull push rebase release remove reset restart restore
+    revert rm rmi run start stash status stop sync system tag test tidy typecheck uninstall up update upgrade upload
+    verify vet volume
+""")
+
+
+def is_concept(word: str) -> bool:
+    """Whether a bare word describes something, as "semicolons" and "recursion" do, rather than spells it."""
+    lower = word.lower()
+    if lower in _CONCEPTS or re.search(f"[{HAN}]", word):
+        return True
+    is_plain = re.fullmatch(r"[A-Za-z][a-z-]*|[A-Z]{2,}s", word) and lower not in _NAMES_LIKE_CONCEPTS
+    return bool(is_plain and re.search(r"(?:(?<![sujo])s|..ing|[ts]ion|ity|ism|[ae]nce|ness|[^p]ly|..[^e]ed)$", lower))
+
+
+def is_extension(word: str) -> bool:
+    """Whether a word that starts with a dot means every file that ends so, as `.pem` does and `.npmrc` does not."""
+    is_shaped_so = re.fullmatch(r"(?:\.[a-z0-9]{1,7}){1,2}", word)
+    return bool(is_shaped_so) and not word.endswith("rc") and f".{word.split('.')[1]}" not in _DOTFILES
+
+
+def is_shaped_like_a_path(word: str) -> bool:
+    is_code = re.search(r"[()=;<>|&$]|^(?:console|os|sys|process|window|document|System|Math|pdb|fmt)\.[^/]*$", word)
+    if is_code and not re.search(r"\.(?:py|[jt]sx?|md|txt|json)$", word):
+        return False
+    return word in PATH_NAMES or bool(re.search(r"[/*]|^\.\w|\w\.(?:[A-Za-z]|\d[a-z])[A-Za-z0-9]*$", word))
