@@ -1,0 +1,3 @@
+- insert:
+    - id: dsh-health-live
+      name: dsh-health-live

@@ -1,0 +1,69 @@
+// The HTTP routes. DSH has authenticated a request before it gets here.
+import { Failure, failure } from './failure.js'
+
+export function healthRoutes(host, child, mirror) {
+  const about = (method) => async ({ session }, language) => {
+    const answer = await child.ask(method, { session }, language)
+    return { ...answer, mirrorError: mirror?.errorOf(session) }
+  }
+  return {
+    'GET health.card': async ({ session, from, to }, language) => {
+      await Promise.all([host.flush(session), mirror?.drain()])
+      return child.ask('card', { session, from: from && Number(from), to: Number(to) }, language)
+    },
+    'GET health.status': about('status'),
+    'GET health.report': about('report'),
+    'GET health.sessions': ({ limit }, language) => child.askSlow('sessions', { limit: limit && Number(limit) }, language),
+  }
+}
+
+export function verdictRoutes(host, child) {
+  const ask = (method, pick) => (input, language) => {
+    const folder = host.workspace(input.workspace ?? undefined)
+    if (folder === undefined) throw failure(language, 'workspace')
+    return child.askSlow(method, { ...pick?.(input), folder }, language)
+  }
+  return {
+    'GET verdict.panel': ask('panel'),
+    'GET verdict.comparison': ask('comparison'),
+    'POST verdict.learn': ask('learn', ({ text, guard }) => ({ text, guard })),
+    'POST verdict.forget': ask('forget', ({ id }) => ({ id })),
+    'POST verdict.check': ask('check', () => ({ explicit: true })),
+    'POST verdict.snap': ask('snap', ({ slot }) => ({ slot, explicit: true })),
+    'POST verdict.skills.write': ask('writeSkill', ({ key }) => ({ key })),
+  }
+}
+
+async function readBody(request, language) {
+  const text = await request.text()
+  let body
+  try {
+    body = text.trim() ? JSON.parse(text) : {}
+  } catch {
+    throw failure(language, 'body')
+  }
+  if (body === null || typeof body !== 'object' || Array.isArray(body)) throw failure(language, 'body')
+  return body
+}
+
+export function serve(web, routes) {
+  for (const [route, handle] of Object.entries(routes)) {
+    const [method, name] = route.split(' ')
+    web.connection.fetch.register({
+      path: `/api/${name}`,
+      methods: [method],
+      requestBody: 'buffered',
+      async fetch(request) {
+        const headers = { 'cache-control': 'no-store' }
+        try {
+          const query = Object.fromEntries(new URL(request.url).searchParams)
+          const language = query.lang === 'zh' ? 'zh' : 'en'
+          const body = method === 'POST' ? await readBody(request, language) : {}
+          return Response.json(await handle({ ...query, ...body }, language), { headers })
+        } catch (error) {
+          return Response.json({ error: error.message }, { status: error instanceof Failure ? error.status : 500, headers })
+        }
+      },
+    })
+  }
+}

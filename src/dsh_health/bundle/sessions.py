@@ -1,0 +1,106 @@
+"""DSH's sessions, by exact id. An id is only compared with those of the stores' logs; it never becomes a path."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+
+from dsh_health.analysis.follow import Follower
+from dsh_health.analysis.scan import scan
+from dsh_health.bundle.protocol import NotFoundError, Request
+from dsh_health.errors import HealthError
+from dsh_health.home import dsh_home
+from dsh_health.language import current_language, say
+from dsh_health.settings import Settings, load_settings, nearest_config
+from dsh_health.stores import Discovery, Log, discover
+from dsh_health.stores.discovery import MIRROR_FOLDER
+from dsh_health.stores.headers import id_from_path, read_headers
+from dsh_health.summary import Scan, Summary
+
+_MOST_FOLLOWED = 16
+
+
+def settings_in(folder: str | None) -> Settings:
+    """Those that `dsh-health` has when it is run in `folder`."""
+    config = nearest_config(Path(folder)) if folder else None
+    return load_settings(config, language=current_language()) if config else Settings(current_language())
+
+
+def _all_logs(request: Request) -> Discovery:
+    found = discover(request.roots, request.sqlite)
+    mirror = dsh_home() / MIRROR_FOLDER
+    if not mirror.is_dir():
+        return found
+    stored = set(map(id_from_path, found.logs))
+    return found._replace(logs=found.logs + [log for log in discover([mirror]).logs if id_from_path(log) not in stored])
+
+
+class Followed:
+    """One session, of which only what was appended is decoded again."""
+
+    def __init__(self, id: str) -> None:
+        self._id = id
+        self._lock = threading.Lock()
+        self._log: Log | None = None
+        self._cwd: str | None = None
+        self._followers: dict[Settings, Follower] = {}
+        self.settings = Settings()
+
+    @contextmanager
+    def reading(self, request: Request) -> Iterator[Follower]:
+        """The follower, caught up with the log, for this thread alone."""
+        with self._lock:
+            self._log = log = self._find(request)
+            self._cwd = self._cwd or read_headers([log])[0].cwd
+            self.settings = settings = settings_in(self._cwd)
+            follower = self._followers.get(settings) or Follower(settings)
+            self._followers = {settings: follower}
+            follower.update(log)
+            yield follower
+
+    def _find(self, request: Request) -> Log:
+        log = self._among(self._where_it_was()) or self._among(_all_logs(request).logs)
+        if log is None:
+            raise NotFoundError(
+                say(
+                    "No log of this session was found. If DSH stores it elsewhere, set `mirror: true` for this plugin.",
+                    "没有找到此会话的日志。如果 DSH 把它存在别处，请为此插件设置 `mirror: true`。",
+                )
+            )
+        return log
+
+    def _where_it_was(self) -> list[Log]:
+        """Spares a walk over every session. A new generation appears in the same folder; a mirror is a last resort."""
+        if self._log is None or not (path := Path(self._log.path)).exists() or path.parent.name == MIRROR_FOLDER:
+            return []
+        return discover([path.parent if path.name.startswith("session.") else path]).logs
+
+    def _among(self, logs: list[Log]) -> Log | None:
+        return next((log for log in logs if id_from_path(log) == self._id), None)
+
+
+followed = lru_cache(_MOST_FOLLOWED)(Followed)
+
+
+def scan_all(request: Request) -> Scan:
+    """Every session, each scored by the settings of its own workspace, as its cards are."""
+    found, usual = _all_logs(request), settings_in(None)
+    first = scan(found, usual)
+    sessions = {(session["path"], session["member"]): session for session in first.sessions}
+    by_folder: defaultdict[str | None, list[Log]] = defaultdict(list)
+    for log in found.logs:
+        if session := sessions.get((log.path, log.member)):
+            by_folder[session["cwd"]].append(log)
+    notes = list(first.notes)
+    for folder, logs in by_folder.items():
+        try:
+            settings = settings_in(folder)
+        except (HealthError, OSError) as error:
+            notes.append(say(f"Scored without its settings: {error}", f"评分时未使用其设置：{error}"))
+            continue
+        if settings != usual:
+            again = scan(Discovery(logs, [], found.searched), settings)
+            sessions |= {(session["path"], session["member"]): session for session in again.sessions}
+    return Scan(list(sessions.values()), first.unreadable, list(dict.fromkeys(notes)))

@@ -1,0 +1,138 @@
+"""DSH's web server in a scratch home, with the bundle in it, and a person at its page."""
+
+import contextlib
+import json
+import re
+import urllib.error
+import urllib.parse
+import urllib.request
+
+import psutil
+from playwright.sync_api import expect
+
+from dsh_health.bundle import NAME
+from tests.support.cli import dsh_health
+
+# The 0.2.1rc2 wheel keeps one package where its workspace controller cannot import it, and then shows no page.
+_PICKER = "@deepseek-ai/dsh-host-directory-picker"
+_PICKER_FIX = f"""
+- id: workspace-controller
+  disabled: !!js >-
+    (globalThis.pickerFix ??= process.getBuiltinModule('node:module').registerHooks({{ resolve: (name, from, next) =>
+    next(name, name === '{_PICKER}' && from.parentURL?.includes('workspace-controller') ? {{ ...from, parentURL:
+    'file:///snapshot/node/node_modules/@deepseek-ai/dsh/node_modules/{_PICKER}-browse/lib/index.js' }} : from) }}), false)
+"""
+_ADD_WORKSPACES = """
+export const inject = ['workspaceRegistry']
+export async function apply(ctx, { folders }) {
+  for (const folder of folders) await ctx.workspaceRegistry.create(folder)
+  console.log('workspaces are ready')
+}
+"""
+
+
+def bundle(dsh, *arguments, **variables):
+    """`dsh-health bundle ARGUMENTS`, as the user of `dsh`."""
+    return dsh_health("bundle", *arguments, env=dsh.env | variables)
+
+
+def install(dsh, profile="web", **config):
+    done = bundle(dsh, "install", "--profile", profile)
+    assert done.returncode == 0, done.stderr
+    if config:
+        dsh.configure({"id": NAME, "config": config})
+
+
+def add_plugin(dsh, name, source, **config):
+    path = dsh.user / f"{name}.mjs"
+    path.write_text(source, encoding="utf-8")
+    dsh.configure({"insert": [{"id": name, "name": str(path), "config": config}]})
+
+
+class Web:
+    def __init__(self, process, login_url):
+        self.process, self.login_url = process, login_url
+        self.url = login_url.partition("?")[0]
+        self._opener = urllib.request.build_opener(
+            urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
+        )
+
+    def log_in(self):
+        self._opener.open(self.login_url).close()
+        return self
+
+    def call(self, route, body=None, **query):
+        """The status and the JSON reply. With a `body`, which may be raw bytes, it is a POST."""
+        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        try:
+            response = self._opener.open(f"{self.url}api/{route}?{urllib.parse.urlencode(query)}", data, timeout=120)
+        except urllib.error.HTTPError as error:
+            response = error
+        with response:
+            is_json = response.headers.get_content_type() == "application/json"
+            return response.status, json.load(response) if is_json else None
+
+    def get(self, route, body=None, **query):
+        status, answer = self.call(route, body, **query)
+        assert status == 200, answer
+        return answer
+
+    def pythons(self):
+        """The plugin's children, as DSH's own descendants."""
+        found = []
+        for child in psutil.Process(self.process.pid).children():
+            with contextlib.suppress(psutil.Error):
+                found += [child] * ("dsh_health.bundle.child" in child.cmdline())
+        return found
+
+
+@contextlib.contextmanager
+def serving(dsh, *more_workspaces):
+    """`dsh web` on a free loopback port, logged in."""
+    if not (fix := dsh.user / "picker.yml").exists():
+        fix.write_text(_PICKER_FIX, encoding="utf-8")
+        add_plugin(dsh, "workspaces", _ADD_WORKSPACES, folders=[*map(str, more_workspaces), str(dsh.workspace)])
+    # Started elsewhere, since DSH's working directory is not the workspace.
+    with dsh.start("web", "--patch", fix, "--no-open", "--port", 0, cwd=dsh.user / "tmp") as process:
+        output = ""
+        while not ("workspaces are ready" in output and (url := re.search(r"http://127\S+token=\S+", output))):
+            line = process.stdout.readline()
+            assert line, process.stderr.read()
+            output += line
+        yield Web(process, url[0]).log_in()
+
+
+class Person:
+    """Uses DSH's page, in English or in Chinese."""
+
+    def __init__(self, page, web, chinese=False):
+        self.page, self._chinese = page, chinese
+        self.cards = page.locator("[data-health=card]")
+        self.badge = page.locator("[data-health=badge]")
+        page.goto(web.login_url)
+        self.press("Continue", "继续")
+
+    def press(self, english, chinese=None, role="button"):
+        self.page.get_by_role(role, name=chinese if self._chinese and chinese else english, exact=True).click()
+
+    def send(self, prompt):
+        composer = self.page.get_by_role("textbox").last
+        composer.fill(prompt)
+        composer.press("Enter")
+
+    def ask(self, prompt):
+        """Send a prompt, and return the card that follows its turn."""
+        count = self.cards.count()
+        self.send(prompt)
+        expect(self.cards).to_have_count(count + 1)
+        return self.cards.nth(count)
+
+    def open_panel(self):
+        self.press("Health", "健康")
+        return self.page.locator("[data-health=panel]")
+
+    def open_verdict(self):
+        self.press("Account menu", "账号菜单")
+        self.page.get_by_role("menuitem", name="设置" if self._chinese else "Settings").click()
+        self.press("Verdict")
+        return self.page.locator("[data-health=verdict]")
