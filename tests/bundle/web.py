@@ -3,6 +3,8 @@
 import contextlib
 import json
 import re
+import sys
+import time
 import urllib.error
 import urllib.parse
 import urllib.request
@@ -10,7 +12,7 @@ import urllib.request
 import psutil
 from playwright.sync_api import expect
 
-from dsh_health.bundle import NAME
+from dsh_health.bundle import NAME, PACKAGE
 from tests.support.cli import dsh_health
 
 # The 0.2.1rc2 wheel keeps one package where its workspace controller cannot import it, and then shows no page.
@@ -20,7 +22,8 @@ _PICKER_FIX = f"""
   disabled: !!js >-
     (globalThis.pickerFix ??= process.getBuiltinModule('node:module').registerHooks({{ resolve: (name, from, next) =>
     next(name, name === '{_PICKER}' && from.parentURL?.includes('workspace-controller') ? {{ ...from, parentURL:
-    'file:///snapshot/node/node_modules/@deepseek-ai/dsh/node_modules/{_PICKER}-browse/lib/index.js' }} : from) }}), false)
+    'file:///snapshot/node/node_modules/@deepseek-ai/dsh/node_modules/{_PICKER}-browse/lib/index.js' }}
+    : from) }}), false)
 """
 _ADD_WORKSPACES = """
 export const inject = ['workspaceRegistry']
@@ -41,6 +44,34 @@ def install(dsh, profile="web", **config):
     assert done.returncode == 0, done.stderr
     if config:
         dsh.configure({"id": NAME, "config": config})
+
+
+def load(dsh, **config):
+    """Only the host half, straight from our folder. That needs no pnpm."""
+    row = {"id": NAME, "name": str(PACKAGE / "index.js"), "config": {"python": sys.executable, **config}}
+    dsh.configure({"insert": [row]})
+
+
+def wrapped_python(dsh, first):
+    """An interpreter that runs some shell text before the real one."""
+    path = dsh.user / "python"
+    path.write_text(f'#!/bin/sh\n{first}\nexec "{sys.executable}" "$@"\n', encoding="utf-8")
+    path.chmod(0o700)
+    return str(path)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return value
+
+
+def is_alive(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def add_plugin(dsh, name, source, **config):

@@ -1,4 +1,4 @@
-"""What the card, the badge and the Health panel show. Every answer is worked out from the log, so none adds up twice."""
+"""What the card, the badge and the Health panel show. Each answer comes from the log, so nothing counts twice."""
 
 from bisect import bisect_left
 from collections.abc import Callable

@@ -1,13 +1,11 @@
 """Putting a copy of the plugin into one of DSH's profiles, through DSH's own `plugin` command, and taking it out."""
 
-import json
 import os
 import re
 import shutil
 import sys
 import sysconfig
 from contextlib import suppress
-from pathlib import Path
 
 from dsh_health.bundle import NAME, PACKAGE
 from dsh_health.errors import HealthError

@@ -17,7 +17,7 @@ from dsh_health.settings import Settings, load_settings, nearest_config
 from dsh_health.stores import Discovery, Log, discover
 from dsh_health.stores.discovery import MIRROR_FOLDER
 from dsh_health.stores.headers import id_from_path, read_headers
-from dsh_health.summary import Scan, Summary
+from dsh_health.summary import Scan
 
 _MOST_FOLLOWED = 16
 
