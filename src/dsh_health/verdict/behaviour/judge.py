@@ -1,0 +1,104 @@
+"""Whether a rule about behaviour holds now.
+
+The past cannot be repaired, so a violation counts only until a person has been shown it and, after that, either the
+agent has obeyed or a day has gone by. It stays in the rule's record for good.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from dsh_health.errors import HealthError
+from dsh_health.language import counted, say
+from dsh_health.verdict.behaviour.history import project_sessions
+from dsh_health.verdict.behaviour.occasions import Stint, occasions, work_of
+from dsh_health.verdict.files import damaged, now, read_json, unix_ms, write_json
+from dsh_health.verdict.ledger import Check, Rule
+from dsh_health.verdict.outcomes import Evidence, Obedience, Result, Run
+from dsh_health.verdict.project import DATA_FOLDER
+
+_GRACE_MS = 24 * 60 * 60 * 1000
+_CITED = 10
+
+Reported = dict[str, dict[str, int]]  # rule id -> violation -> when a person was first shown it
+
+
+class Judge:
+    def __init__(self, root: Path, stores: Sequence[Path]) -> None:
+        self._root, self._stores = root, stores
+        self._path = root / DATA_FOLDER / "local" / "reported.json"
+        self._now_ms = unix_ms(now())
+        self.notes: list[str] = []
+
+    @cached_property
+    def _work(self) -> list[list[Stint]]:
+        return work_of(project_sessions(self._root, self._stores, self.notes), self._root)
+
+    def judge(self, rule: Rule, check: Check) -> Result:
+        since_ms = _learned_ms(rule)
+        sessions = [found for stints in self._work if (found := occasions(check, stints, since_ms))]
+        every = sorted((occasion for found in sessions for occasion in found), key=lambda occasion: occasion.time_ms)
+        obedience = Obedience(
+            sessions=len(sessions),
+            obeyed=sum(not any(occasion.violations for occasion in found) for found in sessions),
+            violations=[violation for occasion in every for violation in occasion.violations],
+        )
+        if not every:
+            output = say("no session has put it to the test since it was learned", "规则添加之后，还没有适用的会话")
+            return Result("no-data", output, obedience=obedience)
+        reported = self._reported().get(rule["id"], {})
+        latest = every[-1].violations
+        current = [
+            violation
+            for violation in obedience["violations"]
+            if _key(violation) not in reported
+            or (violation in latest and self._now_ms - reported[_key(violation)] < _GRACE_MS)
+        ]
+        tally = say(
+            f"obeyed in {obedience['obeyed']} of {counted(len(sessions), 'session')}",
+            f"{len(sessions)} 个会话中有 {obedience['obeyed']} 个遵守",
+        )
+        if current:
+            return Result("violated", "\n".join([*_citations(current), tally]), obedience=obedience)
+        if latest:
+            idle = say("; nothing new since the last violation was reported", "；上次违规报告之后没有新的会话")
+            return Result("no-data", tally + idle, obedience=obedience)
+        return Result("passed", tally, obedience=obedience)
+
+    def _reported(self) -> Reported:
+        stored = read_json(self._path) or {"version": 1, "rules": {}}
+        rules = stored.get("rules")
+        is_valid = isinstance(rules, dict) and all(
+            isinstance(times, dict) and all(isinstance(time, int) for time in times.values())
+            for times in rules.values()
+        )
+        if stored.get("version") != 1 or not is_valid:
+            raise damaged(self._path, say("it is no list of reported violations", "内容不是已报告违规的列表"))
+        return dict(stored["rules"])
+
+    def mark_reported(self, runs: Sequence[Run]) -> None:
+        """Call this with the project's lock held."""
+        reported = self._reported()
+        for run in runs:
+            for violation in run["obedience"]["violations"] if "obedience" in run else ():
+                reported.setdefault(run["ruleId"], {}).setdefault(_key(violation), self._now_ms)
+        write_json(self._path, {"version": 1, "rules": reported})
+
+
+def _learned_ms(rule: Rule) -> int:
+    stamp = rule.get("promotedAt") or rule["createdAt"]
+    try:
+        return unix_ms(stamp)
+    except ValueError:
+        raise HealthError(say(f"{stamp!r} in the ledger is not a time", f"账本中的 {stamp!r} 不是时间")) from None
+
+
+def _key(violation: Evidence) -> str:
+    return f"{violation['session']}:{violation['seq']}:{violation['time_ms']}"
+
+
+def _citations(violations: list[Evidence]) -> list[str]:
+    lines = [say("session ", "会话 ") + f"{one['session']} seq {one['seq']}: {one['what']}" for one in violations]
+    earlier = len(lines) - _CITED
+    more = [say(f"and {earlier} earlier; --format json has all", f"另有 {earlier} 处更早的违规，见 --format json")]
+    return lines[-_CITED:] + more * (earlier > 0)

@@ -1,0 +1,1 @@
+"""Checking DSH plugin packages without running them, and listing those that are installed."""

@@ -1,0 +1,158 @@
+"""Every check on one plugin package."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import nodesemver
+
+from dsh_health.errors import HealthError
+from dsh_health.language import say
+from dsh_health.verdict.plugins.halves import check_client, check_host
+from dsh_health.verdict.plugins.host import installed_version
+from dsh_health.verdict.plugins.manifest import Package, Row, is_dsh_package, is_host_package, package_of
+from dsh_health.verdict.plugins.report import Finding, judged
+from dsh_health.verdict.plugins.source import module_graph
+
+Version = Callable[[], str | None]  # asking DSH takes a while, and few packages need the answer
+
+_LIFECYCLE = ("preinstall", "install", "postinstall", "prepare", "prepublish", "prepack")
+
+
+def version_source(given: str | None) -> Version:
+    if given is not None and not nodesemver.valid(given, False):
+        raise HealthError(
+            say(f"{given!r} is not a version such as 0.2.1-rc.2", f"{given!r} 不是 0.2.1-rc.2 这样的版本号")
+        )
+    return cache(lambda: given or installed_version())
+
+
+def lifecycle_scripts(package: Package) -> list[str]:
+    return [name for name in _LIFECYCLE if name in package.table("scripts")]
+
+
+def misplaced_peers(package: Package) -> list[str]:
+    return list(filter(is_host_package, package.table("dependencies")))
+
+
+def check_package(
+    folder: Path, version: Version, neighbours: Sequence[Package] = (), *, is_linked: bool = True
+) -> Iterator[Finding]:
+    """`neighbours` are the other plugins that DSH loads beside it."""
+    try:
+        package = Package(folder)
+    except HealthError as error:
+        yield Finding("fail", "manifest", str(error))
+        return
+    nameless = None if package.name else say("package.json has no name", "package.json 没有 name")
+    yield judged("manifest", nameless, f"{package.name}@{package.text('version')}".removesuffix("@"))
+    rows: list[Row] = []
+    if package.field("dsh", "bundle") is None:
+        yield Finding("fail", "bundle", say("no dsh.bundle, so DSH never loads it", "缺少 dsh.bundle，DSH 不会加载它"))
+    else:
+        try:
+            rows = package.inserted_rows()
+        except HealthError as error:
+            yield Finding("fail", "patch", str(error))
+        else:
+            yield Finding("ok", "patch", ", ".join(package.texts("dsh", "bundle", "patch")))
+            yield from _rows(package, rows, neighbours)
+    entries = _entries(package, rows)
+    lost = ", ".join(name for name, path in entries.items() if not path or not path.is_file())
+    found = [path for path in entries.values() if path and path.is_file()]
+    if entries:
+        fault = say(f"the entry file of {lost} is missing", f"缺少 {lost} 的入口文件")
+        yield judged("entry", lost and fault, ", ".join(path.name for path in found))
+    if found:
+        offered = {name for neighbour in neighbours for name in _services(neighbour)}
+        yield from check_host(package, found, offered, is_linked=is_linked)
+    yield from check_client(package)
+    yield _compatibility(package, version)
+    yield from _hygiene(package)
+
+
+def _entries(package: Package, rows: Sequence[Row]) -> dict[str, Path | None]:
+    """The package's own modules that its rows load."""
+    names = [str(row.get("name")) for row in rows] if package.field("dsh", "bundle") else [package.name]
+    return {
+        name: package.folder / name if name.startswith(".") else package.export(f".{name.removeprefix(package.name)}")
+        for name in names
+        if name.startswith(".") or package_of(name) == package.name
+    }
+
+
+def _rows_or_none(package: Package) -> list[Row]:
+    with suppress(HealthError):
+        return package.inserted_rows()
+    return []
+
+
+def _services(package: Package) -> list[str]:
+    entries = filter(None, _entries(package, _rows_or_none(package)).values())
+    return [name for entry in entries for source in module_graph(entry) for name in source.provides]
+
+
+def _rows(package: Package, rows: Sequence[Row], neighbours: Sequence[Package]) -> Iterator[Finding]:
+    def resolves(name: str) -> bool:
+        owner = package_of(name)
+        is_known = owner == package.name or owner in package.table("dependencies") or package.dependency(owner)
+        return bool(
+            name and (is_known or name.startswith((".", "cordis:", "@deepseek-ai/dsh-", "@deepseek-ai/cordis")))
+        )
+
+    lost = ", ".join(repr(name) for row in rows if not resolves(name := str(row.get("name", ""))))
+    fault = say(
+        f"the row name {lost} is neither this package nor a dependency", f"行的 name {lost} 既不是本包也不是其依赖"
+    )
+    yield judged("row-names", lost and fault, say("every row name resolves", "各行的 name 均可解析"))
+    own = Counter(str(row["id"]) for row in rows if "id" in row)
+    clashes = [(key, package.name) for key, count in own.items() if count > 1]
+    clashes += [
+        (str(row["id"]), other.name)
+        for other in neighbours
+        for row in _rows_or_none(other)
+        if str(row.get("id")) in own
+    ]
+    faults = (
+        say(
+            f'{other} also inserts the row id "{key}"; only the later loads',
+            f"{other} 也插入了 id 为“{key}”的行，只有后者会加载",
+        )
+        for key, other in clashes
+    )
+    yield judged("row-ids", "; ".join(faults), say("no row id is used twice", "行 id 没有重复"))
+
+
+def _compatibility(package: Package, version: Version) -> Finding:
+    peers = {name: str(wanted) for name, wanted in package.table("peerDependencies").items() if is_dsh_package(name)}
+    ranges = {"engines.dsh": wanted} if (wanted := package.text("engines", "dsh")) else peers
+    ranges = {name: wanted for name, wanted in ranges.items() if not wanted.startswith("workspace:")}
+    if not ranges:
+        return Finding("ok", "dsh-version", say("it asks for no particular DSH", "未限定 DSH 版本"))
+    if not (running := version()):
+        return Finding("warn", "dsh-version", say("not checked: pass --dsh-version", "未检查：请指定 --dsh-version"))
+    unmet = ", ".join(
+        f"{name} {wanted}"
+        for name, wanted in ranges.items()
+        if not nodesemver.satisfies(running, wanted, include_prerelease=True)
+    )
+    fault = say(
+        f"{unmet} excludes DSH {running}, which refuses to install it", f"{unmet} 不含 DSH {running}，安装会被拒绝"
+    )
+    return judged("dsh-version", unmet and fault, say(f"it accepts DSH {running}", f"兼容 DSH {running}"))
+
+
+def _hygiene(package: Package) -> Iterator[Finding]:
+    scripts = ", ".join(lifecycle_scripts(package))
+    fault = say(
+        f"has {scripts}; pnpm skips such scripts, and others run them", f"含有 {scripts}；pnpm 会跳过，其他工具会执行"
+    )
+    yield judged("scripts", scripts and fault, say("no lifecycle script", "没有生命周期脚本"), "warn")
+    hosts = ", ".join(misplaced_peers(package))
+    fault = say(
+        f"{hosts} in dependencies brings a second copy of the host; move it to peerDependencies",
+        f"dependencies 中的 {hosts} 会带来第二份宿主；请移到 peerDependencies",
+    )
+    yield judged("dependencies", hosts and fault, say("no host package among them", "不含宿主包"))

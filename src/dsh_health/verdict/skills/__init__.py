@@ -1,0 +1,1 @@
+"""Procedures that keep succeeding, distilled into skills that DSH loads."""

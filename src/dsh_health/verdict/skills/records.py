@@ -1,0 +1,76 @@
+"""What `verdict session` notes: `.verdict/sessions.jsonl`, one record a line, in the npm tool's format."""
+
+import json
+from codecs import BOM_UTF8
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypedDict
+
+from dsh_health.errors import HealthError
+from dsh_health.language import say
+from dsh_health.masking import mask
+from dsh_health.verdict.files import json_bytes, locked, now, read_bytes, write_atomic
+from dsh_health.verdict.project import DATA_FOLDER
+
+OUTCOMES = ("success", "failure", "partial")
+
+
+class Record(TypedDict):
+    seq: int
+    at: str
+    trigger: str
+    intent: str
+    outcome: str
+    steps: list[str]
+    rules: list[str]
+
+
+def _path(root: Path) -> Path:
+    return root / DATA_FOLDER / "sessions.jsonl"
+
+
+def append_record(
+    root: Path, intent: str, outcome: str, steps: Sequence[str], trigger: str, rules: Sequence[str]
+) -> Record:
+    if outcome not in OUTCOMES:
+        allowed = ", ".join(OUTCOMES)
+        raise HealthError(say(f"the outcome {outcome!r} is none of {allowed}", f"结果 {outcome!r} 不是 {allowed} 之一"))
+    if not intent.strip() and not steps:
+        raise HealthError(say("say what the task was, with --intent", "请用 --intent 说明任务是什么"))
+    with locked(root):
+        content = read_bytes(_path(root)) or b""
+        record = Record(
+            seq=sum(bool(line.strip()) for line in content.splitlines()) + 1,
+            at=now(),
+            trigger=mask(trigger),
+            intent=mask(intent.strip()),
+            outcome=outcome,
+            steps=[mask(step.strip()) for step in steps if step.strip()],
+            rules=list(rules),
+        )
+        separator = b"\n" if content and not content.endswith(b"\n") else b""
+        write_atomic(_path(root), content + separator + json_bytes(record))
+    return record
+
+
+def read_records(root: Path, notes: list[str]) -> list[Record]:
+    """`notes` is told of each line that is no record."""
+    path, records = _path(root), []
+    for number, line in enumerate((read_bytes(path) or b"").removeprefix(BOM_UTF8).splitlines(), 1):
+        if record := _parsed(line):
+            records.append(record)
+        elif line.strip():
+            notes.append(
+                say(f"{path}:{number} is not a record, and was skipped", f"{path}:{number} 不是有效记录，已跳过")
+            )
+    return records
+
+
+def _parsed(line: bytes) -> Record | None:
+    try:
+        record: Record = {"intent": "", "steps": []} | json.loads(line)  # type: ignore[assignment]
+        texts = [record["outcome"], record["intent"], *record["steps"]]
+        is_valid = isinstance(record["seq"], int) and isinstance(record["steps"], list)
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return None
+    return record if is_valid and all(isinstance(text, str) for text in texts) else None

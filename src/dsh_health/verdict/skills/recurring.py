@@ -1,0 +1,104 @@
+"""The sequences of commands and edits that recur in healthy sessions."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from dsh_health.masking import mask
+from dsh_health.verdict.behaviour.acts import acts_of, is_outside, shell_line
+from dsh_health.verdict.behaviour.commands import parts
+
+if TYPE_CHECKING:
+    from dsh_health.analysis.activity import Activity, Call
+
+_HEALTHY_SCORE = 80
+_LOOKING = frozenset(
+    """[ awk cat cd cut date diff du echo file find grep head jq less ls nl printf pwd rg sed sleep sort stat tail test
+    tr tree true type uniq wc which xargs""".split()
+)
+_GIT_LOOKING = frozenset({"blame", "diff", "grep", "log", "ls-files", "rev-parse", "show", "status"})
+# What differs from one run of a procedure to the next.
+_VARYING = (
+    (
+        r"""(?s)(\bgit (?:commit|tag)\b[^\n|;&]*? (?:-a?m|--message)[ =]?)("(?:\\.|[^"\\])*"|'[^']*'|\S+)""",
+        r'\1"<message>"',
+    ),
+    (r"(?<![\d.])(?<!==)\d+\.\d+\.\d+(?!\.?\d)", "<version>"),
+    (r"\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}\b", "<hash>"),
+)
+EDIT = "Edit "
+
+
+class Task(NamedTuple):
+    """One finished turn."""
+
+    session: int
+    session_id: str
+    prompt: str
+    steps: list[str]
+
+
+def procedures(sessions: Sequence["Activity"], root: Path, threshold: int) -> list[tuple[list[str], list[Task]]]:
+    """The longest sequences that at least `threshold` sessions share, each with one task of each of those sessions."""
+    tasks = [task for number, session in enumerate(sessions) for task in _tasks(number, session, root)]
+    spread = Counter(step for _, step in {(task.session, step) for task in tasks for step in task.steps})
+    # What only a few sessions did is the task at hand, and would hide the procedure around it.
+    for task in tasks:
+        task.steps[:] = [step for step, _ in groupby(step for step in task.steps if spread[step] >= threshold)]
+    kept: dict[str, tuple[list[str], list[Task]]] = {}
+    for steps, users in sorted(_shared(tasks, threshold), key=lambda found: (-len(found[0]), found[0])):
+        text = "\0".join(["", *steps, ""])
+        is_procedure = len(steps) > 1 and not all(step.startswith(EDIT) for step in steps)
+        if is_procedure and not any(text in longer for longer in kept):
+            kept[text] = steps, users
+    return list(kept.values())
+
+
+def _shared(tasks: list[Task], threshold: int) -> Iterator[tuple[list[str], list[Task]]]:
+    """Grows each sequence a step at a time, and yields it when no next step is common enough."""
+    growing = [(0, [(task, start) for task in tasks for start in range(len(task.steps))])]
+    while growing:
+        length, places = growing.pop()
+        by_next = defaultdict(list)
+        for task, start in places:
+            if start + length < len(task.steps):
+                by_next[task.steps[start + length]].append((task, start))
+        longer = [group for group in by_next.values() if len({task.session for task, _ in group}) >= threshold]
+        growing += [(length + 1, group) for group in longer]
+        if length and not longer:
+            task, start = places[0]
+            yield task.steps[start : start + length], list({task.session: task for task, _ in places}.values())
+
+
+def _tasks(number: int, session: "Activity", root: Path) -> Iterator[Task]:
+    summary = session.summary
+    if summary["score"] < _HEALTHY_SCORE or any(finding["severity"] != "info" for finding in summary["findings"]):
+        return
+    for turn in session.turns:
+        if turn.reason == "completed":
+            steps = (_step(call, session.cwd or str(root), root) for call in turn.calls if call.outcome == "ok")
+            yield Task(number, summary["id"], turn.prompt or "", [mask(step) for step in steps if step])
+
+
+def _step(call: "Call", cwd: str, root: Path) -> str | None:
+    acts = acts_of(call, cwd, root)
+    if not (line := shell_line(call)):
+        edited = [act.words[0] for act in acts if act.kind == "edit" and not is_outside(act.words[0])]
+        return EDIT + edited[0] if edited else None
+    if not any(act.kind == "edit" or (act.kind == "run" and not _only_looks(act.words)) for act in acts):
+        return None
+    folder = Path(cwd, str(call.arguments.get("workdir") or "."))
+    line = line.strip() if folder == root else f"cd {folder} && {line.strip()}"
+    line = re.sub(rf"{re.escape(str(root))}(?![\w.-])", ".", line)
+    line = re.sub(r"""^(?:cd ["']?\./?["']? *(?:&&|;) *)+""", "", line)
+    for pattern, placeholder in _VARYING:
+        line = re.sub(pattern, placeholder, mask(line))
+    return f"`{line}`" if "`" not in line and "\n" not in line else f"```sh\n{line}\n```"
+
+
+def _only_looks(words: list[str]) -> bool:
+    name, operands, _ = parts(words)
+    return name in _LOOKING or (name == "git" and not _GIT_LOOKING.isdisjoint(operands[:1]))
