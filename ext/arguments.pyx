@@ -33,11 +33,11 @@ cdef void read_string_argument(Span key, Span value, Line* line) noexcept nogil:
         line.event.flags |= WRITES
     elif equals(key, "command") or equals(key, "code"):
         if equals(key, "command"):
-            line.event.flags |= HAS_COMMAND
+            line.event.flags |= HAS_COMMAND | COMPARES * ends_in_comparison(trimmed(value))
+            line.event.flags |= MAY_BLOCK * names_a_wait(value)
         pause = measure_pause(trimmed(value))
         line.event.facts.call.pause = max(line.event.facts.call.pause, pause.milliseconds)
-        if pause.frames_command:
-            line.event.flags |= WAITS
+        line.event.flags |= WAITS * pause.frames_command
 
 
 cdef void read_other_argument(Span key, Cursor json, Line* line) noexcept nogil:

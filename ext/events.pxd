@@ -57,6 +57,8 @@ cdef enum:  # flags
     SUBAGENT = 1 << 14
     IN_REASONING = 1 << 15
     SYNTHETIC = 1 << 16
+    MAY_BLOCK = 1 << 17
+    COMPARES = 1 << 18
 
 
 cdef struct Usage:

@@ -71,7 +71,7 @@ cdef int start_step(Resolver* resolver, Event* event) except -1 nogil:
     close_step(resolver, event)
     resolver.row.steps += 1
     if resolver.open_turn != NONE:
-        open_turn(resolver).last_step = resolver.step
+        open_turn(resolver).step = resolver.step
     return 0
 
 

@@ -16,6 +16,7 @@ cdef int add_call(Resolver* resolver, Event* event) except -1 nogil:
     # Deployments rename tools, so a shell is known by its arguments. An editor's `command` comes with a path.
     row.is_shell = event.flags & HAS_COMMAND != 0 and facts.target == 0
     row.writes, row.waits = event.flags & WRITES != 0, event.flags & WAITS != 0
+    row.may_block, row.compares = event.flags & MAY_BLOCK != 0, event.flags & COMPARES != 0
     row.pause, row.timeout = facts.pause, facts.timeout
     row.subject = string_of(resolver, event.text)
     row.arguments = string_of(resolver, event.extra)

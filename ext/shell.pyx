@@ -2,6 +2,7 @@
 
 cdef enum:
     NOTICE_LINES = 8  # how far from the end a marker can be
+    LONGEST_POLL = 300  # bytes; a longer command is a script
 
 
 cdef struct Ending:
@@ -107,6 +108,31 @@ cdef void add_sleep(Span command, const uint8_t* word, Pause* pause) noexcept no
         unit *= 60
     pause.milliseconds = <int64_t>min(pause.milliseconds + seconds * unit, 1e12)
     pause.frames_command |= word - command.at <= 6 or end - number_end <= 2
+
+
+cdef bint names_a_wait(Span command) noexcept nogil:
+    """As `kubectl wait`, `Wait-Job`, `gh run watch`, `tail -f` and Windows's `timeout /t` do."""
+    return command.size <= LONGEST_POLL and (
+        contains(command, "wait") or contains(command, "Wait") or contains(command, "watch")
+        or contains(command, "tail -f") or contains(command, "tail --pid") or contains(command, "timeout /t")
+    )
+
+
+cdef bint ends_in_comparison(Span command) noexcept nogil:
+    """Whether the last program is one that prints what it found and exits 1 for "different" or "no match"."""
+    cdef const uint8_t* end = command.at + command.size
+    cdef const uint8_t* start = end
+    while start > command.at and not (start[-1] in b";\n" or (start[-1] == c' ' and ends_in_operator(command.at, start - 1))):
+        start -= 1
+    cdef Span last = trimmed(between(start, end))
+    return (
+        starts_with(last, "grep ") or starts_with(last, "rg ") or starts_with(last, "diff ") or starts_with(last, "cmp ")
+        or starts_with(last, "git diff ") or starts_with(last, "git grep ")
+    )
+
+
+cdef inline bint ends_in_operator(const uint8_t* start, const uint8_t* end) noexcept nogil:
+    return ends_with(between(start, end), " |") or ends_with(between(start, end), "&&")
 
 
 cdef Pause measure_pause(Span command) noexcept nogil:

@@ -16,7 +16,7 @@ cdef struct SessionRow:
 
 
 cdef struct TurnRow:
-    int64_t session, seq, time, turn, last_step, end_seq, end_time, reason, code, message
+    int64_t session, seq, time, turn, step, end_seq, end_time, reason, code, message
 
 
 cdef struct RequestRow:
@@ -26,7 +26,7 @@ cdef struct RequestRow:
 
 cdef struct CallRow:
     int64_t session, seq, time, turn, step, prompt, request, nested, tool, key, target, sketch_low, sketch_high
-    int64_t is_shell, writes, waits, pause, timeout, subject, arguments
+    int64_t is_shell, writes, waits, may_block, compares, pause, timeout, subject, arguments
     int64_t result_seq, result_time, outcome, is_error, exit_code, code, result, last_words, result_bytes, failure
 
 

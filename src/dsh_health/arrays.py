@@ -1,5 +1,7 @@
 """Array idioms that detectors and profiles share."""
 
+from collections import Counter
+
 import numpy as np
 
 from dsh_health.tables import NONE, Floats, Ints, Mask
@@ -50,6 +52,16 @@ def runs(rows: Ints, starts_run: Mask, shortest: int = 1) -> list[Ints]:
     return [rows[start:end] for start, end in zip(edges[kept].tolist(), edges[kept + 1].tolist(), strict=True)]
 
 
+def within_dense_runs(positions: Ints, group: Ints, count: int, window: int) -> Ints:
+    """The ascending `positions` that are among `count` of them inside one `window` and one group."""
+    first, last = positions[: max(0, len(positions) - count + 1)], positions[count - 1 :]
+    starts = np.flatnonzero((last - first < window) & (group[first] == group[last]))
+    size = len(positions) + 1
+    depth = (np.bincount(starts, minlength=size) - np.bincount(starts + count, minlength=size)).cumsum()
+    dense: Ints = positions[depth[:-1] > 0]
+    return dense
+
+
 def by_session(session: Ints, chosen: Mask) -> list[Ints]:
     """The chosen rows of each session that has any."""
     rows = np.flatnonzero(chosen)
@@ -58,29 +70,36 @@ def by_session(session: Ints, chosen: Mask) -> list[Ints]:
 
 def commonest(column: Ints) -> tuple[int, int]:
     """The first row that has the most frequent value, and how often that occurs."""
-    _, first_rows, counts = np.unique(column, return_index=True, return_counts=True)
-    most = counts.max()
-    return int(first_rows[counts == most].min()), int(most)
+    values = column.tolist()
+    ((value, count),) = Counter(values).most_common(1)
+    return values.index(value), count
 
 
 class Groups:
-    """The distinct combinations of some columns, ordered by the first column."""
+    """The rows that have equal values in a column, in the order in which each value first appears."""
 
-    def __init__(self, *columns: Ints) -> None:
-        self._order = np.lexsort(columns[::-1])
-        is_first = np.logical_or.reduce([changes(column[self._order]) for column in columns])
-        self._starts = np.flatnonzero(is_first)
-        self.keys: list[list[int]] = [column[self._order[self._starts]].tolist() for column in columns]
-        self.sizes: list[int] = np.diff(self._starts, append=len(self._order)).tolist()
+    def __init__(self, column: Ints) -> None:
+        order = column.argsort(kind="stable")
+        is_first = changes(column[order])
+        first_rows = order[is_first]
+        self.first_rows: Ints = np.sort(first_rows)
+        self._group = np.empty(len(column), np.int64)
+        self._group[order] = self.first_rows.searchsorted(first_rows)[is_first.cumsum() - 1]
 
-    def totals(self, values: Ints | Mask) -> list[int]:
-        totals: list[int] = np.add.reduceat(values[self._order].astype(np.int64, copy=False), self._starts).tolist()
+    def totals(self, values: Ints | Mask | None = None) -> list[int]:
+        """Without `values`, the number of rows."""
+        totals: list[int] = np.bincount(self._group, values).astype(np.int64).tolist()
         return totals
 
     def amounts(self, values: Floats) -> list[float | None]:
-        """Sums of money, in which NaN is an unknown price. A group with nothing but those is None."""
-        ordered = values[self._order]
-        unknown = np.isnan(ordered)
-        sums = np.add.reduceat(np.where(unknown, 0, ordered), self._starts).round(9).tolist()
-        all_unknown = np.logical_and.reduceat(unknown, self._starts).tolist()
-        return [None if none else amount for amount, none in zip(sums, all_unknown, strict=True)]
+        return known_sums(self._group, values, len(self.first_rows))
+
+
+def known_sums(group: Ints, amounts: Floats, groups: int) -> list[float | None]:
+    """Sums of money, in which NaN is an unknown price. A group with nothing but those is None."""
+    unknown = np.isnan(amounts)
+    sums: list[float | None] = np.bincount(group, np.where(unknown, 0, amounts), groups).round(9).tolist()
+    has_unknown, has_known = (np.bincount(group[chosen], minlength=groups) > 0 for chosen in (unknown, ~unknown))
+    for position in np.flatnonzero(has_unknown & ~has_known).tolist():
+        sums[position] = None
+    return sums

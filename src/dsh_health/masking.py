@@ -1,7 +1,7 @@
 """The one place that makes text from a log safe to show or store."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 MASK = "***"
 
@@ -43,6 +43,12 @@ def mask(text: str) -> str:
     """`text` with whatever looks like a credential replaced by `***`."""
     tokens, values = _patterns()
     return values.sub(rf"\g<name>\g<user>\g<scheme>{MASK}", tokens.sub(MASK, text))
+
+
+@lru_cache(maxsize=4096)
+def mask_name(name: str) -> str:
+    """For the names of tools, models and plugins, which recur."""
+    return mask(name)
 
 
 def _without_last_word(text: str) -> str:

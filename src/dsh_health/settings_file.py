@@ -57,7 +57,9 @@ def _check_keys(prefix: str, table: dict[str, Any], known: Collection[str]) -> N
     for key in table:
         if key not in known:
             hint = ", ".join(get_close_matches(key, known, 1) or known)
-            raise HealthError(say(f"unknown key `{prefix}{key}`; try {hint}", f"未知的键 `{prefix}{key}`；可用：{hint}"))
+            raise HealthError(
+                say(f"unknown key `{prefix}{key}`; try {hint}", f"未知的键 `{prefix}{key}`；可用：{hint}")
+            )
 
 
 def _currency(key: str, value: object) -> str:
@@ -75,7 +77,9 @@ def _thresholds(value: object) -> Thresholds:
             if type(number) not in (int, float) or not 0 < number <= 1:
                 _expected(f"thresholds.{name}", "above 0 and at most 1", "大于 0 且不超过 1 的数")
         elif type(number) is not int or not least <= number <= _MOST:
-            _expected(f"thresholds.{name}", f"a whole number from {least} to {_MOST:,}", f" {least} 到 {_MOST:,} 的整数")
+            _expected(
+                f"thresholds.{name}", f"a whole number from {least} to {_MOST:,}", f" {least} 到 {_MOST:,} 的整数"
+            )
     thresholds = Thresholds(**table)
     return thresholds._replace(stale_window=max(thresholds.stale_window, thresholds.stale_calls))
 
@@ -84,7 +88,11 @@ def _price(model: str, value: object, default_currency: str) -> tuple[str, str, 
     key = f'prices."{model}"'
     entry = _table(key, value)
     if any(isinstance(inner, dict) for inner in entry.values()):
-        _expected(key, 'a table of numbers; quote a name that has a dot: [prices."gpt-4.1"]', '数字表；带点的名称要加引号：[prices."gpt-4.1"]')
+        _expected(
+            key,
+            'a table of numbers; quote a name that has a dot: [prices."gpt-4.1"]',
+            '数字表；带点的名称要加引号：[prices."gpt-4.1"]',
+        )
     _check_keys(f"{key}.", entry, (*Rates._fields, "currency"))
     rates = {"cache_read": entry.get("input"), "cache_write": entry.get("input"), **entry}
     for name in ("input", "output", "cache_read", "cache_write"):

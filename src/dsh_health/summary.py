@@ -1,7 +1,7 @@
 """What a diagnosis yields: plain, JSON-ready data that is cheap to cache and to send between processes.
 
 Text from a log is already masked here. Escaping it for a terminal, a page or a spreadsheet is the renderer's job.
-Times ending in `_at` are ISO 8601 in UTC; those ending in `_ms` are milliseconds.
+Times ending in `_at` are ISO 8601 in UTC, to the second; those ending in `_ms` are milliseconds.
 """
 
 from typing import Literal, NamedTuple, NotRequired, TypedDict
@@ -106,9 +106,12 @@ class Summary(TypedDict):
     cwd: str | None
     parent: str | None
     subagent: bool
+    store: Literal["file", "zip", "sqlite"]
     format: str
     created_at: str | None
     updated_at: str | None
+    created_ms: int | None  # the same two as Unix time; with `id`, the first identifies a session
+    updated_ms: int | None
     active_ms: int  # time inside turns
     score: int
     events: int
@@ -137,6 +140,9 @@ class Summary(TypedDict):
 class Unreadable(TypedDict):
     path: str
     error: str
+
+
+Outcome = Summary | Unreadable  # of reading one log
 
 
 class Scan(NamedTuple):

@@ -11,9 +11,15 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
+from dsh_health.masking import mask_name
 from dsh_health.stores.decoding import Columns
 
 NONE = -1
+
+# The words for the decoder's Outcome, Purpose and CompactionStatus.
+OUTCOME_NAMES = ("pending", "ok", "nonzero", "timeout", "error", "denied", "cancelled")
+PURPOSE_NAMES = ("message", "attempt", "compaction")
+COMPACTION_NAMES = ("running", "failed", "done", "failed", "prune")
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -73,10 +79,10 @@ class StepTable(EventTable):
     step: Ints
 
 
-class Turns(EventTable):
+class Turns(StepTable):
+    """`step` is a turn's last."""
+
     time: Times
-    turn: Ints
-    last_step: Ints
     end_seq: Ints
     end_time: Times
     reason: Names
@@ -116,6 +122,8 @@ class Calls(StepTable):
     is_shell: Flags
     writes: Flags
     waits: Flags  # it begins or ends with a sleep, or asks to wait
+    may_block: Flags  # the command has a word like `wait` or `watch`
+    compares: Flags  # the command ends in a program like grep or diff, whose exit 1 is an answer
     pause: Ints  # milliseconds of sleep in the command
     timeout: Ints
     subject: Texts  # the start of its main argument
@@ -206,6 +214,11 @@ class Tables:
         numbers = np.flatnonzero(np.bincount(column + 1)) - 1
         return {number: self.text(number) or "" for number in numbers.tolist()}
 
+    def labels(self, column: Names, absent: str) -> list[str]:
+        """A column as masked text."""
+        labels = {number: mask_name(name) or absent for number, name in self.names(column).items()}
+        return [labels[number] for number in column.tolist()]
+
     def where(self, column: Names, test: Callable[[str], bool]) -> Mask:
         chosen = np.zeros(int(column.max(initial=0)) + 2, np.bool_)
         chosen[[number for number, name in self.names(column).items() if test(name)]] = True
@@ -217,6 +230,12 @@ class Tables:
     def count(self, session: Ints, weights: Ints | Mask | None = None) -> Ints:
         """The number of rows, or the sum of `weights`, in each session."""
         return np.bincount(session, weights, len(self.sessions)).astype(np.int64)
+
+    def last(self, session: Ints, values: Ints, chosen: Mask | slice = slice(None)) -> Ints:
+        """Of values that rise within a session, the last chosen one of each; NONE without any."""
+        last = np.full(len(self.sessions), NONE)
+        np.maximum.at(last, session[chosen], values[chosen])
+        return last
 
     def bounds(self, session: Ints) -> Ints:
         """Session i has the rows from bounds[i] up to bounds[i + 1]."""

@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from dsh_health.analysis.batch import summarise
 
+from dsh_health.analysis.batch import summarise
 from dsh_health.settings import Settings
 from fixtures.writer import DAY, Session, Usage, bash, frames, plain, write_log, write_sqlite, write_zip
 from tests.support.analysis import assert_matches_ledger, diagnose, kinds, scan_of, stored

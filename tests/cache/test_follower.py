@@ -4,12 +4,12 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from dsh_health.analysis.follow import Follower
-from dsh_health.analysis.lookup import locate
-from dsh_health.analysis.report import report
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dsh_health.analysis.follow import Follower
+from dsh_health.analysis.lookup import locate
+from dsh_health.analysis.report import report
 from dsh_health.errors import HealthError
 from dsh_health.settings import Settings
 from dsh_health.stores import discover

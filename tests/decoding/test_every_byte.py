@@ -6,8 +6,8 @@ from contextlib import closing
 from itertools import accumulate
 
 import pytest
-from dsh_health.analysis.batch import summarise
 
+from dsh_health.analysis.batch import summarise
 from dsh_health.errors import HealthError
 from dsh_health.settings import Settings
 from dsh_health.stores import discover

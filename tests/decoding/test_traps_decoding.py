@@ -5,9 +5,9 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from dsh_health.analysis.lookup import locate
-from dsh_health.analysis.report import diagnostics
 
+from dsh_health.analysis.diagnostics import diagnostics
+from dsh_health.analysis.lookup import locate
 from fixtures.writer import (
     Call,
     Session,

@@ -3,9 +3,9 @@
 import zipfile
 
 import pytest
+
 from dsh_health.analysis.lookup import locate
 from dsh_health.analysis.report import report
-
 from dsh_health.settings import Settings
 from fixtures.writer import plain, write_log, write_zip
 from tests.support.analysis import by_id, content, diagnose, scan_of

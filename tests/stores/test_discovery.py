@@ -6,9 +6,9 @@ import shutil
 import sys
 
 import pytest
+
 from dsh_health.analysis.lookup import locate
 from dsh_health.analysis.scan import scan
-
 from dsh_health.errors import HealthError
 from dsh_health.settings import Settings
 from dsh_health.stores import discover

@@ -9,9 +9,9 @@ import threading
 from contextlib import closing
 
 import pytest
-from dsh_health.analysis.lookup import locate
-from dsh_health.analysis.report import diagnostics
 
+from dsh_health.analysis.diagnostics import diagnostics
+from dsh_health.analysis.lookup import locate
 from dsh_health.errors import HealthError
 from dsh_health.stores import discover
 from fixtures.writer import Session, append_sqlite, write_sqlite

@@ -4,7 +4,6 @@ import tempfile
 from pathlib import Path
 
 from dsh_health.analysis.scan import scan
-
 from dsh_health.settings import Settings, load_settings
 from dsh_health.stores import discover
 from dsh_health.summary import is_alarm
@@ -52,7 +51,7 @@ def damage_kinds(summary):
 
 def content(summary):
     """What a summary says about the session, and not about the file that held it."""
-    return {field: value for field, value in summary.items() if field not in ("path", "member", "notes")}
+    return {field: value for field, value in summary.items() if field not in ("path", "member", "store", "notes")}
 
 
 def assert_matches_ledger(summary, session):

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
-from dsh_health.analysis.batch import summarise
-
 from dsh_health import __version__
+from dsh_health.analysis.batch import summarise
 from dsh_health.errors import HealthError
 from dsh_health.language import say
 from dsh_health.settings import Settings

@@ -11,9 +11,8 @@ from threading import Thread
 from time import monotonic
 from typing import NamedTuple, TypeVar
 
-from dsh_health.analysis.scan import scan
-
 from dsh_health.analysis import samples
+from dsh_health.analysis.scan import scan
 from dsh_health.errors import HealthError
 from dsh_health.language import counted, current_language, say
 from dsh_health.settings import Settings

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from operator import itemgetter
 from typing import Literal, TypedDict
 
-from dsh_health.summary import Cost, Finding, Summary, Tokens, ToolProfile, Usage, band, is_alarm, total_tokens
+from dsh_health.family import trees
+from dsh_health.summary import Cost, Finding, Summary, Tokens, ToolProfile, Tree, Usage, band, is_alarm, total_tokens
 
 Grouping = Literal["project", "model", "day", "tree"]
 
@@ -51,14 +52,20 @@ class Group(TypedDict):
     partial_sessions: int
 
 
-def totals(sessions: Sequence[Summary], currency: str) -> Totals:
-    bands = Counter(band(session["score"]) for session in sessions)
+def tree_total(sessions: Sequence[Summary], currency: str) -> Tree:
     return {
         "sessions": len(sessions),
-        "bands": {colour: bands[colour] for colour in ("green", "yellow", "red")},
         "tokens": _sum_tokens([session["tokens"] for session in sessions]),
         "cost": _cost((session["cost"]["amount"] for session in sessions if session["cost"]), currency),
         "unpriced_sessions": sum(bool(session["unpriced_models"]) for session in sessions),
+    }
+
+
+def totals(sessions: Sequence[Summary], currency: str) -> Totals:
+    bands = Counter(band(session["score"]) for session in sessions)
+    return {
+        **tree_total(sessions, currency),
+        "bands": {colour: bands[colour] for colour in ("green", "yellow", "red")},
         "unpriced_models": sorted({model for session in sessions for model in session["unpriced_models"]}),
         "partial_sessions": sum(session["partial"] for session in sessions),
         "faults": _faults(sessions),
@@ -84,7 +91,7 @@ _Members = list[tuple[Summary, list[Usage]]]
 
 def _split(sessions: Sequence[Summary], by: Grouping) -> list[tuple[str | None, _Members]]:
     if by == "tree":
-        return [(tree[0]["id"], [(member, member["usage"]) for member in tree]) for tree in _trees(sessions)]
+        return [(tree[0]["id"], [(member, member["usage"]) for member in tree]) for tree in trees(sessions)]
     members: defaultdict[str | None, _Members] = defaultdict(list)
     for session in sessions:
         shares: defaultdict[str | None, list[Usage]] = defaultdict(list)

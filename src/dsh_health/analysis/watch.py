@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
 from dsh_health.analysis.follow import Follower
-from dsh_health.clock import now_ms
-
 from dsh_health.analysis.monitor import Changes, LogKey, Monitor, key_of
+from dsh_health.clock import now_ms
 from dsh_health.errors import HealthError
 from dsh_health.settings import Settings
 from dsh_health.stores import Log, discover

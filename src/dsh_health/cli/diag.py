@@ -1,6 +1,6 @@
 import click
 
-from dsh_health.analysis.report import diagnostics
+from dsh_health.analysis.diagnostics import diagnostics
 from dsh_health.cli.options import Shared, shared_options
 from dsh_health.cli.output import show, show_json
 from dsh_health.cli.plumbing import examples

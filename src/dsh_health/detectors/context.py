@@ -2,6 +2,7 @@
 
 import math
 from fnmatch import fnmatchcase
+from functools import cached_property
 
 import numpy as np
 
@@ -26,11 +27,40 @@ class Context:
         self.judged: Mask = (calls.result_seq != NONE) & (calls.outcome != Outcome.CANCELLED.value)
         """Calls that ran to a result, of tools that the user does not ignore."""
         if settings.ignored_tools:
-            self.judged &= ~tables.where(calls.tool, lambda tool: any(fnmatchcase(tool, p) for p in settings.ignored_tools))
+            patterns = settings.ignored_tools
+            self.judged &= ~tables.where(calls.tool, lambda tool: any(fnmatchcase(tool, each) for each in patterns))
         self.judged_calls: Ints = tables.count(calls.session, self.judged)
         self.novelty = Novelty(tables, self.judged)
         self.explained: Mask = np.zeros(len(calls), np.bool_)
         """Calls that belong to a reported loop. One episode gives one finding."""
+
+    @cached_property
+    def request_counts(self) -> Ints:
+        return self.tables.count(self.tables.requests.session)
+
+    @cached_property
+    def turn_counts(self) -> Ints:
+        return self.tables.count(self.tables.turns.session)
+
+    @cached_property
+    def output_tokens(self) -> Ints:
+        return self.tables.count(self.tables.requests.session, self.tables.requests.output)
+
+    @cached_property
+    def last_completed_seq(self) -> Ints:
+        """Of each session, where its last completed turn began."""
+        turns = self.tables.turns
+        return self.tables.last(turns.session, turns.seq, self.tables.among(turns.reason, {"completed"}))
+
+    @cached_property
+    def progress_seq(self) -> Ints:
+        """Of each session whose last turn completed: the later of that turn's start and its last new, good answer."""
+        tables, novelty = self.tables, self.novelty
+        is_fresh = np.zeros(len(tables.calls), np.bool_)
+        is_fresh[novelty.work[novelty.distance == 0]] = True
+        last_fresh = tables.last(tables.calls.session, tables.calls.seq, is_fresh & ~novelty.failed)
+        ended_well = self.last_completed_seq == tables.last(tables.turns.session, tables.turns.seq)
+        return np.where(ended_well & (self.turn_counts > 0), np.maximum(last_fresh, self.last_completed_seq), NONE)
 
     def fault(
         self,
@@ -41,15 +71,20 @@ class Context:
         *,
         message: str,
         advice: str,
+        seqs: Ints | None = None,
         share: float = 0,
         waste: tuple[Ints, Floats] | None = None,
     ) -> Fault:
-        """`share` is the part of the session's work that it took; `waste` holds tokens and their cost."""
+        """`share` is the part of the session's work that it took; `waste` holds tokens and their cost.
+
+        `seqs` is the column that holds the evidence, when that is not the table's `seq`.
+        """
         session = int(table.session[rows[0]])
-        seqs = table.seq[rows if len(rows) <= MOST_EVIDENCE else np.append(rows[: MOST_EVIDENCE - 1], rows[-1])].tolist()
+        shown = rows if len(rows) <= MOST_EVIDENCE else np.append(rows[: MOST_EVIDENCE - 1], rows[-1])
+        evidence = (table.seq if seqs is None else seqs)[shown].tolist()
         turn, step = int(table.turn[rows[0]]), int(table.step[rows[0]])
         tokens, cost = 0, 0.0
-        if waste is not None and len(waste[1]):
+        if waste is not None and waste[0].any():
             known = waste[1][~np.isnan(waste[1])]
             tokens, cost = int(waste[0].sum()), float(known.sum()) if len(known) else math.nan
         finding: Finding = {
@@ -57,13 +92,13 @@ class Context:
             "severity": severity,
             "message": message,
             "advice": advice,
-            "evidence": seqs,
+            "evidence": evidence,
             "turn": None if turn == NONE else turn,
             "step": None if step == NONE else step,
             "wasted_tokens": tokens,
             "wasted_cost": round(cost, 9) if self.bill.is_priced[session] and not math.isnan(cost) else None,
         }
-        return Fault(session, finding, min(1.0, share), seqs[-1])
+        return Fault(session, finding, min(1.0, share), evidence[-1])
 
     def loop(self, kind: str, rows: Ints, wasted: Ints, *, message: str, advice: str) -> Fault:
         """A loop over the calls `rows`, of which `wasted` brought nothing."""

@@ -5,13 +5,14 @@ from functools import cached_property
 import numpy as np
 
 from dsh_health._decoder import Outcome
-from dsh_health.arrays import combine, previous_equal, running_total, shifted
+from dsh_health.arrays import changes, combine, previous_equal, running_total, shifted
 from dsh_health.tables import NONE, Ints, Mask, Tables
 
 BOOKKEEPING_TOOLS = frozenset({"todo_write", "get_goal", "update_goal", "create_goal", "working_directory", "present"})
+ASKING_TOOLS = frozenset({"ask_user_question", "exit_plan_mode"})
 POLLING_TOOLS = frozenset(
-    {"job_output", "job_list", "task_output", "task_list", "terminal_read", "terminal_list", "list_agents", "wait_agent"}
-    | {"team_task_list", "ask_user_question", "exit_plan_mode"}
+    {"job_output", "job_list", "task_output", "task_list", "terminal_read", "terminal_list"}
+    | {"list_agents", "wait_agent", "team_task_list"}
 )
 REAL_PAUSE_MS = 5000  # a shorter sleep inside a failing command is part of the attempt, not a wait
 MEMORY_CALLS = 40  # looking something up again after this many calls is fair
@@ -26,12 +27,18 @@ class Novelty:
         self.answer: Ints = combine(calls.key, calls.result, calls.outcome, calls.session, calls.prompt)
         """Equal when the same call got the same result, and no person has spoken in between."""
 
+        self._is_silent = (calls.result_bytes <= len("(no output)")) & ~self.failed
+        self.asks_person: Mask = tables.among(calls.tool, ASKING_TOOLS)
+
         accepted = calls.is_error == 0  # a poll that the tool rejects is no wait
         is_bookkeeping = tables.among(calls.tool, BOOKKEEPING_TOOLS) & accepted
+        is_bookkeeping &= changes(combine(self.answer, calls.turn))  # unless it is all that the model does
+        polls = tables.among(calls.tool, POLLING_TOOLS)
         sleeps = (calls.waits == 1) | (calls.pause >= REAL_PAUSE_MS) | ((calls.pause > 0) & ~self.failed)
-        waits = (sleeps | tables.among(calls.tool, POLLING_TOOLS)) & accepted
-        only_slept = sleeps & (calls.result_bytes <= len("(no output)")) & ~self.failed
-        waits |= shifted(only_slept) & (calls.session == np.roll(calls.session, 1)) & (calls.writes == 0)
+        sleeps |= (calls.may_block == 1) & (calls.result_time - calls.time >= REAL_PAUSE_MS)
+        waits = (sleeps | polls | self.asks_person) & accepted
+        # The look that follows a bare pause is the second half of a poll.
+        waits |= shifted(sleeps & accepted & (self._is_silent | polls)) & ~changes(calls.session) & (calls.writes == 0)
         self.is_wait: Mask = judged & waits
         self.is_bookkeeping: Mask = judged & is_bookkeeping
         self.work: Ints = np.flatnonzero(judged & ~waits & ~is_bookkeeping & ~self._is_programs_own(calls.nested == 1))
@@ -57,12 +64,19 @@ class Novelty:
         return np.where(distance <= memory, distance, 0)
 
     @cached_property
+    def writes_so_far(self) -> Ints:
+        """How many new changes to the workspace came before each call. A command that succeeds in silence is one."""
+        acts = ((self._calls.writes == 1) & ~self.failed) | ((self._calls.is_shell == 1) & self._is_silent)
+        return running_total(acts[self.work] & (self.distance == 0))[:-1]
+
+    @cached_property
     def is_stale(self) -> Mask:
-        """An answer that the model already had, unless it confirms that a new change broke nothing."""
-        is_old = self.distance > 0
-        changes_so_far = running_total(~is_old & (self._calls.writes[self.work] == 1) & ~self.failed[self.work])[:-1]
-        follows_change = changes_so_far > changes_so_far[np.arange(len(is_old)) - self.distance]
-        return is_old & ~(follows_change & ~self.failed[self.work])
+        """An answer that the model already had, unless it is a success that follows a change or new progress."""
+        is_old, failed = self.distance > 0, self.failed[self.work]
+        asked_before = previous_equal(combine(self._calls.key[self.work], self.stretch)) != NONE
+        moves_so_far = self.writes_so_far + running_total(asked_before & ~is_old & ~failed)[:-1]
+        follows_change = moves_so_far > moves_so_far[np.arange(len(is_old)) - self.distance]
+        return is_old & ~(follows_change & ~failed)
 
     @cached_property
     def stretch(self) -> Ints:

@@ -55,7 +55,7 @@ class Database:
         self._connection = connect(self._path)
         self._connection.text_factory = bytes  # the decoder takes UTF-8, valid or not
 
-    def _was_overtaken(self) -> bool:
+    def was_overtaken(self) -> bool:
         """Whether a writer came after we opened without locks, and has changed pages under us."""
         database, write_ahead_log = self._opened_as
         return write_ahead_log is None and files_identity(self._path)[0] != database
@@ -104,7 +104,7 @@ class Database:
                 reader = new_reader()
                 rows = self.rows(member, sources=reader.keeps_structure) if most_bytes == sys.maxsize else ()
                 reader.read_rows(self.header(member), rows)
-                if not self._was_overtaken():
+                if not self.was_overtaken():
                     return reader
                 self.close()
                 self._connect()
@@ -134,7 +134,11 @@ def list_sessions(path: str, *, skip_foreign: bool = False) -> list[Log]:
     with open(path, "rb") as file:
         declared = int.from_bytes(file.read(72)[68:])
     # The id of a young store may be only in its write-ahead log.
-    if skip_foreign and declared not in (SESSION_STORE, SEGMENT_STORE) and (declared or files_identity(path)[1] is None):
+    if (
+        skip_foreign
+        and declared not in (SESSION_STORE, SEGMENT_STORE)
+        and (declared or files_identity(path)[1] is None)
+    ):
         return []
     with open_store(path) as database:
         application, schema = database.pragma("application_id"), database.pragma("user_version")
@@ -145,7 +149,14 @@ def list_sessions(path: str, *, skip_foreign: bool = False) -> list[Log]:
         sessions = database.sessions()
     share = os.path.getsize(path) // max(1, len(sessions))
     return [
-        Log("sqlite", path, _text(session), share, time if isinstance(time, int) else 0, (_text(incarnation), _text(revision)))
+        Log(
+            "sqlite",
+            path,
+            _text(session),
+            share,
+            time if isinstance(time, int) else 0,
+            (_text(incarnation), _text(revision)),
+        )
         for session, incarnation, revision, time in sessions
     ]
 

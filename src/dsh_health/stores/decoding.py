@@ -31,10 +31,10 @@ class Columns:
             return None
         return self._strings[self._offsets[number] : self._offsets[number + 1]].decode(errors="replace")
 
-    def excerpt(self, number: int, width: int = 80) -> str:
-        """Masked, on one line and at most `width` characters."""
+    def excerpt(self, number: int, width: int = 80, *, whole: bool = False) -> str:
+        """Masked, on one line and at most `width` characters. The decoder cuts text short, unless it is `whole`."""
         text = self.text(number) or ""
-        return masking.excerpt(text, width, is_cut=len(text.encode()) >= EXCERPT_BYTES)
+        return masking.excerpt(text, width, is_cut=not whole and len(text.encode()) >= EXCERPT_BYTES)
 
 
 class Decoded(NamedTuple):
@@ -43,9 +43,7 @@ class Decoded(NamedTuple):
     failures: dict[Log, Exception]
 
 
-def decode(
-    logs: list[Log], *, keep: int = 0, stop: StopFlag | None = None, most_bytes: int = sys.maxsize
-) -> Decoded:
+def decode(logs: list[Log], *, keep: int = 0, stop: StopFlag | None = None, most_bytes: int = sys.maxsize) -> Decoded:
     """`most_bytes` reads only the start of each log."""
     batch = Batch(keep, stop)
     failures: dict[Log, Exception] = {}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from dsh_health.stores.decoding import decode
 from dsh_health.stores.log import Log
+from dsh_health.stores.recognition import generation
 
 # DSH gives the header a tiny frame of its own. In a recompressed log it comes with the first 128 KiB block.
 GROWING_READS = (1024, 160 << 10)
@@ -17,6 +18,7 @@ class Header(NamedTuple):
     created_ms: int | None
     cwd: str | None
     parent: str | None
+    subagent: bool
 
 
 def id_from_path(log: Log) -> str:
@@ -29,17 +31,26 @@ def id_from_path(log: Log) -> str:
     return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
+def version_from_path(log: Log) -> int | None:
+    return generation(os.path.basename(log.member or log.path))
+
+
 def read_headers(logs: list[Log], *, whole: bool = True) -> list[Header]:
     """With `whole`, every log gets a header, if need be from its path. Without, only those that have one."""
     found: dict[Log, Header] = {}
     for most_bytes in GROWING_READS:
         decoded = decode([log for log in logs if log not in found], most_bytes=most_bytes)
         columns = decoded.columns
-        fields = (columns.column("sessions", name) for name in ("id", "created", "cwd", "parent"))
-        for log, session, created, cwd, parent in zip(decoded.logs, *fields, strict=True):
+        fields = (columns.column("sessions", name) for name in ("id", "created", "cwd", "parent", "subagent"))
+        for log, session, created, cwd, parent, subagent in zip(decoded.logs, *fields, strict=True):
             if name := columns.text(session):
-                found[log] = Header(log, name, created if created >= 0 else None, columns.text(cwd), columns.text(parent))
-    return [found.get(log) or Header(log, id_from_path(log), None, None, None) for log in logs if whole or log in found]
+                created_ms = created if created >= 0 else None
+                found[log] = Header(log, name, created_ms, columns.text(cwd), columns.text(parent), subagent == 1)
+    return [
+        found.get(log) or Header(log, id_from_path(log), None, None, None, False)
+        for log in logs
+        if whole or log in found
+    ]
 
 
 def current_generations(generations: list[tuple[int, Log]]) -> list[Log]:

@@ -4,13 +4,21 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from dsh_health._decoder import LogReader, Refused, StopFlag
+from dsh_health.stores.decoding import LOG_FAILURES, Decoded, decode, decode_reader
 from dsh_health.stores.log import ZSTD_MAGIC, Log
 
 SMALLEST_PART = 2 << 20
 SEARCHED_BYTES = 256 << 10
 
 
-def read_in_parts(log: Log, threads: int, keep: int, stop: StopFlag) -> LogReader:
+def decode_in_parts(log: Log, threads: int, keep: int, stop: StopFlag) -> Decoded:
+    try:
+        return decode_reader(log, _read_in_parts(log, threads, keep, stop))
+    except LOG_FAILURES as error:
+        return decode([])._replace(failures={log: error})
+
+
+def _read_in_parts(log: Log, threads: int, keep: int, stop: StopFlag) -> LogReader:
     """Later parts start at guessed boundaries, and count only if the reading before them ends exactly there.
 
     So the events are always those that one thread would find.
@@ -20,15 +28,12 @@ def read_in_parts(log: Log, threads: int, keep: int, stop: StopFlag) -> LogReade
     if starts:
         ends = [*starts[1:], log.size]
         with ThreadPoolExecutor(len(starts)) as pool:
-            try:
-                parts = [pool.submit(_read_part, log, start, end, keep, stop) for start, end in zip(starts, ends, strict=True)]
-                for start, part in zip(starts, parts, strict=True):
-                    reader.read_file(log.path, start)
-                    if reader.settled_offset == start and reader.is_line_based:
-                        reader.join(part.result())
-            except KeyboardInterrupt:
-                stop.set()
-                raise
+            spans = zip(starts, ends, strict=True)
+            parts = [pool.submit(_read_part, log, start, end, keep, stop) for start, end in spans]
+            for start, part in zip(starts, parts, strict=True):
+                reader.read_file(log.path, start)
+                if reader.settled_offset == start and reader.is_line_based:
+                    reader.join(part.result())
     reader.read_file(log.path)
     return reader
 

@@ -34,7 +34,8 @@ def _reasons() -> dict[Refusal, str]:
     return {
         Refusal.LONG_LINE: say(f"a line is longer than the limit of {line} MiB", f"有一行超过了 {line} MiB 的上限"),
         Refusal.DEEP_NESTING: say(
-            f"JSON nesting is deeper than the limit of {MAX_NESTING:,} levels", f"JSON 嵌套超过了 {MAX_NESTING:,} 层的上限"
+            f"JSON nesting is deeper than the limit of {MAX_NESTING:,} levels",
+            f"JSON 嵌套超过了 {MAX_NESTING:,} 层的上限",
         ),
         Refusal.LARGE_WINDOW: say(
             f"a zstd frame needs a window past the limit of {window} MiB; compress it again without --long",
@@ -45,7 +46,8 @@ def _reasons() -> dict[Refusal, str]:
             "解压后超过了上限，远多于同样大小的日志所能容纳的内容",
         ),
         Refusal.SECOND_SESSION: say(
-            "a second session begins in this file; give each its own file", "文件中出现了第二个会话；请把每个会话存成单独的文件"
+            "a second session begins in this file; give each its own file",
+            "文件中出现了第二个会话；请把每个会话存成单独的文件",
         ),
         Refusal.UTF16: say(
             "it is UTF-16 text, as PowerShell's > writes; save it as UTF-8",

@@ -1,0 +1,56 @@
+"""One session in depth, with its descendants."""
+
+from dsh_health.analysis.follow import Follower
+from dsh_health.analysis.lookup import Located
+from dsh_health.analysis.scan import scan
+from dsh_health.analysis.totals import tree_total
+from dsh_health.errors import HealthError
+from dsh_health.family import Kin, children_of, descend
+from dsh_health.language import say, speaking
+from dsh_health.settings import Settings
+from dsh_health.stores import Discovery, Log
+from dsh_health.summary import Report, Scan, Summary
+
+
+def report(located: Located, settings: Settings, *, now_ms: int | None = None, up_to_seq: int | None = None) -> Report:
+    def diagnosed(logs: list[Log]) -> Scan:
+        return scan(Discovery(logs, [], []), settings, cache=False, now_ms=now_ms)
+
+    if up_to_seq is None:
+        own = diagnosed([located.log])
+        if own.unreadable:
+            raise HealthError(f"{own.unreadable[0]['path']}: {own.unreadable[0]['error']}")
+        summary = own.sessions[0]
+    else:
+        follower = Follower(settings)
+        follower.update(located.log)
+        summary = follower.summary(now_ms=now_ms, up_to_seq=up_to_seq)
+    others = diagnosed(_descendant_logs(located, summary))
+    family = [summary, *others.sessions]
+    subagents = [family[member] for member in descend(0, children_of([Kin.of(s) for s in family]), set())[1:]]
+    with speaking(settings.language):
+        notes = [
+            say(
+                f"The tree's total lacks {log['path']}: {log['error']}",
+                f"整棵树的合计缺少 {log['path']}：{log['error']}",
+            )
+            for log in others.unreadable
+        ]
+    return {
+        **summary,
+        "notes": [*summary["notes"], *notes],
+        "subagents": subagents,
+        "tree": tree_total([summary, *subagents], settings.currency),
+    }
+
+
+def _descendant_logs(located: Located, summary: Summary) -> list[Log]:
+    """With their copies. A child of a copy of the session is its child too."""
+    headers = located.neighbours
+    children = children_of([Kin(h.id, h.parent, h.log.path, h.created_ms) for h in headers])
+    session = summary["id"], summary["created_ms"]
+    tops = [position for position, header in enumerate(headers) if (header.id, header.created_ms) == session]
+    members: set[int] = set()
+    for top in tops:
+        descend(top, children, members)
+    return [headers[member].log for member in sorted(members.difference(tops))]

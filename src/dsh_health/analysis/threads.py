@@ -1,0 +1,69 @@
+"""Decoding many logs on all cores, while the calling thread imports numpy and diagnoses what is ready."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import copy_context
+from itertools import groupby
+
+from dsh_health._decoder import StopFlag
+from dsh_health.stores import Log
+from dsh_health.stores.decoding import Decoded, decode
+
+# Each batch costs some milliseconds of array calls, so batches start large and shrink until all threads end together.
+MOST_BYTES = 24 << 20
+FEWEST_BYTES = 1 << 20
+BYTES_PER_LOG = 8 << 10  # opening a log costs about as much as decoding this
+SPLIT_FROM_BYTES = 4 << 20
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def into_batches(logs: list[Log], threads: int) -> list[list[Log]]:
+    """The largest files first. The sessions of one archive or database stay together."""
+    members = sorted((log for log in logs if log.kind != "file"), key=lambda log: log.path)
+    ordered = members + sorted((log for log in logs if log.kind == "file"), key=lambda log: -log.size)
+    remaining = sum(log.size for log in logs) + BYTES_PER_LOG * len(logs)
+    batches: list[list[Log]] = []
+    for _, of_one_kind in groupby(ordered, lambda log: log.kind):
+        room = 0
+        for log in of_one_kind:
+            if room <= 0:
+                batches.append([])
+                room = max(FEWEST_BYTES, min(MOST_BYTES, remaining // (2 * threads)))
+            batches[-1].append(log)
+            room -= log.size + BYTES_PER_LOG
+            remaining -= log.size + BYTES_PER_LOG
+    return batches
+
+
+@contextmanager
+def decoding(logs: list[Log], threads: int | None = None, keep: int = 0) -> Iterator[Iterator[Decoded]]:
+    """Decoding starts at once, and stops when the block ends, as on Ctrl-C."""
+    threads = threads or usable_cores()
+    batches, total = into_batches(logs, threads), sum(log.size for log in logs)
+    if total < FEWEST_BYTES and len(batches) <= 1:
+        yield (decode(batch, keep=keep) for batch in batches)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    stop = StopFlag()
+
+    def work(batch: list[Log]) -> Decoded:
+        first = batch[0]
+        # A file that is most of the work would leave the other cores idle.
+        if len(batch) == 1 and first.kind == "file" and first.size >= max(SPLIT_FROM_BYTES, total // (2 * threads)):
+            from dsh_health.stores.parts import decode_in_parts
+
+            return decode_in_parts(first, threads, keep, stop)
+        return decode(batch, keep=keep, stop=stop)
+
+    pool = ThreadPoolExecutor(threads)
+    try:
+        futures = [pool.submit(copy_context().run, work, batch) for batch in batches][::-1]
+        yield (futures.pop().result() for _ in batches)
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,60 @@
+"""A call that changes a little each time and keeps failing the same way."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from dsh_health.arrays import changes, combine, runs
+from dsh_health.detectors.context import Context, position
+from dsh_health.language import say
+from dsh_health.score import Fault
+from dsh_health.tables import Calls, Floats, Ints
+
+MOST_APART = 3  # calls; a look at the file between two tries does not end an episode
+LEAST_ALIKE = 0.3
+
+
+def detect(context: Context) -> Iterator[Fault]:
+    calls, novelty = context.tables.calls, context.novelty
+    # A silent exit is how grep and test answer "no".
+    tries = np.flatnonzero((novelty.failed & (calls.last_words != 0) & ~context.explained)[novelty.work])
+    rows = novelty.work[tries]
+    failure = np.where(calls.is_error[rows] == 1, calls.last_words[rows], calls.result[rows])
+    # A change to the workspace between two tries makes the second a fair one.
+    attempt = combine(
+        novelty.stretch[tries], novelty.writes_so_far[tries], calls.tool[rows], calls.target[rows], failure
+    )
+    order = attempt.argsort(kind="stable")
+    tries, rows = tries[order], rows[order]
+    starts = changes(attempt[order]) | (np.diff(tries, prepend=0) > MOST_APART)
+    starts[1:] |= _likeness(calls, rows) < LEAST_ALIKE
+    for episode in runs(rows, starts, context.thresholds.drift_calls):
+        yield _describe(context, episode)
+
+
+def _likeness(calls: Calls, rows: Ints) -> Floats:
+    """Of each call's arguments and the next one's: the share of shingles in common, estimated from their sketches."""
+    buckets = np.stack([calls.sketch_low[rows], calls.sketch_high[rows]], axis=1).view(np.uint8)
+    used = (buckets[1:] | buckets[:-1]) != 0
+    likeness: Floats = (((buckets[1:] == buckets[:-1]) & used).sum(axis=1) + 1e-9) / (used.sum(axis=1) + 1e-9)
+    return likeness
+
+
+def _describe(context: Context, rows: Ints) -> Fault:
+    first, last = int(rows[0]), int(rows[-1])
+    call, failure = context.describe_call(first), context.describe_failure(last)
+    start = position(context.tables.calls, first)
+    return context.loop(
+        "drift",
+        rows,
+        rows[1:],
+        message=say(
+            f"{len(rows):,} variants of {call} failed the same way, from {start}: {failure}",
+            f"从{start}起，{call} 的 {len(rows):,} 个变体都以同样的方式失败：{failure}",
+        ),
+        advice=say(
+            "The cause is not in what the agent keeps changing. Have it read the error and look at the file or the "
+            "tool's help before the next try.",
+            "原因不在智能体反复修改的地方。让它先读错误信息，查看相关文件或工具的帮助，再尝试。",
+        ),
+    )

@@ -1,0 +1,100 @@
+"""Calls that keep getting answers that the model already has: `repeat`, `oscillation`, and `stuck` without a period."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from dsh_health.arrays import changes, commonest, runs, within_dense_runs
+from dsh_health.detectors.context import Context, position
+from dsh_health.language import say
+from dsh_health.score import Fault
+from dsh_health.tables import Ints
+
+REGULAR_SHARE = 0.6  # of an episode's old answers must come at one distance for it to have a period
+
+
+def detect(context: Context) -> Iterator[Fault]:
+    novelty, limits = context.novelty, context.thresholds
+    stale = np.flatnonzero(novelty.is_stale)
+    in_a_row = stale[novelty.distance[stale] == 1]
+    looping = np.zeros(len(novelty.work), np.bool_)
+    looping[within_dense_runs(stale, novelty.stretch, limits.stale_calls, limits.stale_window)] = True
+    looping[within_dense_runs(in_a_row, novelty.stretch, limits.repeat_calls - 1, limits.repeat_calls - 1)] = True
+    # An episode also takes in the old answers that lead up to it or trail off.
+    starts = changes(novelty.stretch[stale]) | (np.diff(stale, prepend=0) > limits.stale_window)
+    if looping.any():
+        for episode in runs(stale, starts, min(limits.repeat_calls - 1, limits.stale_calls)):
+            if len(core := np.flatnonzero(looping[episode])):
+                yield _describe(context, episode[core[0] : core[-1] + 1])
+
+
+def _describe(context: Context, stale: Ints) -> Fault:
+    novelty, calls = context.novelty, context.tables.calls
+    distance = novelty.distance[stale]
+    most_usual, at_that_distance = commonest(distance)
+    period = int(distance[most_usual]) if at_that_distance >= REGULAR_SHARE * len(stale) else 0
+    first_tries = (stale - distance)[distance <= max(period, context.thresholds.stale_window)]
+    rows, wasted = novelty.work[np.sort(np.append(first_tries[first_tries < stale[0]], stale))], novelty.work[stale]
+    first, times = commonest(novelty.answer[rows])
+    row, start = int(rows[first]), position(calls, int(rows[0]))
+    call = context.describe_call(row)
+    if period == 1 or times == len(rows):
+        kind, (message, advice) = "repeat", _repeat(context, row, times, start)
+    elif period:
+        kind = "oscillation"
+        cycle = " → ".join(context.describe_call(each, 40) for each in rows[: min(period, 3)].tolist())
+        cycle += " → …" * (period > 3)
+        message = say(
+            f"A cycle of {period} calls ran about {_rounds(stale, period)} times with the same results, from {start}: {cycle}",
+            f"从{start}起，由 {period} 个调用组成的循环重复了约 {_rounds(stale, period)} 次，结果不变：{cycle}",
+        )
+        advice = say(
+            "Stop the turn and tell the agent that these steps lead back to the same state. Pick one way for it, or "
+            "have it state a new hypothesis before it acts again.",
+            "停止本轮，告诉智能体这些步骤总是回到同一状态。替它选定一种做法，或要求它先提出新的假设再行动。",
+        )
+    else:
+        kind, span = "stuck", int(stale[-1] - stale[0]) + 1
+        message = say(
+            f"{len(stale):,} of {span:,} calls only fetched what the agent already had, from {start}; "
+            f"most often {call}, {times:,} times.",
+            f"从{start}起，{span:,} 次调用中有 {len(stale):,} 次只得到已有的结果；最多的是 {call}，共 {times:,} 次。",
+        )
+        advice = say(
+            "Ask the agent to write down what it knows and what is still missing, then give it the missing fact or "
+            "narrow the task.",
+            "让智能体写下已知的和仍然缺少的信息，然后补上缺少的信息，或缩小任务范围。",
+        )
+    return context.loop(kind, rows, wasted, message=message, advice=advice)
+
+
+def _rounds(stale: Ints, period: int) -> int:
+    return 1 + round((int(stale[-1] - stale[0]) + 1) / period)
+
+
+def _repeat(context: Context, row: int, times: int, start: str) -> tuple[str, str]:
+    call = context.describe_call(row)
+    if not context.novelty.failed[row]:
+        return (
+            say(
+                f"{call} ran {times:,} times with the same result, from {start}.",
+                f"从{start}起，{call} 执行了 {times:,} 次，结果都相同。",
+            ),
+            say(
+                "Tell the agent that it already has this result and what to do with it. If it is waiting for a "
+                "change, have it sleep between checks.",
+                "告诉智能体它已经拿到这个结果，以及下一步该做什么。如果它在等待变化，让它在两次检查之间休眠。",
+            ),
+        )
+    failure = context.describe_failure(row)
+    return (
+        say(
+            f"{call} failed the same way {times:,} times, from {start}: {failure}",
+            f"从{start}起，{call} 以同样的方式失败了 {times:,} 次：{failure}",
+        ),
+        say(
+            "Run the call yourself and fix what it needs, or tell the agent another way. To prevent it, add to "
+            "AGENTS.md: after the same failure twice, change the approach or ask.",
+            "亲自执行这个调用并解决它缺少的条件，或告诉智能体别的做法。为防再犯，可在 AGENTS.md 中写明：同样的失败出现两次后，必须换方法或提问。",
+        ),
+    )

@@ -1,0 +1,43 @@
+"""Model requests that had to be tried again."""
+
+from collections.abc import Iterator
+
+from dsh_health.arrays import by_session, commonest
+from dsh_health.clock import span
+from dsh_health.detectors.context import Context
+from dsh_health.detectors.provider_advice import advice_for
+from dsh_health.language import counted, say
+from dsh_health.score import Fault
+from dsh_health.tables import NONE
+
+
+def detect(context: Context) -> Iterator[Fault]:
+    tables, limits = context.tables, context.thresholds
+    requests, turns = tables.requests, tables.turns
+    failed = tables.among(turns.reason, {"error"})
+    fatal_steps = set(
+        zip(*(column[failed].tolist() for column in (turns.session, turns.turn, turns.step)), strict=True)
+    )
+    for rows in by_session(requests.session, requests.back_off != NONE):
+        session = int(requests.session[rows[0]])
+        total = int(context.request_counts[session])
+        steps = zip(requests.turn[rows].tolist(), requests.step[rows].tolist(), strict=True)
+        ran_out = any((session, *step) in fatal_steps for step in steps)
+        is_frequent = len(rows) >= limits.retries and len(rows) >= limits.retry_rate * total
+        code = tables.excerpt(int(requests.code[rows[commonest(requests.code[rows])[0]]]), 40) or "UNKNOWN"
+        waited = span(int(requests.back_off[rows].sum()))
+        message = say(
+            f"{len(rows):,} of {counted(total, 'model request')} failed and were retried, mostly with {code}; "
+            f"the waits took {waited}.",
+            f"{total:,} 次模型请求中有 {len(rows):,} 次失败后重试，多为 {code}；等待共 {waited}。",
+        )
+        yield context.fault(
+            "llm-retries",
+            "warning" if ran_out or is_frequent else "info",
+            requests,
+            rows,
+            message=message + (say(" The retries ran out.", "重试次数已用尽。") if ran_out else ""),
+            advice=advice_for(code),
+            share=len(rows) / total,
+            waste=context.request_waste(rows),
+        )

@@ -1,0 +1,108 @@
+"""Tools that fail or time out too often. Isolated failures are ordinary, so only their rate raises an alarm."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from dsh_health._decoder import Outcome
+from dsh_health.arrays import by_session, changes, combine, commonest
+from dsh_health.detectors.context import Context
+from dsh_health.language import counted, say
+from dsh_health.score import Fault
+from dsh_health.tables import Calls, Ints, Mask
+
+
+def detect(context: Context) -> Iterator[Fault]:
+    tables, calls, limits = context.tables, context.tables.calls, context.thresholds
+    open_to_blame = context.judged & ~context.explained
+    totals = context.judged_calls
+
+    failed = open_to_blame & (calls.outcome == Outcome.ERROR_RESULT.value)
+    failed[_unresolved_exits(calls, open_to_blame & ~context.novelty.is_wait)] = True
+    counts = tables.count(calls.session, failed)
+    too_many = (counts >= limits.tool_errors) & (counts >= limits.tool_error_rate * totals)
+    for rows in by_session(calls.session, failed & too_many[calls.session]):
+        yield _errors(context, rows, int(totals[calls.session[rows[0]]]))
+
+    for rows in by_session(calls.session, open_to_blame & (calls.outcome == Outcome.TIMEOUT.value)):
+        yield _timeouts(context, rows, int(totals[calls.session[rows[0]]]))
+
+
+def _unresolved_exits(calls: Calls, chosen: Mask) -> Ints:
+    """The last run of each command, if that failed. A red test on the way to a green one is the work itself."""
+    rows = np.flatnonzero(chosen & (calls.is_shell == 1))[::-1]
+    command = combine(calls.key[rows], calls.session[rows])
+    order = command.argsort(kind="stable")
+    last: Ints = rows[order[changes(command[order])]]
+    # grep, diff and test answer "no" with exit 1.
+    is_answer = (calls.exit_code[last] == 1) & ((calls.last_words[last] == 0) | (calls.compares[last] == 1))
+    unresolved: Ints = last[(calls.outcome[last] == Outcome.NONZERO.value) & ~is_answer]
+    return unresolved
+
+
+def _errors(context: Context, rows: Ints, total: int) -> Fault:
+    tables, calls = context.tables, context.tables.calls
+    first, times = commonest(combine(calls.tool[rows], calls.code[rows]))
+    example = int(rows[first])
+    tool, code = (tables.excerpt(int(column[example]), 40) for column in (calls.tool, calls.code))
+    kind, failure, rate = f"{tool} {code}".strip(), context.describe_failure(example), len(rows) / total
+    return context.fault(
+        "tool-errors",
+        "critical" if rate >= 0.75 and len(rows) >= 10 else "warning",
+        calls,
+        rows,
+        message=say(
+            f"{len(rows):,} of {total:,} calls failed ({rate:.0%}); most often `{kind}` ({times:,}), as in: {failure}",
+            f"{total:,} 次调用中有 {len(rows):,} 次失败（{rate:.0%}）；最多的是 `{kind}`（{times:,} 次），例如：{failure}",
+        ),
+        advice=_error_advice(code),
+        share=rate,
+        waste=context.call_waste(rows),
+    )
+
+
+def _error_advice(code: str) -> str:
+    if code in ("INVALID_ARGS", "UNKNOWN_TOOL"):
+        return say(
+            "Check that AGENTS.md and skills name only tools that this profile has, with their real arguments.",
+            "确认 AGENTS.md 和技能中只提到当前配置里存在的工具，且参数写法正确。",
+        )
+    if code in ("FS_NOT_OBSERVED", "FS_STALE_VERSION", "FS_EDIT_NOT_FOUND", "FS_AMBIGUOUS_EDIT"):
+        return say(
+            "Add to AGENTS.md: read a file just before editing it. Check for a formatter that changes files meanwhile.",
+            "在 AGENTS.md 中写明：编辑前先读取文件。并检查是否有格式化工具同时在改动文件。",
+        )
+    if code == "FS_NOT_FOUND":
+        return say(
+            "Describe the project's layout in AGENTS.md, and have the agent list a folder before it guesses a path.",
+            "在 AGENTS.md 中说明项目结构，并让智能体先列出目录，不要猜测路径。",
+        )
+    return say(
+        "Run one of these calls yourself. Install or allow what is missing, and put the commands that work in AGENTS.md.",
+        "亲自执行其中一个调用。安装或放行缺少的东西，并把可用的命令写进 AGENTS.md。",
+    )
+
+
+def _timeouts(context: Context, rows: Ints, total: int) -> Fault:
+    limits, rate = context.thresholds, len(rows) / total
+    # Among many calls, a lower rate is no longer chance.
+    is_frequent = rate >= limits.timeout_rate or (
+        len(rows) >= limits.tool_errors and rate >= limits.timeout_rate * 2 / 3
+    )
+    call = context.describe_call(int(rows[0]))
+    return context.fault(
+        "timeout",
+        "warning" if is_frequent else "info",
+        context.tables.calls,
+        rows,
+        message=say(
+            f"{len(rows):,} of {counted(total, 'call')} timed out, first {call}.",
+            f"{total:,} 次调用中有 {len(rows):,} 次超时，最早的是 {call}。",
+        ),
+        advice=say(
+            "Run slow commands as background jobs or with a longer `timeoutMs`, and check that none waits for input.",
+            "把耗时的命令放到后台运行或加大 `timeoutMs`，并确认没有命令在等待输入。",
+        ),
+        share=rate,
+        waste=context.call_waste(rows),
+    )
