@@ -1,11 +1,11 @@
 """The stages of a scan, inside one process: `python -m pytest benches`."""
 
 import pytest
-from dsh_health.analysis.batch import summarise
-from dsh_health.analysis.scan import scan
 
 from benches.baselines import decompress
 from benches.corpora import generated
+from dsh_health.analysis.batch import summarise
+from dsh_health.analysis.scan import scan
 from dsh_health.settings import Settings
 from dsh_health.stores import discover
 from dsh_health.stores.decoding import decode

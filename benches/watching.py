@@ -5,9 +5,9 @@ import time
 
 import psutil
 import zstandard
-from dsh_health.analysis.follow import Follower
 
 from benches.timing import environment, script
+from dsh_health.analysis.follow import Follower
 from dsh_health.settings import Settings
 from dsh_health.stores import discover
 

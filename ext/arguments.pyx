@@ -12,6 +12,18 @@ cdef inline bint is_new_text_key(Span key) noexcept nogil:
     return equals(key, "content") or equals(key, "new_string") or equals(key, "new_str") or equals(key, "file_text")
 
 
+cdef bint may_name_secret(Span key) noexcept nogil:
+    cdef uint8_t letters[64]
+    cdef Span name = Span(&letters[0], min(key.size, 64))
+    cdef Py_ssize_t index
+    for index in range(name.size):
+        letters[index] = key.at[index] | CASE_BIT
+    return (
+        contains(name, "pass") or contains(name, "pwd") or contains(name, "secret") or contains(name, "token")
+        or contains(name, "key") or contains(name, "auth") or contains(name, "credential") or contains(name, "cookie")
+    )
+
+
 cdef uint64_t prominence(Span key, Span value) noexcept nogil:
     """Which argument names a call best. Ties go by digest, so that key order never decides."""
     cdef uint64_t rank = 1
@@ -21,6 +33,8 @@ cdef uint64_t prominence(Span key, Span value) noexcept nogil:
         rank = 3
     elif equals(key, "command"):
         rank = 2
+    elif may_name_secret(key):  # shown without its name, the value could not be masked
+        return 0
     return rank << 60 | hash_bytes(key, 0) >> 4 if value.size else 0
 
 

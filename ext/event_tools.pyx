@@ -14,7 +14,11 @@ cdef void read_call(Line* line) noexcept nogil:
             elif equals(key, "name"):
                 line.name = first_bytes(read_string(json), EXCERPT_BYTES)
             elif equals(key, "arguments"):  # JSON in a string, but for nested calls JSON itself
-                arguments = take_string(json) if peek(json) == c'"' else skip_value(json)
+                if peek(json) == c'"':
+                    arguments = take_string(json)
+                else:
+                    arguments = skip_value(json)
+                    json.mistyped |= line.event.kind == CALL and not starts_with(arguments, "{")
             elif not read_position(line, key):
                 skip_value(json)
     if not json.broken:
@@ -76,12 +80,12 @@ cdef bint read_result_member(Line* line, Span key, Output* output, int depth) no
 
 cdef void read_result_message(Line* line, Output* output) noexcept nogil:
     cdef Cursor* json = &line.json
-    cdef Span key, message_id
+    cdef Span key, name
     if enter(json, c'{'):
         while next_key(json, &key):
             if equals(key, "id"):
-                message_id = read_string(json)
-                if starts_with(message_id, "interrupted-tool-result-") or starts_with(message_id, "forked-tool-result-"):
+                name = read_string(json)
+                if starts_with(name, "interrupted-tool-result-") or starts_with(name, "forked-tool-result-"):
                     line.event.flags |= SYNTHETIC
             elif not read_result_member(line, key, output, 0):
                 skip_value(json)
@@ -98,20 +102,25 @@ cdef uint64_t hash_without_numbers(Span text) noexcept nogil:
 
 cdef void judge_output(Line* line, Output* output) noexcept nogil:
     cdef Ending ending = read_ending(output.last)
+    cdef ResultFacts* result = &line.event.facts.result
     cdef Span last_words
-    line.event.facts.result.exit_code = ending.exit_code
+    result.exit_code = ending.exit_code
     line.event.flags |= EXITED_NONZERO * ending.failed | TIMED_OUT * ending.timed_out | OF_JOB * ending.of_job
     if line.event.flags & IS_ERROR:
         last_words = trimmed(output.first)
         line.event.flags |= REFUSED * starts_with(last_words, "Error: the user rejected")
-    elif ending.failed or ending.timed_out:
-        last_words = trimmed(take_last_line(&ending.output))
-        if equals(last_words, "(no output)"):
-            last_words.size = 0
-    else:
+        line.text = first_bytes(last_words, EXCERPT_BYTES)
+        result.last_words = hash_without_numbers(last_words)
         return
-    line.text = first_bytes(last_words, EXCERPT_BYTES)
-    line.event.facts.result.last_words = hash_without_numbers(last_words)
+    last_words = trimmed(take_last_line(&ending.output))
+    if last_words.size == 0 or equals(last_words, "(no output)"):
+        line.event.flags |= SILENT * (output.first.size <= output.last.size)
+    elif ending.failed or ending.timed_out:
+        line.text = first_bytes(last_words, EXCERPT_BYTES)
+        # An exception names its cause, while the trace above it quotes the command.
+        result.last_words = hash_output(last_words) if contains(line.text, "Error: ") else result.digest
+    else:
+        line.event.flags |= SAYS_PASSED * reads_as_pass(last_words)
 
 
 cdef void read_result(Line* line) noexcept nogil:

@@ -59,6 +59,8 @@ cdef enum:  # flags
     SYNTHETIC = 1 << 16
     MAY_BLOCK = 1 << 17
     COMPARES = 1 << 18
+    SILENT = 1 << 19
+    SAYS_PASSED = 1 << 20
 
 
 cdef struct Usage:

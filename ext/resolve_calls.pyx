@@ -21,7 +21,7 @@ cdef int add_call(Resolver* resolver, Event* event) except -1 nogil:
     row.subject = string_of(resolver, event.text)
     row.arguments = string_of(resolver, event.extra)
     row.outcome = PENDING
-    row.is_error = row.last_words = row.result_bytes = 0
+    row.is_error = row.last_words = row.result_bytes = row.is_silent = row.says_passed = 0
     row.result = facts.id  # until the result comes
     return 0
 
@@ -57,6 +57,7 @@ cdef int add_result(Resolver* resolver, Event* event) except -1 nogil:
         return 0
     row.result_seq, row.result_time, row.result_bytes = resolver.seq, event.time, facts.size
     row.result = facts.digest
+    row.is_silent, row.says_passed = event.flags & SILENT != 0, event.flags & SAYS_PASSED != 0
     if event.flags & IS_ERROR:
         row.outcome = error_outcome(event, text_at(resolver.scanner, event.code), row.outcome == DENIED)
         row.is_error = row.outcome == ERROR_RESULT or row.outcome == TIMEOUT

@@ -2,7 +2,7 @@
 
 cdef enum:
     NOTICE_LINES = 8  # how far from the end a marker can be
-    LONGEST_POLL = 300  # bytes; a longer command is a script
+    SHORT_TEXT = 300  # bytes; a longer command is a script, and a longer line is data
 
 
 cdef struct Ending:
@@ -84,6 +84,16 @@ cdef Ending read_ending(Span text) noexcept nogil:
     return ending
 
 
+cdef bint reads_as_pass(Span last_line) noexcept nogil:
+    """This only ever excuses a repetition. Words in a result never raise an alarm."""
+    return last_line.size <= SHORT_TEXT and (
+        starts_with(last_line, "OK") or starts_with(last_line, "ok") or contains(last_line, "PASS")
+        or (contains(last_line, "pass") and not contains(last_line, " failed"))
+        or contains(last_line, "uccess") or contains(last_line, "SUCCESS")
+        or contains(last_line, b"\xe9\x80\x9a\xe8\xbf\x87") or contains(last_line, b"\xe6\x88\x90\xe5\x8a\x9f")  # 通过, 成功
+    )
+
+
 cdef struct Pause:
     int64_t milliseconds  # in all of the command's sleeps
     bint frames_command  # a sleep is its first or last statement
@@ -112,7 +122,7 @@ cdef void add_sleep(Span command, const uint8_t* word, Pause* pause) noexcept no
 
 cdef bint names_a_wait(Span command) noexcept nogil:
     """As `kubectl wait`, `Wait-Job`, `gh run watch`, `tail -f` and Windows's `timeout /t` do."""
-    return command.size <= LONGEST_POLL and (
+    return command.size <= SHORT_TEXT and (
         contains(command, "wait") or contains(command, "Wait") or contains(command, "watch")
         or contains(command, "tail -f") or contains(command, "tail --pid") or contains(command, "timeout /t")
     )

@@ -48,7 +48,7 @@ cdef inline bint ends_with(Span span, const char* literal) noexcept nogil:
 cdef inline bint contains(Span span, const char* literal) noexcept nogil:
     cdef Py_ssize_t start
     for start in range(span.size - <Py_ssize_t>strlen(literal) + 1):
-        if memcmp(span.at + start, literal, strlen(literal)) == 0:
+        if span.at[start] == <uint8_t>literal[0] and memcmp(span.at + start, literal, strlen(literal)) == 0:
             return True
     return False
 

@@ -48,6 +48,8 @@ cdef const uint8_t* past_time_unit(const uint8_t* at, const uint8_t* end) noexce
     word = between(at, after)
     if after < end and is_digit(after[0]):  # 1h2m3s
         return after if equals(word, "m") or equals(word, "h") else NULL
+    if (equals(word, "m") or equals(word, "h")) and has_shape(after, end, " 9"):  # 1m 5s
+        return after + 1 if has_shape(past_digits(after + 1, end), end, "s" if at[0] == c'm' else "m") else NULL
     if word.size > 2 and after[-1] == c's':
         word.size -= 1
     if (
@@ -95,13 +97,28 @@ cdef Span volatile_word(const uint8_t* digit, const uint8_t* floor, const uint8_
         elif number_end[0] in b"-/":
             if has_shape(digit, end, "9999?99?99?99:99:99"):
                 return between(digit, past_fraction(digit + 19, end))
+            if has_shape(digit, end, "9999-99-99T99?99?99"):  # in a file's name
+                return between(digit, past_digits(min(end, digit + 20), end))
         after = past_fraction(number_end, end)
         after = past_time_unit(after + (after < end and after[0] == c' '), end)
         if after != NULL:
             return between(digit, after)
-    if word_end - start == 5 and start == digit and digit[0] >= c'3' and is_local_host(between(floor, digit)):
-        return between(digit, word_end)  # a port that the system chose
+    if start == digit and word_end == number_end and 3 <= word_end - start <= 7:
+        if is_process_number(between(floor, digit), between(word_end, end)):
+            return between(digit, word_end)
+        if word_end - start == 5 and digit[0] >= c'3' and is_local_host(between(floor, digit)):
+            return between(digit, word_end)  # a port that the system chose
     return between(word_end, word_end)
+
+
+cdef inline bint is_process_number(Span before, Span after) noexcept nogil:
+    """As syslog, Node, the sanitizers and bash print it."""
+    return (
+        (starts_with(after, "]: ") and ends_with(before, "["))
+        or (starts_with(after, ")") and ends_with(before, "(node:"))
+        or (starts_with(after, "==") and ends_with(before, "=="))
+        or starts_with(after, " Segmentation fault") or starts_with(after, " Aborted") or starts_with(after, " Killed")
+    )
 
 
 cdef inline bint is_local_host(Span before) noexcept nogil:

@@ -34,6 +34,26 @@ _VALUES = rf"""
 """
 
 
+_LONG_WORD = re.compile(r"[A-Za-z0-9+/]{32,}=*")
+# Every match of the patterns above holds one of these in lower case. Most text has none, and needs no more work.
+_HINTS = re.compile(
+    "-----|[srp]k[-_]|gh[pousr]_|_pat_|pat[-_]|xox|xapp-|pypi-|whsec_|ya29|hf_|npm_|akia|asia|ltai|akid|aiza|eyj|"
+    "authorization|cookie|bearer|pass|_pwd|secret|token|credential|key|密码|密钥|令牌|口令|mysql|mariadb|login|redis-cli|"
+    "curl|://"
+)
+
+
+def _mask_if_random(word: re.Match[str]) -> str:
+    """A key with nothing to announce it, such as a line of a PEM file. Names and paths change case less often."""
+    text = word[0]
+    is_random = (
+        text.lower() != text
+        and text.upper() != text
+        and len(re.findall("[a-z]+|[A-Z]+|[0-9]+", text)) > len(text) * 0.45
+    )
+    return MASK if is_random else text
+
+
 @cache
 def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
     return re.compile(_TOKENS, re.VERBOSE), re.compile(_VALUES, re.VERBOSE | re.IGNORECASE)
@@ -41,8 +61,10 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
 
 def mask(text: str) -> str:
     """`text` with whatever looks like a credential replaced by `***`."""
-    tokens, values = _patterns()
-    return values.sub(rf"\g<name>\g<user>\g<scheme>{MASK}", tokens.sub(MASK, text))
+    if _HINTS.search(text.lower()):
+        tokens, values = _patterns()
+        text = values.sub(rf"\g<name>\g<user>\g<scheme>{MASK}", tokens.sub(MASK, text))
+    return _LONG_WORD.sub(_mask_if_random, text)
 
 
 @lru_cache(maxsize=4096)

@@ -15,6 +15,8 @@ class Thresholds(NamedTuple):
     repeat_calls: int = 3
     stale_calls: int = 4
     stale_window: int = 8
+    sparse_stale_calls: int = 5
+    sparse_stale_window: int = 24
     drift_calls: int = 5
     idle_rounds: int = 4
     long_wait_minutes: int = 30

@@ -135,9 +135,11 @@ class Calls(StepTable):
     exit_code: Ints
     code: Names
     result: Digests  # of the whole output, less its volatile parts
-    last_words: Digests  # of `failure` without its numbers; 0 when it said nothing
+    last_words: Digests  # equal for calls that failed the same way; 0 when it said nothing
     result_bytes: Ints
     failure: Texts  # an error's start, or the last line that a failed command printed
+    is_silent: Flags
+    says_passed: Flags  # its last line reads like that of a check that passed
 
 
 class Compactions(StepTable):

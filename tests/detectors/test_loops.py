@@ -3,7 +3,7 @@
 import pytest
 
 from dsh_health.summary import LOOP_KINDS, is_alarm, total_tokens
-from fixtures.writer import DAY, Call, Session, Usage, bash, read
+from fixtures.writer import DAY, Call, Session, Usage, bash, edit, read
 from tests.support.analysis import alarms, diagnose
 from tests.support.lookalikes import LOOKALIKES
 from tests.support.loops import LOOPS, perform
@@ -53,6 +53,12 @@ def test_a_finding_says_what_how_often_where_and_at_what_cost():
     assert finding["wasted_tokens"] == 8000  # the first try was worth making
     assert finding["wasted_cost"] == pytest.approx(8000 * 0.15 / 1e6)
     assert finding["advice"]
+
+
+def test_a_cycle_is_counted_from_its_first_round():
+    session = explore(Session(), 2).run(*[edit("a.py", "<", "<="), edit("a.py", "<=", "<")] * 5).reply()
+    (finding,) = loops(diagnose(session))
+    assert (finding["evidence"], "5 times" in finding["message"]) == (session.seqs("tool/call")[2:], True)
 
 
 def test_parallel_calls_do_not_waste_their_request_twice():

@@ -145,9 +145,24 @@ LOOPS = {
         times(7, lambda n: [bash(f"npm install sharp {FLAGS[n]}", "gyp ERR! no python", exit=1), todo(WORDS[n])]),
     ),
     "a numbered comment": (ANY, times(7, lambda n: bash(f"# attempt {n}\nmake release", "No rule", exit=2))),
-    "a failure hidden by a pipe": (
+    "a growing script with one exception": (
+        DRIFT,
+        times(
+            6,
+            lambda n: bash(
+                "python - <<EOF\n" + "import os, sys\n" * n + "import shop.cart\nEOF",
+                f'Traceback:\n  File "<stdin>", line {n + 1}\nModuleNotFoundError: No module named shop',
+                exit=1,
+            ),
+        ),
+    ),
+    "the same failure after every edit": (
         ANY,
-        times(9, lambda n: bash(f"make 2>&1 | tail -{20 + n}", "ld: cannot find -lssl\nmake: *** [app] Error 1")),
+        times(7, lambda n: [read(f"{n}.py", WORDS[n]), edit(f"{n}.py", "a", "b"), pytest_fails("test_sum", n)]),
+    ),
+    "a script that exits 0 and keeps falling back": (
+        ANY,
+        times(9, lambda n: [edit("a.py", WORDS[n], "x"), bash("python repro.py", f"got {n * (n % 3 == 1)}, want 99")]),
     ),
 }
 

@@ -19,7 +19,7 @@ def detect(context: Context) -> Iterator[Fault]:
     # A silent exit is how grep and test answer "no".
     tries = np.flatnonzero((novelty.failed & (calls.last_words != 0) & ~context.explained)[novelty.work])
     rows = novelty.work[tries]
-    failure = np.where(calls.is_error[rows] == 1, calls.last_words[rows], calls.result[rows])
+    failure = calls.last_words[rows]
     # A change to the workspace between two tries makes the second a fair one.
     attempt = combine(
         novelty.stretch[tries], novelty.writes_so_far[tries], calls.tool[rows], calls.target[rows], failure

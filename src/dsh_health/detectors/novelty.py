@@ -27,7 +27,7 @@ class Novelty:
         self.answer: Ints = combine(calls.key, calls.result, calls.outcome, calls.session, calls.prompt)
         """Equal when the same call got the same result, and no person has spoken in between."""
 
-        self._is_silent = (calls.result_bytes <= len("(no output)")) & ~self.failed
+        self._is_silent = (calls.is_silent == 1) & ~self.failed
         self.asks_person: Mask = tables.among(calls.tool, ASKING_TOOLS)
 
         accepted = calls.is_error == 0  # a poll that the tool rejects is no wait
@@ -71,12 +71,21 @@ class Novelty:
 
     @cached_property
     def is_stale(self) -> Mask:
-        """An answer that the model already had, unless it is a success that follows a change or new progress."""
+        """An answer that the model already had, unless it confirms that a change or new progress broke nothing."""
         is_old, failed = self.distance > 0, self.failed[self.work]
-        asked_before = previous_equal(combine(self._calls.key[self.work], self.stretch)) != NONE
-        moves_so_far = self.writes_so_far + running_total(asked_before & ~is_old & ~failed)[:-1]
-        follows_change = moves_so_far > moves_so_far[np.arange(len(is_old)) - self.distance]
-        return is_old & ~(follows_change & ~failed)
+        question = combine(self._calls.key[self.work], self.stretch)
+        last_asked = previous_equal(question)
+        moves_so_far = self.writes_so_far + running_total((last_asked != NONE) & ~is_old & ~failed)[:-1]
+        last_heard = np.arange(len(is_old)) - self.distance
+        confirms = (moves_so_far > moves_so_far[last_heard]) & ~failed
+        # A script that exits 0 whatever it finds confirms nothing if edits keep moving it away from an answer and back.
+        is_doubtful = ((self._calls.is_shell == 1) & (self._calls.says_passed == 0) & ~self._is_silent)[self.work]
+        relapses = question[is_old & is_doubtful & (last_asked != last_heard) & ~failed[last_asked]]
+        wavering = np.sort(relapses[previous_equal(relapses) != NONE])
+        if len(wavering):
+            wavers = wavering[wavering.searchsorted(question).clip(max=len(wavering) - 1)] == question
+            confirms &= ~(wavers & is_doubtful & (self.writes_so_far > self.writes_so_far[last_heard]))
+        return is_old & ~confirms
 
     @cached_property
     def stretch(self) -> Ints:

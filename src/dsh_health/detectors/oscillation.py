@@ -17,15 +17,18 @@ def detect(context: Context) -> Iterator[Fault]:
     novelty, limits = context.novelty, context.thresholds
     stale = np.flatnonzero(novelty.is_stale)
     in_a_row = stale[novelty.distance[stale] == 1]
-    looping = np.zeros(len(novelty.work), np.bool_)
-    looping[within_dense_runs(stale, novelty.stretch, limits.stale_calls, limits.stale_window)] = True
-    looping[within_dense_runs(in_a_row, novelty.stretch, limits.repeat_calls - 1, limits.repeat_calls - 1)] = True
-    # An episode also takes in the old answers that lead up to it or trail off.
-    starts = changes(novelty.stretch[stale]) | (np.diff(stale, prepend=0) > limits.stale_window)
-    if looping.any():
-        for episode in runs(stale, starts, min(limits.repeat_calls - 1, limits.stale_calls)):
-            if len(core := np.flatnonzero(looping[episode])):
-                yield _describe(context, episode[core[0] : core[-1] + 1])
+    dense, sparse = np.zeros((2, len(novelty.work)), np.bool_)
+    dense[within_dense_runs(stale, novelty.stretch, limits.stale_calls, limits.stale_window)] = True
+    dense[within_dense_runs(in_a_row, novelty.stretch, limits.repeat_calls - 1, limits.repeat_calls - 1)] = True
+    sparse[within_dense_runs(stale, novelty.stretch, limits.sparse_stale_calls, limits.sparse_stale_window)] = True
+    looping = np.flatnonzero(dense | sparse)
+    is_apart = np.diff(looping, prepend=0) > max(limits.stale_window, limits.sparse_stale_window // 2)
+    for episode in runs(looping, changes(novelty.stretch[looping]) | is_apart):
+        core = np.flatnonzero(dense[episode])
+        if len(core) >= REGULAR_SHARE * len(episode):  # a stray look nearby is not where a tight loop began
+            yield _describe(context, episode[core[0] : core[-1] + 1])
+        elif len(core) or len(episode) >= limits.stale_calls:
+            yield _describe(context, episode)
 
 
 def _describe(context: Context, stale: Ints) -> Fault:
@@ -33,6 +36,10 @@ def _describe(context: Context, stale: Ints) -> Fault:
     distance = novelty.distance[stale]
     most_usual, at_that_distance = commonest(distance)
     period = int(distance[most_usual]) if at_that_distance >= REGULAR_SHARE * len(stale) else 0
+    if period > 1:  # a cycle's second round passes for checks after the changes of its first
+        before = np.arange(max(0, stale[0] - period), stale[0])
+        stale = np.append(before[np.logical_and.accumulate((novelty.distance[before] == period)[::-1])[::-1]], stale)
+        distance = novelty.distance[stale]
     first_tries = (stale - distance)[distance <= max(period, context.thresholds.stale_window)]
     rows, wasted = novelty.work[np.sort(np.append(first_tries[first_tries < stale[0]], stale))], novelty.work[stale]
     first, times = commonest(novelty.answer[rows])
