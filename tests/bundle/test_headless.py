@@ -9,6 +9,7 @@ import subprocess
 import pytest
 import zstandard
 
+from dsh_health.bundle import PACKAGE
 from tests.bundle.web import add_plugin, load, wrapped_python
 from tests.support.cli import command, dsh_health_json, verdict
 from tests.support.dsh import Reply, call, in_order
@@ -138,6 +139,15 @@ def test_the_service_runs_no_guard_that_nobody_approved(dsh):
     load(dsh, serviceSeconds=120)
     assert len(use_service(dsh, "verdict.snap('before'); return verdict.check().notRun")) == 1
     assert not (dsh.workspace / "ran").exists()
+
+
+def test_a_copy_from_a_release_that_no_longer_fits_asks_to_be_installed_again(dsh):
+    copy = shutil.copytree(PACKAGE, dsh.user / "copy")
+    manifest = json.loads((copy / "package.json").read_text())
+    manifest["dshHealth"]["protocol"] -= 1
+    (copy / "package.json").write_text(json.dumps(manifest))
+    load(dsh, copy, serviceSeconds=120)
+    assert "dsh-health bundle install" in use_service(dsh, "return failure(() => verdict.rows())")
 
 
 def test_the_service_gives_up_at_its_deadline(dsh):

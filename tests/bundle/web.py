@@ -46,9 +46,9 @@ def install(dsh, profile="web", **config):
         dsh.configure({"id": NAME, "config": config})
 
 
-def load(dsh, **config):
-    """Only the host half, straight from our folder. That needs no pnpm."""
-    row = {"id": NAME, "name": str(PACKAGE / "index.js"), "config": {"python": sys.executable, **config}}
+def load(dsh, package=PACKAGE, **config):
+    """Only the host half, straight from its folder. That needs no pnpm."""
+    row = {"id": NAME, "name": str(package / "index.js"), "config": {"python": sys.executable, **config}}
     dsh.configure({"insert": [row]})
 
 
@@ -81,8 +81,8 @@ def add_plugin(dsh, name, source, **config):
 
 
 class Web:
-    def __init__(self, process, login_url):
-        self.process, self.login_url = process, login_url
+    def __init__(self, process, login_url, is_first_run=False):
+        self.process, self.login_url, self.is_first_run = process, login_url, is_first_run
         self.url = login_url.partition("?")[0]
         self._opener = urllib.request.build_opener(
             urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
@@ -120,7 +120,8 @@ class Web:
 @contextlib.contextmanager
 def serving(dsh, *more_workspaces):
     """`dsh web` on a free loopback port, logged in."""
-    if not (fix := dsh.user / "picker.yml").exists():
+    fix = dsh.user / "picker.yml"
+    if is_first_run := not fix.exists():
         fix.write_text(_PICKER_FIX, encoding="utf-8")
         add_plugin(dsh, "workspaces", _ADD_WORKSPACES, folders=[*map(str, more_workspaces), str(dsh.workspace)])
     # Started elsewhere, since DSH's working directory is not the workspace.
@@ -130,7 +131,7 @@ def serving(dsh, *more_workspaces):
             line = process.stdout.readline()
             assert line, process.stderr.read()
             output += line
-        yield Web(process, url[0]).log_in()
+        yield Web(process, url[0], is_first_run).log_in()
 
 
 class Person:
@@ -141,10 +142,11 @@ class Person:
         self.cards = page.locator("[data-health=card]")
         self.badge = page.locator("[data-health=badge]")
         page.goto(web.login_url)
-        self.press("Continue", "继续")
+        if web.is_first_run:
+            self.press("Continue", "继续")
 
-    def press(self, english, chinese=None, role="button"):
-        self.page.get_by_role(role, name=chinese if self._chinese and chinese else english, exact=True).click()
+    def press(self, english, chinese=None):
+        self.page.get_by_role("button", name=chinese if self._chinese and chinese else english, exact=True).click()
 
     def send(self, prompt):
         composer = self.page.get_by_role("textbox").last

@@ -12,7 +12,7 @@ from dsh_health.analysis.scan import scan
 from dsh_health.bundle.protocol import NotFoundError, Request
 from dsh_health.errors import HealthError
 from dsh_health.home import dsh_home
-from dsh_health.language import current_language, say
+from dsh_health.language import Language, current_language, say
 from dsh_health.settings import Settings, load_settings, nearest_config
 from dsh_health.stores import Discovery, Log, discover
 from dsh_health.stores.discovery import MIRROR_FOLDER
@@ -40,13 +40,13 @@ def _all_logs(request: Request) -> Discovery:
 class Followed:
     """One session, of which only what was appended is decoded again."""
 
-    def __init__(self, id: str) -> None:
+    def __init__(self, id: str, language: Language) -> None:
         self._id = id
         self._lock = threading.Lock()
         self._log: Log | None = None
         self._cwd: str | None = None
-        self._followers: dict[Settings, Follower] = {}
-        self.settings = Settings()
+        self.settings = Settings(language)
+        self._follower = Follower(self.settings)
 
     @contextmanager
     def reading(self, request: Request) -> Iterator[Follower]:
@@ -54,11 +54,10 @@ class Followed:
         with self._lock:
             self._log = log = self._find(request)
             self._cwd = self._cwd or read_headers([log])[0].cwd
-            self.settings = settings = settings_in(self._cwd)
-            follower = self._followers.get(settings) or Follower(settings)
-            self._followers = {settings: follower}
-            follower.update(log)
-            yield follower
+            if (settings := settings_in(self._cwd)) != self.settings:
+                self.settings, self._follower = settings, Follower(settings)
+            self._follower.update(log)
+            yield self._follower
 
     def _find(self, request: Request) -> Log:
         log = self._among(self._where_it_was()) or self._among(_all_logs(request).logs)
@@ -81,7 +80,11 @@ class Followed:
         return next((log for log in logs if id_from_path(log) == self._id), None)
 
 
-followed = lru_cache(_MOST_FOLLOWED)(Followed)
+_kept = lru_cache(_MOST_FOLLOWED)(Followed)
+
+
+def followed(id: str) -> Followed:
+    return _kept(id, current_language())
 
 
 def scan_all(request: Request) -> Scan:

@@ -139,8 +139,9 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', factory(require) {
     if (!answer) return null
     const { score, band, bandName, alarms, line } = answer
     const name = `${say('Health', '健康度')} ${score}`
-    return frame({ 'data-tone': band, 'data-score': score }, alarms.length
-      ? h('div', { className: 'dshh-box dshh-stack', 'data-tone': band === 'red' ? 'red' : 'yellow' },
+    const isGrave = band === 'red' || alarms.some(({ severity }) => severity === 'critical')
+    return frame({ 'data-tone': band }, alarms.length
+      ? h('div', { className: 'dshh-box dshh-stack', 'data-tone': isGrave ? 'red' : 'yellow' },
         h('div', { className: 'dshh-row' }, h('b', null, styled(band, `${name} · ${bandName}`)), styled('dim', line)),
         blocks(answer.blocks))
       : h('div', { className: 'dshh-quiet', title: line }, h('i', { className: 'dshh-dot' }), h('span', null, `${name} · ${line}`)))

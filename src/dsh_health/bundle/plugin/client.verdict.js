@@ -32,8 +32,7 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', chunk: 'client.verdict.js'
       rule.id,
       recurrences && say(`violation episodes: ${recurrences}`, `违规 ${recurrences} 次`),
       openSince && say('violated since ', '违规始于 ') + new Date(openSince).toLocaleString(),
-      obedience?.sessions && say(`obeyed in ${obedience.obeyed} of ${obedience.sessions} sessions`,
-        `${obedience.sessions} 个会话中遵守了 ${obedience.obeyed} 个`),
+      obedience?.sessions && say('sessions that obeyed: ', '遵守的会话：') + `${obedience.obeyed}/${obedience.sessions}`,
     ]
     return h('div', { className: 'dshh-box', 'data-tone': tone === 'green' ? 'dim' : tone, 'data-rule': rule.id },
       row(h('b', { className: 'dshh-grow' }, rule.text), styled(tone, label),
@@ -46,7 +45,7 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', chunk: 'client.verdict.js'
       rule.approved === false && h('p', null, styled('yellow', say(
         'You have not approved this command. Run check and the snapshots run it; nothing else does.',
         '你尚未批准此命令。“运行检查”和快照会执行它，其他操作不会。'))),
-      output && outcome !== 'not-run' && h('p', null, styled('code', output)))
+      output && !['not-run', 'passed'].includes(outcome) && h('p', null, styled('code', output)))
   }
 
   function AddRule({ say, busy, act }) {

@@ -17,7 +17,7 @@ const WORDING = {
   late: [504, (seconds) => [
     `Python did not answer within ${seconds} s. The work may still finish.`,
     `Python 在 ${seconds} 秒内没有响应。该操作仍可能完成。`]],
-  stopped: [503, () => ['The dsh-health plugin has been stopped.', 'dsh-health 插件已停止。']],
+  stopped: [503, () => ['The dsh-health plugin has stopped. Restart DSH.', 'dsh-health 插件已停止。请重启 DSH。']],
   body: [400, () => ['The request body must be a JSON object.', '请求体必须是 JSON 对象。']],
   workspace: [404, () => ['DSH has no such workspace.', 'DSH 中没有这个工作区。']],
 }

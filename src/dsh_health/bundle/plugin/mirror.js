@@ -7,7 +7,8 @@ const APPEND = constants.O_WRONLY | constants.O_APPEND // without O_CREAT: a del
 const PIECE_CHARS = 1 << 20
 
 // DSH's own escapes for a session's folder, which leave no way out of ours.
-const escaped = (id) => id.replace(/[^A-Za-z0-9._-]|^\./g, (unit) => `~${unit.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}`)
+const escaped = (id) =>
+  id.replace(/[^A-Za-z0-9._-]|^\./g, (unit) => `~${unit.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}`)
 
 /** JSON lines in pieces, so that DSH gets its turn while a long history is written. */
 function* pieces(rows) {
@@ -50,7 +51,8 @@ export class Mirror {
     this.#due.delete(session)
     try {
       const path = join(this.#folder, `${escaped(session.id)}.jsonl`)
-      await (this.#written.has(session) ? this.#append(session, path).catch(() => this.#rewrite(session, path)) : this.#rewrite(session, path))
+      const rewrite = () => this.#rewrite(session, path)
+      await (this.#written.has(session) ? this.#append(session, path).catch(rewrite) : rewrite())
       this.#errors.delete(session.id)
     } catch (error) {
       this.#written.delete(session)

@@ -2,13 +2,16 @@
 import { Failure, failure } from './failure.js'
 
 export function healthRoutes(host, child, mirror) {
+  const written = (session) => Promise.all([host.flush(session), mirror?.drain()])
   const about = (method) => async ({ session }, language) => {
-    const answer = await child.ask(method, { session }, language)
+    const ask = () => child.ask(method, { session }, language)
+    // A new session is on the page a moment before its log is on disk.
+    const answer = await ask().catch((error) => error.status === 404 ? written(session).then(ask) : Promise.reject(error))
     return { ...answer, mirrorError: mirror?.errorOf(session) }
   }
   return {
     'GET health.card': async ({ session, from, to }, language) => {
-      await Promise.all([host.flush(session), mirror?.drain()])
+      await written(session)
       return child.ask('card', { session, from: from && Number(from), to: Number(to) }, language)
     },
     'GET health.status': about('status'),
