@@ -33,7 +33,7 @@ test-e2e: $(INSTALLED) .venv/extra-test ## Test the bundle inside real DSH (need
 lint: $(INSTALLED) .venv/extra-lint .venv/extra-test ## Run ruff, cython-lint and strict mypy
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint ext
+	PATH="$(BIN):$$PATH" cython-lint ext
 	$(BIN)/mypy
 
 accuracy: $(INSTALLED) ## Count found and falsely flagged sessions on labelled corpora (ARGS="CORPUS_FOLDER")
@@ -49,4 +49,4 @@ fixtures: $(INSTALLED) ## Write fixtures/demo-home again
 	$(BIN)/python -m fixtures.demo
 
 clean: ## Remove what the build made
-	rm -rf .venv build dist src/*.egg-info src/dsh_health/_ext/*.so
+	rm -rf .venv build dist src/*.egg-info src/dsh_health/*.so

@@ -1,4 +1,4 @@
-"""Which session started which. Ids are not unique, so a parent is also chosen by where it is stored and when it began."""
+"""Which session started which. Ids are not unique, so place and time also decide who is a parent."""
 
 import os
 from collections.abc import Iterator, Sequence

@@ -70,7 +70,7 @@ def read_activity(
             cwd: Path(os.path.realpath(cwd)).is_relative_to(top) for cwd in {h.cwd for h in headers} if _is_path(cwd)
         }
         # A log with no header may be this project's, and must be named if it is unreadable.
-        logs = [header.log for header in headers if inside.get(header.cwd, header.created_ms is None)]
+        logs = [header.log for header in headers if inside.get(header.cwd or "", header.created_ms is None)]
     results: list[Outcome] = []
     contents: dict[tuple[object, ...], tuple[list[Turn], Setup]] = {}
     with speaking(settings.language), decoding(logs, keep=KEEP_RECORDS | KEEP_ARGUMENTS * calls) as batches:

@@ -21,7 +21,7 @@ def without_copies(summaries: Iterable[Summary]) -> tuple[list[Summary], list[st
     sessions: dict[object, Summary] = {}
     copies: dict[object, list[Summary]] = {}
     for summary in summaries:
-        key = id(summary) if summary["created_ms"] is None else (summary["id"], summary["created_ms"])
+        key: object = id(summary) if summary["created_ms"] is None else (summary["id"], summary["created_ms"])
         if (first := sessions.setdefault(key, summary)) is not summary:
             copies.setdefault(key, [first]).append(summary)
     for key, group in copies.items():

@@ -92,7 +92,8 @@ def _only_session(matches: list[Header], asked: str) -> Log:
         say(
             f"{asked} matches {len(listed):,} sessions:{listing}\n"
             "Name one by its whole id or its log's path. `--root PATH` narrows the search to a folder or a database.",
-            f"{asked} 对应 {len(listed):,} 个会话：{listing}\n请用完整的 id 或日志路径指定其中一个。`--root PATH` 可把范围缩小到某个目录或数据库。",
+            f"{asked} 对应 {len(listed):,} 个会话：{listing}\n请用完整的 id 或日志路径指定其中一个。"
+            "`--root PATH` 可把范围缩小到某个目录或数据库。",
         )
     )
 

@@ -32,7 +32,8 @@ def _interrupted(turn: OpenTurn) -> Finding:
         "kind": "interrupted",
         "severity": "warning",
         "message": say(
-            f"The last turn never ended: the log stops while waiting for {awaited}, and has been silent for over {patience}.",
+            f"The last turn never ended: the log stops while waiting for {awaited}, "
+            f"and has been silent for over {patience}.",
             f"最后一轮没有结束：日志在等待{awaited}时中断，已静默超过 {patience}。",
         ),
         "advice": say(

@@ -53,7 +53,8 @@ def detect(context: Context) -> Iterator[Fault]:
             advice=say(
                 "Carry on in a new session with a summary of your own. Then check the compaction model's limits and "
                 "errors: DSH tries again before every step, and each try is billed.",
-                "在新会话中用你自己写的摘要继续。然后检查压缩所用模型的上限和报错：DSH 每一步之前都会重试，而每次重试都要计费。",
+                "在新会话中用你自己写的摘要继续。"
+                "然后检查压缩所用模型的上限和报错：DSH 每一步之前都会重试，而每次重试都要计费。",
             ),
             share=len(rows) / total,
         )

@@ -35,7 +35,8 @@ def detect(context: Context) -> Iterator[Fault]:
             advice=say(
                 "Fork from before this step, since repeated text in the context invites more. If it recurs, lower "
                 "`maxTokens` or the reasoning effort, or change the model.",
-                "从这一步之前分叉会话，因为上下文里的重复文本会诱发更多重复。如果再次出现，请调低 `maxTokens` 或推理强度，或更换模型。",
+                "从这一步之前分叉会话，因为上下文里的重复文本会诱发更多重复。"
+                "如果再次出现，请调低 `maxTokens` 或推理强度，或更换模型。",
             ),
             share=int(tokens.sum()) / max(1, int(context.output_tokens[requests.session[worst]])),
             waste=(tokens, tokens * context.bill.output_price[rows]),

@@ -1,4 +1,4 @@
-"""Which calls taught the model nothing. A loop is repetition without progress, so results count as much as arguments."""
+"""Which calls taught the model nothing. A loop is repetition without progress, so results count, not only arguments."""
 
 from functools import cached_property
 
@@ -52,7 +52,8 @@ class Novelty:
         program = np.maximum.accumulate(np.where(nested, 0, np.arange(len(nested))))
         previous = previous_equal(self.answer)
         asked_again = (previous > program) & ~self.failed
-        return nested & (asked_again | (previous[program] != NONE))
+        own: Mask = nested & (asked_again | (previous[program] != NONE))
+        return own
 
     @cached_property
     def distance(self) -> Ints:
@@ -85,7 +86,8 @@ class Novelty:
         if len(wavering):
             wavers = wavering[wavering.searchsorted(question).clip(max=len(wavering) - 1)] == question
             confirms &= ~(wavers & is_doubtful & (self.writes_so_far > self.writes_so_far[last_heard]))
-        return is_old & ~confirms
+        is_stale: Mask = is_old & ~confirms
+        return is_stale
 
     @cached_property
     def stretch(self) -> Ints:

@@ -52,7 +52,8 @@ def _describe(context: Context, stale: Ints) -> Fault:
         cycle = " → ".join(context.describe_call(each, 40) for each in rows[: min(period, 3)].tolist())
         cycle += " → …" * (period > 3)
         message = say(
-            f"A cycle of {period} calls ran about {_rounds(stale, period)} times with the same results, from {start}: {cycle}",
+            f"A cycle of {period} calls ran about {_rounds(stale, period)} times with the same results, "
+            f"from {start}: {cycle}",
             f"从{start}起，由 {period} 个调用组成的循环重复了约 {_rounds(stale, period)} 次，结果不变：{cycle}",
         )
         advice = say(
@@ -102,6 +103,7 @@ def _repeat(context: Context, row: int, times: int, start: str) -> tuple[str, st
         say(
             "Run the call yourself and fix what it needs, or tell the agent another way. To prevent it, add to "
             "AGENTS.md: after the same failure twice, change the approach or ask.",
-            "亲自执行这个调用并解决它缺少的条件，或告诉智能体别的做法。为防再犯，可在 AGENTS.md 中写明：同样的失败出现两次后，必须换方法或提问。",
+            "亲自执行这个调用并解决它缺少的条件，或告诉智能体别的做法。"
+            "为防再犯，可在 AGENTS.md 中写明：同样的失败出现两次后，必须换方法或提问。",
         ),
     )

@@ -44,7 +44,8 @@ def _cache_misses(context: Context) -> Iterator[Fault]:
                 message=say(
                     f"The prompt cache missed in {len(misses):,} requests: {tokens:,} tokens, {rate:.0%} of what it "
                     "could have served, were billed in full.",
-                    f"{len(misses):,} 次请求未命中提示缓存：{tokens:,} 个 token（本可命中部分的 {rate:.0%}）按全价计费。",
+                    f"{len(misses):,} 次请求未命中提示缓存：{tokens:,} 个 token"
+                    f"（本可命中部分的 {rate:.0%}）按全价计费。",
                 ),
                 advice=say(
                     "Look for a plugin that changes the system prompt or the tools at each step, and check that "

@@ -53,7 +53,8 @@ def _errors(context: Context, rows: Ints, total: int) -> Fault:
         rows,
         message=say(
             f"{len(rows):,} of {total:,} calls failed ({rate:.0%}); most often `{kind}` ({times:,}), as in: {failure}",
-            f"{total:,} 次调用中有 {len(rows):,} 次失败（{rate:.0%}）；最多的是 `{kind}`（{times:,} 次），例如：{failure}",
+            f"{total:,} 次调用中有 {len(rows):,} 次失败（{rate:.0%}）；"
+            f"最多的是 `{kind}`（{times:,} 次），例如：{failure}",
         ),
         advice=_error_advice(code),
         share=rate,
@@ -78,7 +79,7 @@ def _error_advice(code: str) -> str:
             "在 AGENTS.md 中说明项目结构，并让智能体先列出目录，不要猜测路径。",
         )
     return say(
-        "Run one of these calls yourself. Install or allow what is missing, and put the commands that work in AGENTS.md.",
+        "Run one of these calls yourself. Install or allow what is missing, and list working commands in AGENTS.md.",
         "亲自执行其中一个调用。安装或放行缺少的东西，并把可用的命令写进 AGENTS.md。",
     )
 

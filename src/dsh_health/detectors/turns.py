@@ -66,7 +66,7 @@ def _crashed(context: Context, rows: Ints) -> Fault:
         seqs=turns.end_seq,
         message=message,
         advice=say(
-            "Check whether that step's last call took effect, and look for a crash, a kill or a full disk at that time.",
+            "Check whether that step's last call took effect, and look for a crash, a kill or a full disk then.",
             "确认该步最后一个调用是否已生效，并检查当时是否发生了崩溃、进程被杀或磁盘已满。",
         ),
     )
