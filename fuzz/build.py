@@ -10,6 +10,8 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all"
+# Without inlining, a function that ran has an address of its own to show for it.
+DEBUGGABLE = "-O1 -g -fno-inline -fno-wrapv -fno-omit-frame-pointer"
 
 # Spare room in a buffer hides an overrun from the sanitizer, and small inputs never cross a large window.
 TIGHTER = {
@@ -32,7 +34,7 @@ def _sources():
 def build(work):
     """The path of the instrumented module, below `work`."""
     sources, counters = _sources(), Path(__file__).with_name("coverage.c")
-    digest = hashlib.sha256(repr((sources, SANITIZERS, counters.read_bytes())).encode()).hexdigest()
+    digest = hashlib.sha256(repr((sources, SANITIZERS, DEBUGGABLE, counters.read_bytes())).encode()).hexdigest()
     folder = work / f"build-{digest[:12]}"
     if not any(folder.glob("lib/*/*.so")):
         print("Building the decoder with sanitizers", flush=True)
@@ -45,7 +47,7 @@ def build(work):
         subprocess.run(["gcc", "-O3", "-fPIC", "-c", counters, "-o", "coverage.o"], cwd=folder, check=True)
         flags = {
             "CC": "gcc",
-            "CFLAGS": f"-O1 -g -fno-wrapv -fno-omit-frame-pointer -fsanitize-coverage=trace-pc {SANITIZERS}",
+            "CFLAGS": f"{DEBUGGABLE} -fsanitize-coverage=trace-pc {SANITIZERS}",
             "LDFLAGS": f"{SANITIZERS} coverage.o",
         }
         command = [sys.executable, "setup.py", "--quiet", "build_ext", "--build-lib", "lib"]

@@ -6,10 +6,14 @@
 
 static uint8_t hits[SLOTS], seen[SLOTS];
 static uint32_t previous;
+extern const char __ehdr_start; /* where the linker put this library's first byte */
+uint8_t reached[1 << 24];       /* by address in the library */
 
 void __sanitizer_cov_trace_pc(void) {
     /* Relative to this library, so that address randomisation moves no edge. */
-    uint32_t block = (uint32_t)((uintptr_t)__builtin_return_address(0) - (uintptr_t)hits) * 0x9E3779B1u >> 16;
+    uint32_t address = (uintptr_t)__builtin_return_address(0) - (uintptr_t)&__ehdr_start;
+    uint32_t block = address * 0x9E3779B1u >> 16;
+    reached[(address - 1) % sizeof reached] = 1;
     uint8_t *count = &hits[block ^ previous];
     *count += *count < 255;
     previous = block >> 1;

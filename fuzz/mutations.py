@@ -6,23 +6,7 @@ from pathlib import Path
 MOST_BYTES = 24_000
 NUMBERS = [b"%d" % (2**power + off) for power in (0, 7, 16, 31, 32, 40, 53, 62, 63, 64) for off in (-1, 0)]
 VALUES = [*NUMBERS, b"-1", b"1e999", b"0.5", b"-", b"null", b"true", b'""', b"[]", b"{}", b"[[1,9],3]", b'"\\ud83d"']
-PIECES = [
-    b'"',
-    b"\\",
-    b"\\u",
-    b"\\ud83d\\ude00",
-    b"\\n",
-    b"\n",
-    b"\r\n",
-    b"{",
-    b"}",
-    b"[",
-    b"]",
-    b",",
-    b":",
-    b" ",
-    b"\0",
-]
+PIECES = [b"\\u", b"\\ud83d\\ude00", b"\\n", b"\r\n", *(bytes([byte]) for byte in b'"\\\n{}[],: \0')]
 PIECES += [b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18", b"\xef\xbb\xbf", b"\xff", b"\x80", b"\xe4\xb8", b"\x1d", b"\x1e"]
 _VALUE = re.compile(rb'(?<=[:,\[\x1f])(?:-?\d+|"(?:[^"\\]|\\.)*"|true|false|null|\{[^{}]*\}|\[[^\[\]]*\])')
 

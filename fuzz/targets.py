@@ -1,6 +1,7 @@
 """The ways into the decoder. Each target turns any bytes into one kind of input, and has seeds of its own."""
 
 import io
+import json
 from contextlib import suppress
 
 import zstandard
@@ -88,6 +89,7 @@ def _sessions(version):
         return Session(version=version, tools=[], batch=4, ranges=True).prompt("修 \ud800 😀")
 
     volatile = "2026-10-14T12:00:01.5Z pid 77 at 0x7f3a9c01 in 1.25s, 耗时 3 秒 /tmp/tmpab12_x9z \x1b[31m1m 2s"
+    volatile += " sshd[4411]: localhost:43211"
     yield new().run(bash("sleep 5; make -j2 'é'", volatile, exit=2), bash("x", timeout_ms=5)).reply()
     yield new().fail(usage=Usage(1, 2, 3, 4)).step(edit("a", "b", "c"), usage_in="stream").prune().compact()
     yield new().run(run_code("go()", read("a", None), Call("t", {"a": [1.5e3, None, {"b": True}]}))).title("t")
@@ -110,6 +112,7 @@ def seeds():
         yield from (("packed", text[0] + row) for row in text[1:] if b'"seq0"' in row or b"sourceEventSeqs" in row)
         yield from (("lines", b"".join(text)), ("frames", frames), ("frames", compress(b"".join(text))))
         yield from ((target, log) for target in ("appends", "parts") for log in (b"".join(text), frames))
+        yield "lines", "".join(json.dumps(row, indent=2) + "\n" for row in (session.header, *session.rows[:4])).encode()
         yield "framed-text", FRAME_END.join(batches(session))
         yield "rows", ROW_END.join(map(_row_text, session.rows))
     yield from (("varints", bytes.fromhex(digits)) for digits in ("ac020203", "00020202", "ffffffffffffffff7f01"))

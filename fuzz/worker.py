@@ -7,10 +7,11 @@ import random
 import signal
 import sys
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from fuzz.mutations import mutate
+from fuzz.reach import print_reach
 
 HANG_SECONDS = 20
 
@@ -32,7 +33,7 @@ def fuzz(module, work, deadline, rng):
     load_decoder(module)
     from fuzz.targets import run_target, seeds
 
-    coverage, corpus, runs = ctypes.CDLL(module), defaultdict(list), 0
+    coverage, corpus, runs = ctypes.CDLL(module), defaultdict(list), Counter()
     crashed = {path.name for path in (work / "crashes").iterdir()}
 
     def attempt(target, data):
@@ -49,12 +50,17 @@ def fuzz(module, work, deadline, rng):
     saved = [(path.stem, path.read_bytes()) for path in (work / "corpus").iterdir()]
     for target, data in sorted([*seeds(), *saved], key=lambda pair: len(pair[1])):
         attempt(target, data)
+    first_edges = coverage.edges_seen()
     while time.time() < deadline:
         (target,) = rng.choices([*corpus], [len(inputs) + 50 for inputs in corpus.values()])
         parent = min(rng.choices(corpus[target], k=2), key=len)
         attempt(target, mutate(parent, rng.choice(corpus[rng.choice((target, "lines"))]), rng))
-        runs += 1
-    print(f"{runs:,} runs, {coverage.edges_seen():,} edges, {sum(map(len, corpus.values())):,} inputs kept")
+        runs[target] += 1
+    signal.alarm(0)
+    print_reach(module)
+    for target, count in runs.most_common():
+        print(f"{target:18}{count:10,} runs {len(corpus[target]):6,} inputs kept")
+    print(f"{runs.total():,} runs took coverage from {first_edges:,} to {coverage.edges_seen():,} edges")
 
 
 if __name__ == "__main__":
