@@ -1,10 +1,19 @@
+import os
 from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 DIRECTIVES = {"language_level": 3, "boundscheck": False, "cdivision": True, "auto_pickle": False}
+# Left to itself, a compiler stops inlining in a unit this large, and then measures every key's literal at run time.
+ALWAYS_INLINE = "__forceinline" if os.name == "nt" else "inline __attribute__((always_inline, unused))"
 
 parts = sorted(part.as_posix() for part in Path("ext").iterdir())
-decoder = Extension("dsh_health._decoder", ["ext/decoder.pyx"], include_dirs=["ext"], depends=parts)
+decoder = Extension(
+    "dsh_health._decoder",
+    ["ext/decoder.pyx"],
+    include_dirs=["ext"],
+    depends=parts,
+    define_macros=[("CYTHON_INLINE", ALWAYS_INLINE)],
+)
 setup(ext_modules=cythonize([decoder], build_dir="build", include_path=["ext"], compiler_directives=DIRECTIVES))

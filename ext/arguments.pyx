@@ -13,8 +13,8 @@ cdef inline bint is_new_text_key(Span key) noexcept nogil:
 
 
 cdef bint may_name_secret(Span key) noexcept nogil:
-    cdef uint8_t letters[64]
-    cdef Span name = Span(&letters[0], min(key.size, 64))
+    cdef uint8_t letters[PADDING]
+    cdef Span name = Span(&letters[0], min(key.size, BLOCK))
     cdef Py_ssize_t index
     for index in range(name.size):
         letters[index] = key.at[index] | CASE_BIT
@@ -40,15 +40,13 @@ cdef uint64_t prominence(Span key, Span value) noexcept nogil:
 
 cdef void read_string_argument(Span key, Span value, Line* line) noexcept nogil:
     cdef Pause pause
-    sketch_text(value, <uint8_t*>line.event.facts.call.sketch)
     if is_path_key(key):
         line.event.facts.call.target += hash_bytes(value, 0)
     elif is_new_text_key(key):
         line.event.flags |= WRITES
     elif equals(key, "command") or equals(key, "code"):
         if equals(key, "command"):
-            line.event.flags |= HAS_COMMAND | COMPARES * ends_in_comparison(trimmed(value))
-            line.event.flags |= MAY_BLOCK * names_a_wait(value)
+            line.event.flags |= HAS_COMMAND
         pause = measure_pause(trimmed(value))
         line.event.facts.call.pause = max(line.event.facts.call.pause, pause.milliseconds)
         line.event.flags |= WAITS * pause.frames_command
@@ -87,7 +85,6 @@ cdef void read_arguments(Span text, Line* line) noexcept nogil:
         line.event = untouched
         subject = text
         digest = hash_bytes(text, 0)
-        sketch_text(text, <uint8_t*>line.event.facts.call.sketch)
     elif best == 0:
         subject = absent()
     line.json.spare = json.spare

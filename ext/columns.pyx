@@ -135,6 +135,13 @@ cdef int64_t add_string(Strings* strings, Span text) except -2 nogil:
     return strings.offsets.size // 8 - 2
 
 
+cdef Span string_at(Strings* strings, int64_t number) noexcept nogil:
+    if number == NONE:
+        return absent()
+    cdef const int64_t* offsets = <int64_t*>strings.offsets.data + number
+    return Span(strings.data.data + offsets[0], offsets[1] - offsets[0])
+
+
 cdef int64_t add_name(Strings* strings, Span name) except -2 nogil:
     """Like add_string, but equal names get equal numbers, so that columns of names can be compared."""
     if name.at == NULL:

@@ -62,15 +62,10 @@ cdef uint64_t hash_value(Cursor* json, int depth) noexcept nogil:
     return hash_bytes(text, 1)
 
 
-cdef enum:
-    SKETCH_BUCKETS = 16
-    SKETCHED_BYTES = 160
-
-
 cdef void sketch_text(Span text, uint8_t* sketch) noexcept nogil:
-    """Add text to a MinHash of 4-byte shingles. The share of equal buckets estimates how alike two texts are."""
+    """A MinHash of 4-byte shingles in 16 buckets. The share of equal ones estimates how alike two texts are."""
     cdef Py_ssize_t at
     cdef uint64_t shingle
-    for at in range(min(text.size, SKETCHED_BYTES) - 3):
+    for at in range(text.size - 3):
         shingle = (load64(text.at + at) & 0xFFFFFFFFU) * ODD_A
         sketch[shingle >> 60] = max(sketch[shingle >> 60], <uint8_t>(shingle >> 52))

@@ -57,10 +57,8 @@ cdef enum:  # flags
     SUBAGENT = 1 << 14
     IN_REASONING = 1 << 15
     SYNTHETIC = 1 << 16
-    MAY_BLOCK = 1 << 17
-    COMPARES = 1 << 18
-    SILENT = 1 << 19
-    SAYS_PASSED = 1 << 20
+    SILENT = 1 << 17
+    SAYS_PASSED = 1 << 18
 
 
 cdef struct Usage:
@@ -80,7 +78,6 @@ cdef struct CallFacts:
     uint64_t id
     uint64_t key
     uint64_t target
-    uint64_t sketch[2]
     int64_t pause
     int64_t timeout
 

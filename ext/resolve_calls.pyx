@@ -12,16 +12,15 @@ cdef int add_call(Resolver* resolver, Event* event) except -1 nogil:
     row.turn, row.step, row.prompt, row.request = resolver.turn, resolver.step, resolver.prompts, resolver.reply
     row.nested = event.kind == NESTED_CALL
     row.tool = name_of(resolver, event.name)
-    row.key, row.target, row.sketch_low, row.sketch_high = facts.key, facts.target, facts.sketch[0], facts.sketch[1]
+    row.key, row.target = facts.key, facts.target
     # Deployments rename tools, so a shell is known by its arguments. An editor's `command` comes with a path.
     row.is_shell = event.flags & HAS_COMMAND != 0 and facts.target == 0
     row.writes, row.waits = event.flags & WRITES != 0, event.flags & WAITS != 0
-    row.may_block, row.compares = event.flags & MAY_BLOCK != 0, event.flags & COMPARES != 0
     row.pause, row.timeout = facts.pause, facts.timeout
     row.subject = string_of(resolver, event.text)
     row.arguments = string_of(resolver, event.extra)
     row.outcome = PENDING
-    row.is_error = row.last_words = row.result_bytes = row.is_silent = row.says_passed = 0
+    row.is_error = row.last_words = row.result_bytes = row.is_silent = row.says_passed = row.may_block = row.compares = 0
     row.result = facts.id  # until the result comes
     return 0
 
@@ -67,8 +66,14 @@ cdef int add_result(Resolver* resolver, Event* event) except -1 nogil:
         row.exit_code = facts.exit_code
     else:
         row.outcome = OK
+    cdef Span subject = string_at(&resolver.tables.strings, row.subject)
+    cdef bint is_whole_command = row.is_shell and subject.size < EXCERPT_BYTES
+    row.may_block = is_whole_command and names_a_wait(subject)
     if row.outcome != OK:
+        row.compares = is_whole_command and ends_in_comparison(subject)
         row.last_words = facts.last_words
+        row.sketch_low = row.sketch_high = 0
+        sketch_text(subject, <uint8_t*>&row.sketch_low)
         row.failure = string_of(resolver, event.text)
     return 0
 

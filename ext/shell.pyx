@@ -2,7 +2,7 @@
 
 cdef enum:
     NOTICE_LINES = 8  # how far from the end a marker can be
-    SHORT_TEXT = 300  # bytes; a longer command is a script, and a longer line is data
+    LONGEST_VERDICT = 300  # bytes; a longer line is data
 
 
 cdef struct Ending:
@@ -86,11 +86,12 @@ cdef Ending read_ending(Span text) noexcept nogil:
 
 cdef bint reads_as_pass(Span last_line) noexcept nogil:
     """This only ever excuses a repetition. Words in a result never raise an alarm."""
-    return last_line.size <= SHORT_TEXT and (
+    return last_line.size <= LONGEST_VERDICT and (
         starts_with(last_line, "OK") or starts_with(last_line, "ok") or contains(last_line, "PASS")
         or (contains(last_line, "pass") and not contains(last_line, " failed"))
         or contains(last_line, "uccess") or contains(last_line, "SUCCESS")
-        or contains(last_line, b"\xe9\x80\x9a\xe8\xbf\x87") or contains(last_line, b"\xe6\x88\x90\xe5\x8a\x9f")  # 通过, 成功
+        or contains(last_line, b"\xe9\x80\x9a\xe8\xbf\x87")  # 通过
+        or contains(last_line, b"\xe6\x88\x90\xe5\x8a\x9f")  # 成功
     )
 
 
@@ -122,27 +123,26 @@ cdef void add_sleep(Span command, const uint8_t* word, Pause* pause) noexcept no
 
 cdef bint names_a_wait(Span command) noexcept nogil:
     """As `kubectl wait`, `Wait-Job`, `gh run watch`, `tail -f` and Windows's `timeout /t` do."""
-    return command.size <= SHORT_TEXT and (
+    return (
         contains(command, "wait") or contains(command, "Wait") or contains(command, "watch")
         or contains(command, "tail -f") or contains(command, "tail --pid") or contains(command, "timeout /t")
     )
 
 
+cdef inline bint ends_in_separator(Span text) noexcept nogil:
+    return text.at[text.size - 1] in b";\n" or ends_with(text, " | ") or ends_with(text, "&& ")
+
+
 cdef bint ends_in_comparison(Span command) noexcept nogil:
     """Whether the last program is one that prints what it found and exits 1 for "different" or "no match"."""
-    cdef const uint8_t* end = command.at + command.size
-    cdef const uint8_t* start = end
-    while start > command.at and not (start[-1] in b";\n" or (start[-1] == c' ' and ends_in_operator(command.at, start - 1))):
-        start -= 1
-    cdef Span last = trimmed(between(start, end))
+    cdef Span before = command
+    while before.size and not ends_in_separator(before):
+        before.size -= 1
+    cdef Span last = trimmed(Span(command.at + before.size, command.size - before.size))
     return (
-        starts_with(last, "grep ") or starts_with(last, "rg ") or starts_with(last, "diff ") or starts_with(last, "cmp ")
-        or starts_with(last, "git diff ") or starts_with(last, "git grep ")
+        starts_with(last, "grep ") or starts_with(last, "rg ") or starts_with(last, "git grep ")
+        or starts_with(last, "diff ") or starts_with(last, "cmp ") or starts_with(last, "git diff ")
     )
-
-
-cdef inline bint ends_in_operator(const uint8_t* start, const uint8_t* end) noexcept nogil:
-    return ends_with(between(start, end), " |") or ends_with(between(start, end), "&&")
 
 
 cdef Pause measure_pause(Span command) noexcept nogil:

@@ -1,7 +1,9 @@
 # Borrowed runs of bytes. Every span lies in a padded buffer, so a read may run PADDING bytes past its end.
 
-from libc.stdint cimport uint8_t
+from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcmp, strlen
+
+from simd cimport BLOCK, first_bits, lowest_bit, mask_equal
 
 
 cdef enum:
@@ -46,10 +48,15 @@ cdef inline bint ends_with(Span span, const char* literal) noexcept nogil:
 
 
 cdef inline bint contains(Span span, const char* literal) noexcept nogil:
-    cdef Py_ssize_t start
-    for start in range(span.size - <Py_ssize_t>strlen(literal) + 1):
-        if span.at[start] == <uint8_t>literal[0] and memcmp(span.at + start, literal, strlen(literal)) == 0:
-            return True
+    cdef Py_ssize_t size = strlen(literal), block = 0
+    cdef uint64_t starts
+    while block + size <= span.size:
+        starts = mask_equal(span.at + block, literal[0]) & first_bits(span.size - size + 1 - block)
+        while starts:
+            if memcmp(span.at + block + lowest_bit(starts), literal, size) == 0:
+                return True
+            starts &= starts - 1
+        block += BLOCK
     return False
 
 

@@ -19,17 +19,15 @@ cdef inline const uint8_t* past_fraction(const uint8_t* at, const uint8_t* end) 
 
 cdef bint has_shape(const uint8_t* at, const uint8_t* end, const char* shape) noexcept nogil:
     """In `shape`, 9 stands for a digit, f for a hexadecimal one and ? for anything."""
-    cdef Py_ssize_t index
     cdef uint8_t wanted
-    if end - at < <Py_ssize_t>strlen(shape):
-        return False
-    for index in range(<Py_ssize_t>strlen(shape)):
-        wanted = shape[index]
-        if not (
-            is_digit(at[index]) if wanted == c'9' else is_hex(at[index]) if wanted == c'f'
-            else wanted == c'?' or at[index] == wanted
+    while shape[0]:
+        wanted = shape[0]
+        if at >= end or not (
+            is_digit(at[0]) if wanted == c'9' else is_hex(at[0]) if wanted == c'f' else wanted in (c'?', at[0])
         ):
             return False
+        at += 1
+        shape += 1
     return True
 
 
@@ -42,6 +40,8 @@ cdef const uint8_t* past_time_unit(const uint8_t* at, const uint8_t* end) noexce
             return at + 3  # 秒, and µs with either mu
         if starts_with(word, b"\xe6\xaf\xab\xe7\xa7\x92") or starts_with(word, b"\xe5\x88\x86\xe9\x92\x9f"):
             return at + 6  # 毫秒, 分钟
+        return NULL
+    if at[0] not in b"hmnsu":
         return NULL
     while after < end and is_letter(after[0]):
         after += 1
@@ -86,7 +86,7 @@ cdef Span volatile_word(const uint8_t* digit, const uint8_t* floor, const uint8_
             return between(start, start + 36)
         if is_random_word(between(start, word_end)):
             return between(start, past_fraction(word_end, end))
-    elif start - floor >= 9 and has_shape(start - 9, end, "ffffffff-ffff-ffff-ffff-ffffffffffff"):
+    elif start - floor >= 9 and start[-1] == c'-' and has_shape(start - 9, end, "ffffffff-ffff-ffff-ffff-ffffffffffff"):
         return between(start - 9, start + 27)  # its first group had no digit
     if start == digit and number_end < end:
         if number_end[0] == c':':
@@ -151,6 +151,34 @@ cdef Span temporary_name(const uint8_t* pair, const uint8_t* floor, const uint8_
     return between(start, at) if at - start >= 6 else between(pair, pair)
 
 
+# Most numbers are plain counts. By the byte that follows one: how many digits it needs to be worth a closer look.
+cdef uint8_t FEWEST_DIGITS[256]
+cdef uint8_t FEWEST_DIGITS_BEFORE_SPACE[256]
+FEWEST_DIGITS[:] = [
+    1 if byte >= 0x80 or chr(byte).isalpha() or chr(byte) == ":" else 3 if chr(byte) in "])=" else 4 if chr(byte) in "-/"
+    else 5 for byte in range(256)
+]
+FEWEST_DIGITS_BEFORE_SPACE[:] = [
+    1 if byte >= 0x80 or chr(byte) in "mnsu" else 3 if chr(byte) in "SAK" else 5 for byte in range(256)
+]
+
+
+cdef inline bint is_plain_count(const uint8_t* digit, int digits, const uint8_t* start) noexcept nogil:
+    cdef const uint8_t* after = digit + digits
+    cdef int fewest = FEWEST_DIGITS_BEFORE_SPACE[after[1]] if after[0] == c' ' else FEWEST_DIGITS[after[0]]
+    return (digits < fewest) & (not is_digit(after[0])) & (not is_letter(digit[-(digit > start)]))
+
+
+cdef inline const uint8_t* whole_part(const uint8_t* digit, const uint8_t* floor) noexcept nogil:
+    """The start of the number, if these digits are its fraction."""
+    if digit - floor < 2 or digit[-1] not in b".," or not is_digit(digit[-2]):
+        return digit
+    digit -= 2
+    while digit > floor and is_digit(digit[-1]):
+        digit -= 1
+    return digit
+
+
 cdef uint64_t hash_output(Span text) noexcept nogil:
     cdef const uint8_t* end = text.at + text.size
     cdef const uint8_t* block = text.at
@@ -158,18 +186,23 @@ cdef uint64_t hash_output(Span text) noexcept nogil:
     cdef const uint8_t* examined = text.at
     cdef const uint8_t* at
     cdef uint64_t digits, candidates, digest = 0
+    cdef int index, length
     cdef Span token
     while block < end:
         digits = mask_between(block, c'0', c'9')
         candidates = digits & ~(digits << 1) | mask_pair(block, c'm', c'p') | mask_pair(block, c'p', c'i')
         candidates &= first_bits(end - block)
         while candidates:
-            at = block + lowest_bit(candidates)
+            index = lowest_bit(candidates)
             candidates &= candidates - 1
-            if at < examined:
+            at = block + index
+            length = lowest_bit(~(digits >> index) | 32)
+            if (length and at + length + 1 < end and is_plain_count(at, length, text.at)) or at < examined:
                 continue
-            if is_digit(at[0]):
-                token = volatile_word(at, unhashed, end)
+            if length:
+                token = volatile_word(whole_part(at, examined), unhashed, end)
+                if token.at + token.size <= at:
+                    token = volatile_word(at, unhashed, end)
             elif at[0] | CASE_BIT == c'p':
                 token = process_id(at, unhashed, end)
             else:

@@ -117,13 +117,13 @@ class Calls(StepTable):
     tool: Names
     key: Digests  # of the tool and its arguments, less their free prose
     target: Digests  # of the path or URL; 0 without one
-    sketch_low: Ints  # 16 one-byte MinHash buckets over the arguments
+    sketch_low: Ints  # 16 one-byte MinHash buckets over the subject of a call that failed
     sketch_high: Ints
     is_shell: Flags
     writes: Flags
     waits: Flags  # it begins or ends with a sleep, or asks to wait
     may_block: Flags  # the command has a word like `wait` or `watch`
-    compares: Flags  # the command ends in a program like grep or diff, whose exit 1 is an answer
+    compares: Flags  # it failed, and ends in a program like grep or diff, whose exit 1 is an answer
     pause: Ints  # milliseconds of sleep in the command
     timeout: Ints
     subject: Texts  # the start of its main argument

@@ -33,7 +33,7 @@ def detect(context: Context) -> Iterator[Fault]:
 
 
 def _likeness(calls: Calls, rows: Ints) -> Floats:
-    """Of each call's arguments and the next one's: the share of shingles in common, estimated from their sketches."""
+    """Of each call's subject and the next one's: the share of shingles in common, estimated from their sketches."""
     buckets = np.stack([calls.sketch_low[rows], calls.sketch_high[rows]], axis=1).view(np.uint8)
     used = (buckets[1:] | buckets[:-1]) != 0
     likeness: Floats = (((buckets[1:] == buckets[:-1]) & used).sum(axis=1) + 1e-9) / (used.sum(axis=1) + 1e-9)
