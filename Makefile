@@ -3,10 +3,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: help demo test test-e2e lint accuracy bench fuzz fixtures clean
+.PHONY: help demo test test-e2e test-install lint accuracy bench fuzz fixtures clean
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "%-14s %s\n", $$1, $$2}' Makefile
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -29,6 +29,11 @@ test: $(INSTALLED) .venv/extra-test ## Run the tests, except those of DSH's web 
 
 test-e2e: $(INSTALLED) .venv/extra-test ## Test the bundle inside real DSH (needs Chromium, pnpm and bubblewrap)
 	$(BIN)/python -m pytest -m e2e
+
+test-install: .venv/extra-lint ## Build a wheel from the sdist and use it in a clean environment
+	rm -rf dist
+	$(BIN)/python -m build --quiet
+	.ci/check-install dist/*.whl $(PYTHON)
 
 lint: $(INSTALLED) .venv/extra-lint .venv/extra-test ## Run ruff, cython-lint and strict mypy
 	$(BIN)/ruff check .
