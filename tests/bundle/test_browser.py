@@ -1,7 +1,6 @@
 """The installed bundle, in Chromium, on real DSH with a scripted model."""
 
 import contextlib
-import json
 import re
 import shutil
 import threading
@@ -10,7 +9,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from fixtures.writer import write_log
-from tests.bundle.web import Person, install, serving, wait_for, wrapped_python
+from tests.bundle.web import Person, dsh_requests, install, serving, wait_for, wrapped_python
 from tests.support.cli import dsh_health_json, verdict
 from tests.support.dsh import Reply, bash, call, in_order
 from tests.support.samples import looping
@@ -128,7 +127,7 @@ def test_the_verdict_page(dsh, visit):
     other = dsh.user / "other"
     other.mkdir()
     verdict("learn", "it builds", "--guard", "touch ran", cwd=other)  # as another user
-    verdict("learn", "it is tidy", "--guard", "touch ran", cwd=other, env=dsh.env)
+    verdict("learn", "it is tidy", "--guard", "echo > ran", cwd=other, env=dsh.env)
     for _ in range(3):
         verdict("session", "--intent", "release", "--step", "run the tests", "--step", "tag it", cwd=dsh.workspace)
     person, _ = visit(other)
@@ -199,8 +198,8 @@ def test_the_card_says_what_is_wrong_with_python_and_dsh_goes_on(dsh, visit):
 
 
 def test_an_open_page_changes_no_request_and_appends_no_event(dsh, visit, browser):
-    def observed():
-        requests = re.sub(r"call_\w{24}", "call", json.dumps([request.body for request in dsh.model.requests]))
+    def observed(web):
+        requests = dsh_requests(dsh).replace(web.url.rstrip("/"), "the page's address")
         types = dsh_health_json("diag", dsh.model.requests[0].session, env=dsh.env)["event_types"]
         dsh.model.requests.clear()
         return requests, types
@@ -210,7 +209,7 @@ def test_an_open_page_changes_no_request_and_appends_no_event(dsh, visit, browse
     with serving(dsh) as web, browser.new_page() as page:
         Person(page, web).send("Fix the settings")
         expect(page.get_by_text("Done.")).to_be_visible()
-        without = observed()
-    person, _ = visit(mirror=True)
+        without = observed(web)
+    person, web = visit(mirror=True)
     person.ask("Fix the settings")
-    assert observed() == without
+    assert observed(web) == without

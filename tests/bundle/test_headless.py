@@ -1,7 +1,6 @@
 """The host half on a DSH with no web client: what it leaves alone, its service and the mirror."""
 
 import json
-import re
 import shutil
 import stat
 import subprocess
@@ -10,7 +9,7 @@ import pytest
 import zstandard
 
 from dsh_health.bundle import PACKAGE
-from tests.bundle.web import add_plugin, load, wrapped_python
+from tests.bundle.web import add_plugin, dsh_requests, load, wrapped_python
 from tests.support.cli import command, dsh_health_json, verdict
 from tests.support.dsh import Reply, call, in_order
 
@@ -45,7 +44,7 @@ def test_it_changes_no_request_and_appends_no_event(dsh):
     def observed():
         dsh.model.requests.clear()
         done = dsh.headless("Fix the settings")
-        requests = re.sub(r"call_\w{24}", "call", json.dumps([request.body for request in dsh.model.requests]))
+        requests = dsh_requests(dsh)
         return done.returncode, done.stdout, done.stderr, requests, [row["type"] for row in rows(dsh.logs()[-1])]
 
     dsh.model.script = LOOP

@@ -62,10 +62,12 @@ def test_install_again_and_remove(dsh):
     install(dsh)
     assert (loaded / "client.js").read_bytes() == (PACKAGE / "client.js").read_bytes()
     assert profile(dsh)["dsh"]["profile"]["bundles"].count(NAME) == 1
+    assert bundle(dsh, "install", PATH=str(dsh.workspace)).returncode == 1
+    assert [str(folder) for folder in copy.parent.iterdir()] == [bundle(dsh, "path").stdout.strip()] != [str(copy)]
 
     assert "Removed" in bundle(dsh, "remove").stdout
     assert NAME not in json.dumps(profile(dsh))
-    assert not copy.exists()
+    assert not copy.parent.exists()
     assert "not installed" in bundle(dsh, "remove").stdout
     assert NAME in profile(dsh, "headless")["dependencies"]
 
@@ -77,6 +79,8 @@ def test_dsh_needs_neither_our_package_nor_the_copy(dsh):
     with serving(dsh) as web:
         status, answer = web.call("health.sessions")
     assert (status, "Cannot start Python" in answer["error"]) == (503, True)
+    install(dsh)
+    shutil.rmtree(dsh.home / NAME)
     assert bundle(dsh, "remove").returncode == 0
 
 

@@ -60,6 +60,11 @@ def wrapped_python(dsh, first):
     return str(path)
 
 
+def dsh_requests(dsh):
+    """All that the model was sent, without the ids that the mock draws at random."""
+    return re.sub(r"call_\w{24}", "call", json.dumps([request.body for request in dsh.model.requests], indent=1))
+
+
 def wait_for(condition):
     deadline = time.monotonic() + 60
     while not (value := condition()):
@@ -149,7 +154,7 @@ class Person:
         self.page.get_by_role("button", name=chinese if self._chinese and chinese else english, exact=True).click()
 
     def send(self, prompt):
-        composer = self.page.get_by_role("textbox").last
+        composer = self.page.locator("[role=textbox][contenteditable=true]").last
         composer.fill(prompt)
         composer.press("Enter")
 

@@ -5,7 +5,9 @@ import re
 import shutil
 import sys
 import sysconfig
+import tempfile
 from contextlib import suppress
+from pathlib import Path
 
 from dsh_health.bundle import NAME, PACKAGE
 from dsh_health.errors import HealthError
@@ -21,21 +23,27 @@ _PATIENCE_S = 600
 
 
 class Profile:
-    """One of DSH's profiles. `copy` is in DSH's home, so nothing that pip does can take a file away from DSH."""
+    """One of DSH's profiles. Our copy is in DSH's home, so nothing that pip does can take a file away from DSH."""
 
     def __init__(self, name: str, dsh: str = "dsh") -> None:
         if not re.fullmatch(r"\w[\w.-]*", name):
             raise HealthError(say(f"{name!r} is not the name of a profile.", f"{name!r} 不是有效的配置档名称。"))
         self.name, self._dsh = name, dsh
-        self.copy = dsh_home() / NAME / name
+        self._copies = dsh_home() / NAME / name
         self._manifest = dsh_home() / "profiles" / name / "package.json"
 
-    def has(self, package: str) -> bool:
-        return package in ((read_json(self._manifest) or {}).get("dependencies") or {})
+    def _source_of(self, package: str) -> str:
+        """Where the profile has a package from; empty if it has none of this name."""
+        return str(((read_json(self._manifest) or {}).get("dependencies") or {}).get(package, ""))
+
+    def copy(self) -> Path | None:
+        """The folder that the installed plugin came from."""
+        source = self._source_of(NAME)
+        return next((folder for folder in self._copies.glob("copy-*") if source.endswith(folder.name)), None)
 
     def install(self) -> None:
         """Install the plugin or bring it up to date, to run with this very Python."""
-        if self.has(RIVAL):
+        if self._source_of(RIVAL):
             cure = f"dsh plugin --profile {self.name} remove {RIVAL}"
             raise HealthError(
                 say(
@@ -46,31 +54,37 @@ class Profile:
                 )
             )
         executable = self._executable()
-        shutil.rmtree(self.copy, ignore_errors=True)
-        self.copy.mkdir(parents=True)
-        for file in PACKAGE.iterdir():
-            shutil.copyfile(file, self.copy / file.name)
-        manifest = read_json(self.copy / "package.json")
-        manifest["dshHealth"]["python"] = sys.executable
-        write_json(self.copy / "package.json", manifest)
+        if self.copy() is None:
+            self.remove()  # pnpm adds nothing while the source of an earlier install is missing
+        self._copies.mkdir(parents=True, exist_ok=True)
+        # A new folder each time: pnpm does not read one again, and a failure leaves the last install whole.
+        copy = Path(tempfile.mkdtemp(prefix="copy-", dir=self._copies))
         try:
+            for file in PACKAGE.iterdir():
+                shutil.copyfile(file, copy / file.name)
+            manifest = read_json(copy / "package.json")
+            manifest["dshHealth"]["python"] = sys.executable
+            write_json(copy / "package.json", manifest)
             # With file:, unlike link:, the profile gets files of its own, so DSH starts even if the copy is deleted.
-            self._plugin(executable, "add", f"file:{self.copy}")
+            self._plugin(executable, "add", f"file:{copy}")
         finally:
-            self._drop_unused_copy()
+            self._drop_unused_copies()
 
     def remove(self) -> bool:
         """Whether it was installed."""
-        if installed := self.has(NAME):
+        if installed := bool(self._source_of(NAME)):
             self._plugin(self._executable(), "remove", NAME)
-        self._drop_unused_copy()
+        self._drop_unused_copies()
         return installed
 
-    def _drop_unused_copy(self) -> None:
-        if not self.has(NAME):
-            shutil.rmtree(self.copy, ignore_errors=True)
-            with suppress(OSError):  # another profile has a copy
-                self.copy.parent.rmdir()
+    def _drop_unused_copies(self) -> None:
+        used = self.copy()
+        for folder in list(self._copies.glob("copy-*")):
+            if folder != used:
+                shutil.rmtree(folder)
+        with suppress(OSError):  # while they hold a copy
+            self._copies.rmdir()
+            self._copies.parent.rmdir()
 
     def _executable(self) -> str:
         # DSH's own wheel may be installed beside us, in an environment that is not activated.

@@ -50,7 +50,7 @@ def remove(profile: str, dsh: str) -> None:
     if Profile(profile, dsh).remove():
         emit(say(f"Removed {NAME} from profile {profile}.", f"已从配置档 {profile} 移除 {NAME}。"))
     else:
-        emit(_absent(profile))
+        emit(say(f"{NAME} is not installed in profile {profile}.", f"配置档 {profile} 中未安装 {NAME}。"))
 
 
 @command.command(
@@ -58,13 +58,7 @@ def remove(profile: str, dsh: str) -> None:
 )
 @_profile_option
 def path(profile: str) -> None:
-    chosen = Profile(profile)
-    if chosen.has(NAME) and chosen.copy.is_dir():
-        emit(str(chosen.copy))
-    else:
-        note(_absent(profile))
-        emit(str(PACKAGE))
-
-
-def _absent(profile: str) -> str:
-    return say(f"{NAME} is not installed in profile {profile}.", f"配置档 {profile} 中未安装 {NAME}。")
+    copy = Profile(profile).copy()
+    if copy is None:
+        note(say(f"Profile {profile} has no copy. This is our own.", f"配置档 {profile} 没有副本，以下是自带的目录。"))
+    emit(str(copy or PACKAGE))

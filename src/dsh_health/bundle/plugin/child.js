@@ -8,7 +8,8 @@ const SECRET_NAME = /KEY|PASSWORD|SECRET|TOKEN|PASSWD|CREDENTIAL/i
 const SECRET_VALUE = /^(Bearer |sk-)/
 
 function environment(home) {
-  const kept = Object.entries(process.env).filter(([name, value]) => !SECRET_NAME.test(name) && !SECRET_VALUE.test(value))
+  const kept = Object.entries(process.env)
+    .filter(([name, value]) => !SECRET_NAME.test(name) && !SECRET_VALUE.test(value))
   return { ...Object.fromEntries(kept), DSH_HOME: home }
 }
 

@@ -17,15 +17,19 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', factory(require) {
     .dshh-green, .dshh-yellow, .dshh-red { color: var(--dshh-tone) }
     .dshh-dim { color: var(--dsw-alias-label-tertiary) }
     .dshh-bold { font-weight: 600 }
-    .dshh-code { font: 12px/1.6 var(--ds-font-family-code); color: var(--dsw-alias-label-secondary); white-space: pre-wrap }
+    .dshh-code { font: 12px/1.6 var(--ds-font-family-code); color: var(--dsw-alias-label-secondary);
+      white-space: pre-wrap }
     .dshh-stack { display: flex; flex-direction: column; gap: 8px; min-width: 0 }
     .dshh-row { display: flex; align-items: center; gap: 8px; flex-wrap: wrap }
     .dshh-grow { flex: 1; min-width: 0 }
     .dshh-item { display: grid; grid-template-columns: minmax(52px, max-content) 1fr; gap: 8px }
-    .dshh-dot { flex: none; display: inline-block; width: 7px; height: 7px; border-radius: 50%; background: var(--dshh-tone) }
-    .dshh-quiet { display: flex; align-items: center; gap: 6px; font-size: 12px; color: var(--dsw-alias-label-tertiary) }
+    .dshh-dot { flex: none; display: inline-block; width: 7px; height: 7px; border-radius: 50%;
+      background: var(--dshh-tone) }
+    .dshh-quiet { display: flex; align-items: center; gap: 6px; font-size: 12px;
+      color: var(--dsw-alias-label-tertiary) }
     .dshh-quiet > span:last-child { white-space: nowrap; overflow: hidden; text-overflow: ellipsis }
-    .dshh-box { padding: 10px 14px; border-radius: 12px; border: 1px solid color-mix(in srgb, var(--dshh-tone) 45%, transparent);
+    .dshh-box { padding: 10px 14px; border-radius: 12px;
+      border: 1px solid color-mix(in srgb, var(--dshh-tone) 45%, transparent);
       background: color-mix(in srgb, var(--dshh-tone) 6%, transparent) }
     .dshh-card { margin: 6px 0; width: 100%; box-sizing: border-box }
     .dshh button, .dshh input, .dshh select { font: inherit; color: inherit; background: none; border: var(--dshh-line);
@@ -34,17 +38,21 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', factory(require) {
     .dshh button { cursor: pointer; white-space: nowrap }
     .dshh button:hover, .dshh tr[aria-current=true] { background: var(--dsw-alias-interactive-bg-hover) }
     .dshh button:disabled { opacity: .5; cursor: default }
-    .dshh button[type=submit] { background: var(--dsw-alias-button-primary-fill); color: var(--dsw-alias-label-primary-foreground) }
+    .dshh button[type=submit] { background: var(--dsw-alias-button-primary-fill);
+      color: var(--dsw-alias-label-primary-foreground) }
     .dshh button.dshh-link { border: 0; padding: 0; background: none; text-align: left; white-space: normal }
     .dshh button.dshh-link:hover { text-decoration: underline }
-    .dshh button.dshh-badge { display: flex; align-items: center; gap: 6px; padding: 1px 9px; border-radius: 99px; font-size: 12px }
+    .dshh button.dshh-badge { display: flex; align-items: center; gap: 6px; padding: 1px 9px;
+      border-radius: 99px; font-size: 12px }
     .dshh button.dshh-badge[data-looping=true] { background: var(--dshh-tone); border-color: transparent;
       color: var(--dsw-alias-label-primary-foreground); font-weight: 600 }
     .dshh table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
     .dshh th { font-weight: 400; color: var(--dsw-alias-label-tertiary); white-space: nowrap }
-    .dshh th, .dshh td { padding: 5px 8px; text-align: left; border-bottom: var(--dshh-line); overflow-wrap: break-word }
+    .dshh th, .dshh td { padding: 5px 8px; text-align: left; border-bottom: var(--dshh-line);
+      overflow-wrap: break-word }
     .dshh .dshh-right { text-align: right; white-space: nowrap }
     .dshh-scroll { overflow-x: auto }
+    .dshh-page > * { flex: none }
     .dshh-page { height: 100%; overflow-y: auto; box-sizing: border-box; padding: 28px max(24px, calc(50% - 440px)) }`
 
   async function call(route, query, { body, signal } = {}) {
@@ -70,7 +78,7 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', factory(require) {
     }
   }
 
-  /** A route's latest answer, or its `error`. It is asked again when `after` changes, and `everyMs` if that is given. */
+  /** A route's latest answer, or its `error`. It is asked again `everyMs`, and when `after` changes. */
   function useAnswer(route, query, { everyMs, after } = {}) {
     const key = JSON.stringify(query)
     const [state, setState] = React.useState({})
@@ -110,7 +118,8 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', factory(require) {
   const lines = (texts) => h('div', null, texts.map((text, at) => h('p', { key: at }, spans(text))))
 
   function table(columns, rows) {
-    const cell = (tag) => (content, at) => h(tag, { key: at, className: columns[at].right ? 'dshh-right' : undefined }, content)
+    const cell = (tag) => (content, at) =>
+      h(tag, { key: at, className: columns[at].right ? 'dshh-right' : undefined }, content)
     return h('div', { className: 'dshh-scroll' }, h('table', null,
       h('thead', null, h('tr', null, columns.map(({ title }) => title).map(cell('th')))),
       h('tbody', null, rows.map(({ cells, ...props }, at) => h('tr', { key: at, ...props }, cells.map(cell('td')))))))
@@ -134,7 +143,8 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', factory(require) {
     const { lang, say } = speech(t)
     const query = { lang, session: sessionId, to: turn.end.seq, ...(turn.start && { from: turn.start.seq }) }
     const { answer, error, again } = useAnswer('health.card', query)
-    const frame = (props, content) => h('div', { className: 'dshh dshh-card', 'data-health': 'card', ...props }, content)
+    const frame = (props, content) =>
+      h('div', { className: 'dshh dshh-card', 'data-health': 'card', ...props }, content)
     if (error) return frame({}, h(Trouble, { say, again, error: say('No health score: ', '无法评分：') + error }))
     if (!answer) return null
     const { score, band, bandName, alarms, line } = answer
@@ -144,13 +154,15 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', factory(require) {
       ? h('div', { className: 'dshh-box dshh-stack', 'data-tone': isGrave ? 'red' : 'yellow' },
         h('div', { className: 'dshh-row' }, h('b', null, styled(band, `${name} · ${bandName}`)), styled('dim', line)),
         blocks(answer.blocks))
-      : h('div', { className: 'dshh-quiet', title: line }, h('i', { className: 'dshh-dot' }), h('span', null, `${name} · ${line}`)))
+      : h('div', { className: 'dshh-quiet', title: line },
+        h('i', { className: 'dshh-dot' }), h('span', null, `${name} · ${line}`)))
   }
 
   function Badge({ t, sessionId, useSessions, openPanel }) {
     const { lang, say } = speech(t)
     const running = useSessions((sessions) => sessions.byId[sessionId]?.running)
-    const { answer, error } = useAnswer('health.status', { lang, session: sessionId }, { everyMs: running ? 1000 : 10_000 })
+    const everyMs = running ? 1000 : 10_000
+    const { answer, error } = useAnswer('health.status', { lang, session: sessionId }, { everyMs })
     if (!answer && !error) return null
     const loop = running && answer?.loop
     const props = {
@@ -193,10 +205,11 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', factory(require) {
         session.alarms ? `${session.alarms} · ${session.kinds.join(', ')}` : styled('dim', 0),
         session.tokens,
         session.cost,
-        session.updatedAt && new Date(session.updatedAt).toLocaleString(lang, { dateStyle: 'medium', timeStyle: 'short' }),
+        session.updatedAt
+          && new Date(session.updatedAt).toLocaleString(lang, { dateStyle: 'medium', timeStyle: 'short' }),
       ],
     })
-    return h('div', { className: 'dshh dshh-page', 'data-health': 'panel', ref: page }, h('div', { className: 'dshh-stack' },
+    return h('div', { className: 'dshh dshh-page dshh-stack', 'data-health': 'panel', ref: page },
       shown && h(Report, { t, session: shown }),
       h('h2', null, say('All sessions', '全部会话'), list && styled('dim', ` ${list.total}`)),
       error && h(Trouble, { say, error, again }),
@@ -205,12 +218,13 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', factory(require) {
         list.total ? table(columns, list.sessions.map(row)) : styled('dim', say('No sessions yet.', '还没有会话。')),
         list.total > limit && h('div', null,
           h('button', { type: 'button', onClick: () => setLimit(limit * 4) }, say('Show more', '显示更多'))),
-        list.unreadable.map((log, at) => styled('yellow', `${say('Unreadable', '无法读取')} ${log.path}: ${log.error}`, at)),
-        list.notes.map((note) => styled('dim', note, note)))))
+        list.unreadable.map((log, at) =>
+          styled('yellow', `${say('Unreadable', '无法读取')} ${log.path}: ${log.error}`, at)),
+        list.notes.map((note) => styled('dim', note, note))))
   }
 
   function Icon({ size = 16 }) {
-    const stroke = { fill: 'none', stroke: 'currentColor', strokeWidth: 1.3, strokeLinecap: 'round', strokeLinejoin: 'round' }
+    const stroke = { fill: 'none', stroke: 'currentColor', strokeWidth: 1.3, strokeLinejoin: 'round' }
     return h('svg', { width: size, height: size, viewBox: '0 0 16 16', 'aria-hidden': true, ...stroke },
       h('path', { d: 'M1.5 8.5h3l2-5.5 3 10 2-4.5h3' }))
   }
@@ -224,19 +238,22 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', factory(require) {
     inject: ['slots', 'locale'],
     apply(ctx) {
       const id = 'dsh-health'
-      ctx.effect(() => ctx.locale.register(id, { en: { language: 'en', panel: 'Health' }, zh: { language: 'zh', panel: '健康' } }))
+      ctx.effect(() =>
+        ctx.locale.register(id, { en: { language: 'en', panel: 'Health' }, zh: { language: 'zh', panel: '健康' } }))
       ctx.effect(() => {
         const style = document.head.appendChild(Object.assign(document.createElement('style'), { textContent: STYLE }))
         return () => style.remove()
       })
-      const put = (name, options, view) => ctx.slots.inject(name, () => ctx.slots.register({ name, locale: id, ...options }, view))
+      const put = (name, options, view) =>
+        ctx.slots.inject(name, () => ctx.slots.register({ name, locale: id, ...options }, view))
       const listed = { id, order: 90 }
       const openPanel = () => ctx.get('layout')?.selectPanel(id)
       put('conversation.chat.turnTail', listed, (props) => props.turn.end ? h(Card, props) : null)
       put('conversation.session.header.actions', listed, (props) => h(Badge, { ...props, openPanel }))
       put('sidebar.panellist', { ...listed, label: () => ctx.locale.bind(id)('panel') }, Icon)
       put('main', { key: id }, Panel)
-      put('settings.section', { ...listed, label: () => 'Verdict' }, (props) => h(React.Suspense, null, h(VerdictPage, props)))
+      put('settings.section', { ...listed, label: () => 'Verdict' },
+        (props) => h(React.Suspense, null, h(VerdictPage, props)))
     },
   }
 } })

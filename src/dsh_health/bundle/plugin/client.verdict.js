@@ -62,7 +62,8 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', chunk: 'client.verdict.js'
     })
     return h('form', { className: 'dshh-stack', onSubmit: submit },
       row(input(say('Rule', '规则'), say('A rule, such as: never commit .env', '一条规则，例如：不要提交 .env'), text, setText)),
-      row(input(say('Guard', '守卫'), say('Optional: a shell command that exits 0 while it holds', '可选：规则成立时以 0 退出的 shell 命令'), guard, setGuard),
+      row(input(say('Guard', '守卫'),
+        say('Optional: a shell command that exits 0 while it holds', '可选：规则成立时以 0 退出的 shell 命令'), guard, setGuard),
         h('button', { type: 'submit', disabled: busy || !text.trim() }, say('Add rule', '添加规则'))))
   }
 
@@ -82,7 +83,8 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', chunk: 'client.verdict.js'
     'verdict.check': (say, checked) => [tally(say, checked), ...checked.notes].join(' '),
     'verdict.snap': (say, shot) => say(`Saved "${shot.label}": `, `已保存“${shot.label}”：`) + tally(say, shot),
     'verdict.forget': (say, { id }) => say(`Forgot ${id}.`, `已移除 ${id}。`),
-    'verdict.skills.write': (say, { status, path, reason }) => reason ? `${path}: ${reason}` : say(`${status}: ${path}`, `已写入：${path}`),
+    'verdict.skills.write': (say, { status, path, reason }) =>
+      reason ? `${path}: ${reason}` : say(`${status}: ${path}`, `已写入：${path}`),
     'verdict.learn': (say, { promoted, meaning, reason, suggestion }) => promoted
       ? say('Added to AGENTS.md.', '已写入 AGENTS.md。') + (meaning ? say(' It holds when: ', '成立条件：') + meaning : '')
       : say(`Kept as a candidate: ${reason}. The nearest form that works: ${suggestion}`,
@@ -100,7 +102,8 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', chunk: 'client.verdict.js'
 
     async function act(route, body = {}) {
       setBusy(true)
-      const done = await call(route, query, { body }).then((answer) => ({ answer }), ({ message }) => ({ error: message }))
+      const done = await call(route, query, { body })
+        .then((answer) => ({ answer }), ({ message }) => ({ error: message }))
       setLast({ route, ...done })
       setBusy(false)
       refresh()
@@ -118,7 +121,8 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', chunk: 'client.verdict.js'
     const alert = (ids, words) => ids.length > 0 && h(Trouble, { error: words + ids.join(', ') })
     return h('div', { className: 'dshh-stack', 'aria-busy': busy },
       styled('code', panel.root),
-      alert(panel.broken.filter((id) => !panel.unhomed.includes(id)), say('These rules cannot be checked: ', '这些规则无法检查：')),
+      alert(panel.broken.filter((id) => !panel.unhomed.includes(id)),
+        say('These rules cannot be checked: ', '这些规则无法检查：')),
       alert(panel.unhomed, say('These rules are missing or altered in AGENTS.md: ', '这些规则在 AGENTS.md 中缺失或被改动：')),
       panel.notes.map((note) => styled('dim', note, note)),
       section('rules', say('Rules', '规则'),
@@ -133,8 +137,9 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', chunk: 'client.verdict.js'
           run: last.answer?.runs?.find((run) => run.ruleId === rule.id),
         }))),
       section('skills', say('Skill candidates', '候选技能'),
-        styled('dim', say(`Recorded sessions: ${panel.sessions.total}. A candidate is a procedure that keeps succeeding, in those or in healthy DSH sessions.`,
-          `已记录会话：${panel.sessions.total}。候选技能是在这些记录或健康的 DSH 会话中反复成功的流程。`)),
+        styled('dim', say(
+          `Procedures that keep succeeding, in healthy DSH sessions or in recorded ones (${panel.sessions.total}).`,
+          `在健康的 DSH 会话或已记录的会话（${panel.sessions.total} 个）中反复成功的流程。`)),
         outcomeOf('verdict.skills.write'),
         panel.skills.map((skill) => h(Skill, { key: skill.key, say, skill, button }))),
       section('comparison', say('Before and after', '前后对比'),
@@ -154,8 +159,11 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', chunk: 'client.verdict.js'
       ?? workspaces.find(({ sessionIds }) => sessionIds.includes(open)) ?? workspaces[0]
     return h('div', { className: 'dshh dshh-stack', 'data-health': 'verdict' },
       row(h('h1', { className: 'dshh-grow' }, 'Verdict'),
-        chosen && h('select', { 'aria-label': say('Workspace', '工作区'), value: chosen.workspaceId, onChange: (event) => pick(event.target.value) },
-          workspaces.map(({ workspaceId, title, path }) => h('option', { key: workspaceId, value: workspaceId }, title || path)))),
+        chosen && h('select', {
+          'aria-label': say('Workspace', '工作区'),
+          value: chosen.workspaceId,
+          onChange: (event) => pick(event.target.value),
+        }, workspaces.map(({ workspaceId: id, title, path }) => h('option', { key: id, value: id }, title || path)))),
       chosen
         ? h(Workspace, { key: chosen.workspaceId, t, workspace: chosen.workspaceId })
         : styled('dim', say('Add a workspace first. Rules belong to one.', '请先添加工作区。规则属于某个工作区。')))

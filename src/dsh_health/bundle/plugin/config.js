@@ -6,7 +6,8 @@ const { protocol, python } = JSON.parse(readFileSync(new URL('./package.json', i
 
 const isText = (value) => typeof value === 'string' && value !== ''
 const paths = [[], 'a list of paths', (value) => Array.isArray(value) && value.every(isText)]
-const upTo = (most) => [`a number above 0 and up to ${most}`, (value) => Number.isFinite(value) && value > 0 && value <= most]
+const upTo = (most) =>
+  [`a number above 0 and up to ${most}`, (value) => Number.isFinite(value) && value > 0 && value <= most]
 
 const OPTIONS = {
   python: [python, 'a path', isText],

@@ -72,7 +72,8 @@ export class Mirror {
     const events = session.snapshotEvents()
     await mkdir(this.#folder, { recursive: true, mode: 0o700 })
     await chmod(this.#folder, 0o700)
-    await writeFile(`${path}.tmp`, pieces([{ type: 'session', delegationDepth: 0, ...session.header }, ...events]), { mode: 0o600 })
+    const header = { type: 'session', delegationDepth: 0, ...session.header }
+    await writeFile(`${path}.tmp`, pieces([header, ...events]), { mode: 0o600 })
     await rename(`${path}.tmp`, path)
     this.#written.set(session, events.length)
   }

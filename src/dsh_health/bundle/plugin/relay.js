@@ -24,7 +24,9 @@ class Python {
     })
     this.#process.stdin.on('error', () => {}) // `close` tells why
     createInterface(this.#process.stdout).on('line', (line) => this.#receive(line))
-    createInterface(this.#process.stderr).on('line', (line) => { this.#lastWords = line.trim().slice(0, 300) || this.#lastWords })
+    createInterface(this.#process.stderr).on('line', (line) => {
+      this.#lastWords = line.trim().slice(0, 300) || this.#lastWords
+    })
   }
 
   send(request, seconds, answer) {

@@ -6,7 +6,8 @@ export function healthRoutes(host, child, mirror) {
   const about = (method) => async ({ session }, language) => {
     const ask = () => child.ask(method, { session }, language)
     // A new session is on the page a moment before its log is on disk.
-    const answer = await ask().catch((error) => error.status === 404 ? written(session).then(ask) : Promise.reject(error))
+    const answer = await ask()
+      .catch((error) => error.status === 404 ? written(session).then(ask) : Promise.reject(error))
     return { ...answer, mirrorError: mirror?.errorOf(session) }
   }
   return {
@@ -16,7 +17,8 @@ export function healthRoutes(host, child, mirror) {
     },
     'GET health.status': about('status'),
     'GET health.report': about('report'),
-    'GET health.sessions': ({ limit }, language) => child.askSlow('sessions', { limit: limit && Number(limit) }, language),
+    'GET health.sessions': ({ limit }, language) =>
+      child.askSlow('sessions', { limit: limit && Number(limit) }, language),
   }
 }
 
@@ -64,7 +66,8 @@ export function serve(web, routes) {
           const body = method === 'POST' ? await readBody(request, language) : {}
           return Response.json(await handle({ ...query, ...body }, language), { headers })
         } catch (error) {
-          return Response.json({ error: error.message }, { status: error instanceof Failure ? error.status : 500, headers })
+          const status = error instanceof Failure ? error.status : 500
+          return Response.json({ error: error.message }, { status, headers })
         }
       },
     })
