@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 
 import pytest
 import zstandard
-from dsh_health.analysis.scan import scan
 
+from dsh_health.analysis.scan import scan
 from dsh_health.compare.comparison import Sample, compare
 from dsh_health.compare.outcomes import read_outcomes
 from dsh_health.compare.runs import Run, families

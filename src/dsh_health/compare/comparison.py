@@ -38,7 +38,8 @@ def compare(
         shared = old & new
         before, after = (s._replace(runs=[run for run in s.runs if run.case in shared]) for s in (before, after))
     sessions = [session for side in (before, after) for run in side.runs for session in run.sessions]
-    tariff = Tariff(settings, max((session["updated_at"] or "" for session in sessions), default="") or None)
+    last = max(sessions, key=lambda session: session["updated_ms"] or 0, default=None)
+    tariff = Tariff(settings, last["updated_ms"] if last else None)
     observed = [[_observe(run, tariff) for run in side.runs] for side in (before, after)]
     if tariff.unpriced:
         names = some(sorted(tariff.unpriced))
@@ -49,6 +50,7 @@ def compare(
         english = f"Totals may be too low for {counted(partial, 'damaged log')}."
         notes.append(say(english, f"{partial} 份日志有损坏，其用量可能偏低。"))
     better, worse = (bool(guards["improved"]), bool(guards["regressed"])) if guards else (False, False)
+    better &= design == "guards" or all(observed)  # trials that never ran may hide anything
     verdict, measures, needed = judge(*observed, better=better, worse=worse)
     if design == "guards" and guards and verdict == "not-enough-data":
         verdict = "no-clear-difference"
@@ -65,7 +67,7 @@ def compare(
         needed=needed,
         confidence=1 - ALPHA,
         currency=settings.currency,
-        tariff_at=tariff.at,
+        tariff_at=last["updated_at"] if last else None,
         notes=notes,
     )
 

@@ -49,10 +49,7 @@ def compare_history(
         runs, notes = [[Run(family) for family in side.runs if has_begun(family)] for side in sides], []
         if blank := sum(len(side.runs) for side in sides) - sum(map(len, runs)):
             notes.append(say(f"Left out, {counted(blank, 'blank session')}.", f"{blank:,} 个空白会话未参与比较。"))
-    old, new = (
-        {(run.sessions[0]["id"], run.sessions[0]["created_at"], run.sessions[0]["path"]) for run in side}
-        for side in runs
-    )
+    old, new = ({(run.sessions[0]["id"], run.sessions[0]["created_ms"]) for run in side} for side in runs)
     if both := len(old & new):
         english = f"On both sides, which hides differences: {counted(both, 'session')}."
         notes.append(say(english, f"{both:,} 个会话同时出现在两侧，会掩盖差异。"))

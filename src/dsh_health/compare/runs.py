@@ -1,13 +1,11 @@
 """The unit of comparison: a session with its subagents, which are no samples of their own."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from datetime import datetime
-from itertools import takewhile
-from operator import eq
-from pathlib import PurePath
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from dsh_health.clock import now_ms
+from dsh_health.family import trees
 from dsh_health.pricing import Rates, rates_for
 from dsh_health.settings import Settings
 from dsh_health.summary import LOOP_KINDS, Summary, Tokens, is_alarm, total_tokens
@@ -17,36 +15,22 @@ Family = list[Summary]  # a session, then its subagents at any depth
 
 def families(sessions: Sequence[Summary]) -> list[Family]:
     """Each subagent joins the session that started it. Those whose parent is missing stay with their siblings."""
-    by_id = defaultdict(list)
-    for session in sessions:
-        by_id[session["id"]].append(session)
-    grouped: dict[object, Family] = defaultdict(list)
-    for session in sorted(sessions, key=lambda session: (session["subagent"], session["created_at"] or "")):
-        top, seen = session, {id(session)}
-        while top["subagent"] and (parents := [p for p in by_id.get(top["parent"] or "", ()) if id(p) not in seen]):
-            top = _likeliest_parent(top, parents)
-            seen.add(id(top))
-        grouped[top["parent"] if top["subagent"] and top["parent"] else id(top)].append(session)
+    grouped: dict[int | str, Family] = defaultdict(list)
+    for position, tree in enumerate(trees(sorted(sessions, key=began), forks=False)):
+        missing_parent = tree[0]["parent"] if tree[0]["subagent"] else None
+        grouped[missing_parent or position] += tree
     return list(grouped.values())
 
 
-def _likeliest_parent(child: Summary, candidates: Iterable[Summary]) -> Summary:
-    """Ids are not unique, so take the one stored nearest, and of those the last that began before the child."""
-
-    def closeness(parent: Summary) -> tuple[int, bool, str]:
-        shared = sum(takewhile(bool, map(eq, PurePath(parent["path"]).parts, PurePath(child["path"]).parts)))
-        began = parent["created_at"] or ""
-        return shared, began <= (child["created_at"] or ""), began
-
-    return max(candidates, key=closeness)
+def began(session: Summary) -> int:
+    return session["created_ms"] or 0
 
 
 class Tariff:
     """Prices every request as if it were made off-peak at one moment, by default the present."""
 
-    def __init__(self, settings: Settings, at: str | None = None) -> None:
-        self.at = at
-        self._at_ms = round((datetime.fromisoformat(at) if at else datetime.now()).timestamp() * 1000)
+    def __init__(self, settings: Settings, at_ms: int | None = None) -> None:
+        self._at_ms = now_ms() if at_ms is None else at_ms
         self._settings = settings._replace(tariff_ms=self._at_ms)
         self.unpriced: set[str] = set()
 

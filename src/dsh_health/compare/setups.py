@@ -10,7 +10,7 @@ from dsh_health.analysis.activity import Setup, read_activity
 from dsh_health.analysis.lookup import log_of
 from dsh_health.compare.changes import setup_changes
 from dsh_health.compare.result import Change, Fingerprint
-from dsh_health.compare.runs import Family, Tariff, family_looped, family_score, family_tokens
+from dsh_health.compare.runs import Family, Tariff, began, family_looped, family_score, family_tokens
 from dsh_health.masking import mask
 from dsh_health.settings import Settings
 from dsh_health.summary import Summary, Unreadable
@@ -42,7 +42,7 @@ def group_by_setup(runs: Sequence[Family], settings: Settings) -> tuple[list[Gro
     activities, unreadable = read_activity([log_of(run[0]) for run in runs], settings, calls=False)
     setups = {_key(activity.summary): _fingerprint(activity.setup) for activity in activities}
     groups: dict[str, Group] = {}
-    for run in sorted(runs, key=_began):
+    for run in sorted(runs, key=lambda run: began(run[0])):
         if (setup := setups.get(_key(run[0]))) is not None:
             name = hashlib.sha256(json.dumps(setup, sort_keys=True).encode()).hexdigest()[:8]
             groups.setdefault(name, Group(name, setup, [])).runs.append(run)
@@ -51,10 +51,6 @@ def group_by_setup(runs: Sequence[Family], settings: Settings) -> tuple[list[Gro
 
 def _key(session: Summary) -> tuple[str, str | None, str]:
     return session["path"], session["member"], session["id"]
-
-
-def _began(run: Family) -> str:
-    return run[0]["created_at"] or ""
 
 
 def _fingerprint(setup: Setup) -> Fingerprint:
@@ -72,7 +68,7 @@ def profiles(groups: Sequence[Group], settings: Settings) -> list[SetupProfile]:
     previous: dict[str, Group | None] = {}
     last_in: dict[str | None, Group] = {}
     history = [(run, group) for group in groups for run in group.runs]
-    for run, group in sorted(history, key=lambda pair: _began(pair[0])):
+    for run, group in sorted(history, key=lambda pair: began(pair[0][0])):
         previous.setdefault(group.id, last_in.get(run[0]["cwd"]))
         last_in[run[0]["cwd"]] = group
     tariff = Tariff(settings)

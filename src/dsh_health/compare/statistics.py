@@ -141,7 +141,7 @@ def compare_means(strata: Sequence[Stratum], alpha: float) -> Estimate:
 
 
 def _centred(values: Sequence[float]) -> Floats:
-    return np.array(values, dtype=float) - sum(values) / len(values)
+    return np.asarray(np.subtract(values, sum(values) / len(values)))
 
 
 @lru_cache(maxsize=2)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -129,9 +130,12 @@ class Verdict:
     def snap(self, label: str, *, explicit: bool = False) -> Snapshot:
         """Run a check, as `check` does, and store its result and the setup's fingerprint under `label`."""
         from dsh_health.verdict import ledger, snapshots
+        from dsh_health.verdict.trials.fingerprint import fingerprint
 
         snapshots.check_label(label)
         snapshot = snapshots.capture(label, self.check(explicit=explicit), ledger.load(self.root)["rules"])
+        with suppress(HealthError):  # guards compare without it, and the comparison says that it was not recorded
+            snapshot["setup"] = fingerprint(self.root)
         snapshots.save(self.root, snapshot)
         return snapshot
 

@@ -15,15 +15,14 @@ from dsh_health.settings import Settings, load_settings
 from dsh_health.verdict import Verdict
 from dsh_health.verdict.approval import approve, is_approved
 from dsh_health.verdict.cli.options import format_option
-from dsh_health.verdict.files import now
 from dsh_health.verdict.processes import exiting_on_termination
 from dsh_health.verdict.trials import wording
 from dsh_health.verdict.trials.budget import Budget, Spend, parse_budget
 from dsh_health.verdict.trials.cases import Case, load_cases, no_cases
-from dsh_health.verdict.trials.harness import Harness
+from dsh_health.verdict.trials.harness import Harness, NoDshError
 from dsh_health.verdict.trials.plan import Plan, make_plan
 from dsh_health.verdict.trials.runner import Progress, RunResult, run_trials
-from dsh_health.verdict.trials.store import VERSION, Manifest, Results, is_judged
+from dsh_health.verdict.trials.store import Results, is_judged
 from dsh_health.verdict.trials.workspace import Templates
 
 _ERASE_LINE = "\r\x1b[K"
@@ -138,7 +137,11 @@ def command(
     scratch = tempfile.TemporaryDirectory(prefix="verdict-", ignore_cleanup_errors=True)
     with exiting_on_termination(), scratch as folder, results.claimed():
         templates = Templates(verdict.root, Path(folder), setup_from)
-        harness = Harness(dsh, profile, patches, Path(folder))
+        try:
+            harness = Harness(dsh, profile, patches, Path(folder))
+        except NoDshError as error:
+            results.save_unstarted((case.name for case in cases), repeat, str(error), settings.currency)
+            raise
         plan = make_plan(results, cases, repeat, harness, templates, settings, restart=restart)
         for line in wording.plan_lines(plan, len(cases), limit, settings.currency):
             tell(line)
@@ -152,9 +155,7 @@ def command(
                 )
             # Guards look at the working tree, which says nothing about another commit's setup.
             guards = None if setup_from or not verdict.recall() else verdict.preview(label)
-            results.begin(
-                Manifest(version=VERSION, started_at=now(), setup=plan.setup, guards=guards), afresh=plan.afresh
-            )
+            results.begin(plan.setup, guards, afresh=plan.afresh)
             outcome = _run(plan, settings, jobs, limit, tell)
     trials = [*plan.kept, *outcome.trials]
     if format == "json":

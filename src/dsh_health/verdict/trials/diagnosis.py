@@ -1,6 +1,6 @@
 """Reading a trial's logs, while it runs and once it is over."""
 
-import time
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,12 +12,10 @@ from dsh_health.stores import discover
 from dsh_health.summary import Summary
 from dsh_health.verdict.trials.budget import Spend, total
 
-_MONTH_SECONDS = 30 * 86400
-
 
 def diagnose(folder: Path, settings: Settings, *, cache: bool = False) -> list[Summary]:
     """As if long afterwards: a killed trial must not pass for one that is still running."""
-    return scan(discover([folder]), settings, cache=cache, now_ms=round(time.time() + _MONTH_SECONDS) * 1000).sessions
+    return scan(discover([folder]), settings, cache=cache, now_ms=sys.maxsize).sessions
 
 
 class Meter:

@@ -28,6 +28,11 @@ def before_after(
         if not manifest and any(manifests):
             english = f"There are no trials under {side.label}: run `verdict run {side.label}`."
             notes.append(say(english, f"{side.label} 下没有试验：请运行 `verdict run {side.label}`。"))
+    if not any(manifests) and not guards:
+        label = after if shots[0] else before
+        english = f'Nothing is stored under "{label}": run `verdict run {label}`, or `verdict diff {label}` for guards.'
+        chinese = f"“{label}”下没有任何结果：请运行 `verdict run {label}`；只比较守卫则运行 `verdict diff {label}`。"
+        notes.append(say(english, chinese))
     if not any(manifests) or (guards and not all(manifests)):
         old, new = (
             Sample(side.label, setup=shot.get("setup") if shot else None)
@@ -41,7 +46,7 @@ def before_after(
         english = "Left out, since their task, commands or limits were edited between the runs: "
         notes.append(say(english, "以下用例的任务、命令或上限在两次运行之间被修改，未参与比较：") + some(edited))
     old, new = (
-        _sample(side, _setup_for(manifest, shared) if manifest else None, edited, settings, notes)
+        _sample(side, _setup_for(manifest, shared) if manifest and manifest["setup"] else None, edited, settings, notes)
         for side, manifest in zip(sides, manifests, strict=True)
     )
     return compare(old, new, "trials", settings, guards=guards, notes=notes)

@@ -20,6 +20,10 @@ _STORE = "session-persistence-jsonl"
 _UNWANTED = ("session-projection-cache", "session-title-llm")
 
 
+class NoDshError(HealthError):
+    """DSH is missing or does not start, so no trial can run."""
+
+
 class Harness:
     """Asks DSH for its version and its merged configuration, neither of which calls a model."""
 
@@ -27,7 +31,7 @@ class Harness:
         found = shutil.which(os.path.expanduser(executable))
         if not found:
             english = f"every trial would be broken: cannot find {executable}. Put DSH on PATH, or name it with --dsh"
-            raise HealthError(
+            raise NoDshError(
                 say(english, f"所有试验都将无法运行：找不到 {executable}。请把 DSH 加入 PATH，或用 --dsh 指定")
             )
         self._executable, self._profile, self._scratch = os.path.abspath(found), profile, scratch
@@ -82,7 +86,7 @@ class Harness:
         done = run_command(command, self._scratch, timeout=120, env=environment(self._scratch), keep=1 << 22)
         if done.exit_code != 0:
             cause = f"`{' '.join(command)}`: {excerpt(done.output, 400) or done.ending}"
-            raise HealthError(say(f"every trial would be broken: {cause}", f"所有试验都将无法运行：{cause}"))
+            raise NoDshError(say(f"every trial would be broken: {cause}", f"所有试验都将无法运行：{cause}"))
         return done.output
 
 

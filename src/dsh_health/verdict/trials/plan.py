@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from time import time
 
+from dsh_health.clock import now_ms
 from dsh_health.compare.changes import setup_changes
 from dsh_health.compare.result import Change, Fingerprint
 from dsh_health.compare.runs import price
@@ -63,16 +63,17 @@ def make_plan(
         "workspaces": {case.name: templates.of(case).digest for case in cases},
     }
     setup = combined(home, project_part(templates.guidance), per_case)
-    earlier = results.manifest()
+    judged = list(filter(is_judged, results.trials()))
+    earlier = results.manifest() if judged else None
     # Running more cases, or fewer, changes nothing for those that have run.
     changes = [c for c in setup_changes(earlier["setup"], setup) if _invalidates(c)] if earlier else []
     afresh = bool(earlier and (restart or changes))
     kept = []
     if earlier and not afresh:
-        setup, kept = combined(earlier["setup"], setup), list(filter(is_judged, results.trials()))
+        setup, kept = combined(earlier["setup"], setup), judged
     done = {(trial["case"], trial["number"]) for trial in kept}
     history = _history(results.root, settings.currency)
-    rates = rates_for(harness.model, settings, round(time() * 1000))
+    rates = rates_for(harness.model, settings, now_ms())
     typical = Spend(total_tokens(_TYPICAL), price(_TYPICAL, rates) if rates else None)
     return Plan(
         results=results,

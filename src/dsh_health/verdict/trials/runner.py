@@ -1,6 +1,5 @@
 """Runs a plan's trials, several at a time, until they are done or there is a reason to stop."""
 
-import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -37,7 +36,7 @@ def run_trials(
     plan: Plan, settings: Settings, *, jobs: int, budget: Budget | None, report: Callable[[Progress], None]
 ) -> RunResult:
     """The one function that spends money. On Ctrl-C or SIGTERM it kills the trials in flight before it lets go."""
-    bench = Bench(plan.harness, plan.results, settings, Purse(budget), threading.Event())
+    bench = Bench(plan, settings, Purse(budget))
     waiting, trials = deque(plan.pending), list[Trial]()
     running: set[Future[Trial]] = set()
     stop: Stop | None = None
@@ -50,15 +49,17 @@ def run_trials(
                     if not bench.purse.admit((case.name, number), seen, plan.guesses[case.name]):
                         break
                     waiting.popleft()
-                    running.add(pool.submit(bench.run, case, number, plan.templates[case.name]))
+                    running.add(pool.submit(bench.run, case, number))
                 if not running:
                     break
                 done, running = wait(running, _TICK_SECONDS, FIRST_COMPLETED)
                 finished = [future.result() for future in done]
                 trials += finished
                 report(Progress(finished, len(trials), len(running), bench.purse.spent))
-                if finished and waiting and not stop:
-                    stop = _reason_to_stop(plan, trials)
+                if bench.outdated.is_set():
+                    stop = "setup-changed"
+                elif waiting and _is_outage(trials):
+                    stop = "outage"
         finally:
             bench.halt.set()
     if not stop and (waiting or any(trial["outcome"] == "stopped" for trial in trials)):
@@ -71,7 +72,5 @@ def _spends_of(case: str, trials: list[Trial], currency: str) -> list[Spend]:
     return [Spend(trial["tokens"], trial["cost"]) for trial in alike]
 
 
-def _reason_to_stop(plan: Plan, trials: list[Trial]) -> Stop | None:
-    if len(trials) >= _OUTAGE and all(trial["outcome"] == "broken" for trial in trials[-_OUTAGE:]):
-        return "outage"
-    return "setup-changed" if plan.harness.fingerprint() != plan.home else None
+def _is_outage(trials: list[Trial]) -> bool:
+    return len(trials) >= _OUTAGE and all(trial["outcome"] == "broken" for trial in trials[-_OUTAGE:])

@@ -1,5 +1,6 @@
 """The start of a case, from a session that went wrong."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,11 +37,17 @@ def seed_from(located: Located, root: Path, settings: Settings) -> Seed:
     folder = Path(activity.cwd).resolve() if activity.cwd else None
     if folder and folder.is_relative_to(root):
         values["workspace"] = folder.relative_to(root).as_posix()
+        values["task"] = _with_relative_paths(mask(task), {str(activity.cwd), str(folder)})
         values["ref"] = _commit_before(top_of(root), turns[0].start_ms) if turns else None
     else:
         english = "The session ran outside this project, so the workspace is this project as it is now."
         notes.append(say(english, "该会话不是在本项目中运行的，因此工作区取本项目的当前状态。"))
     return Seed(values, notes)
+
+
+def _with_relative_paths(task: str, folders: set[str]) -> str:
+    """A path into the session's own folder would send every trial to the user's working tree."""
+    return re.sub(rf"(?<![\w./-])(?:{'|'.join(map(re.escape, folders))})(?![\w-]|\.\w)", ".", task)
 
 
 def _turns_until_trouble(activity: Activity) -> list[Turn]:

@@ -5,31 +5,34 @@
 """
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import count
+from itertools import count, product
 from pathlib import Path
-from typing import Any, Literal, TypedDict, cast
+from typing import Any, Literal, NamedTuple, TypedDict, cast
 
 from dsh_health.compare.result import Fingerprint
 from dsh_health.errors import HealthError
 from dsh_health.language import say
+from dsh_health.masking import mask
 from dsh_health.summary import Summary
-from dsh_health.verdict.files import damaged, read_json, write_json
+from dsh_health.verdict.files import damaged, now, read_json, write_json
 from dsh_health.verdict.project import DATA_FOLDER, private_folder
 from dsh_health.verdict.snapshots import Snapshot, check_label
+from dsh_health.verdict.trials.budget import Spend
 
 VERSION = 1
+KEPT_OUTPUT = 4000
 PER_CASE = ("cases", "workspaces")  # the sections of a run's fingerprint that have an entry for each case
 
-# "stopped" is a trial cut short by the budget or by the user. Like a broken one, it says nothing and is run again.
+# "stopped" is a trial cut short, or overtaken by a change of setup. Like a broken one, it is run again.
 Outcome = Literal["passed", "failed", "broken", "stopped"]
 
 
 class Manifest(TypedDict):
     version: int
     started_at: str
-    setup: Fingerprint
+    setup: Fingerprint  # empty when DSH could not start
     guards: Snapshot | None
 
 
@@ -45,6 +48,12 @@ class Trial(TypedDict):
     cost: float | None  # as billed
     currency: str
     diagnosis: list[Summary]
+
+
+class Ending(NamedTuple):
+    outcome: Outcome
+    reason: str = ""
+    output: str = ""
 
 
 def is_judged(trial: Trial) -> bool:
@@ -98,10 +107,12 @@ class Results:
         names = (f"{self.label[:58]}-{number}" for number in count(1))
         return next(name for name in names if not self.folder.with_name(name).exists())
 
-    def begin(self, manifest: Manifest, *, afresh: bool) -> None:
-        if afresh:
+    def begin(self, setup: Fingerprint, guards: Snapshot | None, *, afresh: bool) -> None:
+        if not any(map(is_judged, self.trials())):
+            shutil.rmtree(self.folder, ignore_errors=True)  # broken trials of another setup must not linger
+        elif afresh:
             self.folder.rename(self.folder.with_name(self.spare_label()))
-        write_json(self.folder / "run.json", manifest)
+        write_json(self.folder / "run.json", Manifest(version=VERSION, started_at=now(), setup=setup, guards=guards))
 
     def prepare(self, case: str, number: int) -> Path:
         """An empty folder for a trial's logs, in place of whatever an unfinished attempt left."""
@@ -111,8 +122,30 @@ class Results:
         (folder / "sessions").mkdir(parents=True)
         return folder / "sessions"
 
-    def save(self, trial: Trial) -> None:
-        write_json(self.trial_folder(trial["case"], trial["number"]) / "trial.json", trial)
+    def save(self, case: str, number: int, ending: Ending, diagnosis: list[Summary], currency: str) -> Trial:
+        spend = Spend.of(diagnosis)
+        trial = Trial(
+            version=VERSION,
+            case=case,
+            number=number,
+            outcome=ending.outcome,
+            reason=ending.reason,
+            output=mask(ending.output)[-KEPT_OUTPUT:],
+            finished_at=now(),
+            tokens=round(spend.tokens),
+            cost=spend.cost,
+            currency=currency,
+            diagnosis=diagnosis,
+        )
+        write_json(self.trial_folder(case, number) / "trial.json", trial)
+        return trial
+
+    def save_unstarted(self, cases: Iterable[str], repeat: int, reason: str, currency: str) -> None:
+        """Record that DSH could not start, so that a later `verdict diff` fails. Judged trials are left alone."""
+        if not any(map(is_judged, self.trials())):
+            self.begin({}, None, afresh=False)
+            for case, number in product(cases, range(1, repeat + 1)):
+                self.save(case, number, Ending("broken", reason), [], currency)
 
 
 def _read(path: Path, keys: frozenset[str]) -> dict[str, Any] | None:

@@ -4,9 +4,8 @@ import re
 import shutil
 import tempfile
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from dsh_health.compare.runs import family_score
 from dsh_health.language import say, speaking
@@ -14,69 +13,51 @@ from dsh_health.masking import excerpt, mask
 from dsh_health.render.numbers import compact, duration
 from dsh_health.settings import Settings
 from dsh_health.summary import Summary
-from dsh_health.verdict.files import now
 from dsh_health.verdict.processes import Finished, run_command
 from dsh_health.verdict.trials.budget import Purse, Spend
 from dsh_health.verdict.trials.cases import Case
 from dsh_health.verdict.trials.diagnosis import Meter, diagnose
-from dsh_health.verdict.trials.harness import Harness, environment
-from dsh_health.verdict.trials.store import VERSION, Outcome, Results, Trial
+from dsh_health.verdict.trials.harness import environment
+from dsh_health.verdict.trials.plan import Plan
+from dsh_health.verdict.trials.store import KEPT_OUTPUT, Ending, Outcome, Trial
 
 _NOT_FOUND = (127, 9009)
 _MODEL_ERROR = re.compile(r"^dsh: ([A-Z_]+): .*", re.MULTILINE)
 _AGENTS_OWN_ERRORS = ("CONTEXT_WINDOW_EXCEEDED",)
-_KEPT_OUTPUT = 4000
-_READ = 4 * _KEPT_OUTPUT  # more than is kept, so that no credential is cut in two before it is masked
-
-
-class _Ending(NamedTuple):
-    outcome: Outcome
-    reason: str = ""
-    output: str = ""
+_READ = 4 * KEPT_OUTPUT  # more than is kept, so that no credential is cut in two before it is masked
 
 
 @dataclass(frozen=True)
 class Bench:
     """What the trials of one run share. `run` is called from several threads."""
 
-    harness: Harness
-    results: Results
+    plan: Plan
     settings: Settings
     purse: Purse
-    halt: threading.Event
+    halt: threading.Event = field(default_factory=threading.Event)
+    outdated: threading.Event = field(default_factory=threading.Event)  # the setup is no longer the plan's
 
-    def run(self, case: Case, number: int, template: Path) -> Trial:
+    def run(self, case: Case, number: int) -> Trial:
         """Run a trial that the purse has admitted, and store it."""
+        results, template = self.plan.results, self.plan.templates[case.name]
         with speaking(self.settings.language):
-            sessions = self.results.prepare(case.name, number)
+            sessions = results.prepare(case.name, number)
             with tempfile.TemporaryDirectory(prefix="verdict-", ignore_cleanup_errors=True) as scratch:
                 workspace = shutil.copytree(template, Path(scratch).resolve() / "workspace", symlinks=True)
                 ending, diagnosis = self._play(case, number, workspace, sessions)
-            spend = Spend.of(diagnosis)
-            trial = Trial(
-                version=VERSION,
-                case=case.name,
-                number=number,
-                outcome=ending.outcome,
-                reason=ending.reason,
-                output=mask(ending.output)[-_KEPT_OUTPUT:],
-                finished_at=now(),
-                tokens=round(spend.tokens),
-                cost=spend.cost,
-                currency=self.settings.currency,
-                diagnosis=diagnosis,
-            )
-            self.results.save(trial)
-            self.purse.settle((case.name, number), spend)
-            return trial
+            self.purse.settle((case.name, number), Spend.of(diagnosis))
+            return results.save(case.name, number, ending, diagnosis, self.settings.currency)
 
-    def _play(self, case: Case, number: int, workspace: Path, sessions: Path) -> tuple[_Ending, list[Summary]]:
+    def _play(self, case: Case, number: int, workspace: Path, sessions: Path) -> tuple[Ending, list[Summary]]:
         if case.setup and (done := self._shell(case, case.setup, workspace)).exit_code != 0:
-            reason = say("the set-up command ", "准备命令") + _how_it_ended(done)
-            return self._stopped() if done.ending == "stopped" else _Ending("broken", reason, done.output), []
+            reason = say("the set-up command ", "准备命令") + _how_it_ended(done) + _last_words(done)
+            return self._stopped() if done.ending == "stopped" else Ending("broken", reason, done.output), []
         done = self._agent(case, number, workspace, sessions)
         diagnosis = diagnose(sessions, self.settings)
         self.purse.settle((case.name, number), Spend.of(diagnosis))
+        if self.plan.harness.fingerprint() != self.plan.home:
+            self.outdated.set()
+            return Ending("stopped", say("the setup changed meanwhile", "配置在此期间发生了变化")), diagnosis
         return self._agent_ending(case, done, diagnosis) or self._check(case, workspace, diagnosis), diagnosis
 
     def _shell(self, case: Case, command: str, workspace: Path) -> Finished:
@@ -95,7 +76,7 @@ class Bench:
             task.write(case.task.encode())
             task.seek(0)
             return run_command(
-                self.harness.command(sessions, workspace.parent),
+                self.plan.harness.command(sessions, workspace.parent),
                 workspace,
                 timeout=case.time_cap,
                 env=environment(workspace),
@@ -104,51 +85,51 @@ class Bench:
                 keep=_READ,
             )
 
-    def _agent_ending(self, case: Case, done: Finished, diagnosis: list[Summary]) -> _Ending | None:
+    def _agent_ending(self, case: Case, done: Finished, diagnosis: list[Summary]) -> Ending | None:
         """How the trial ends without its check, if it does."""
         tokens = Spend.of(diagnosis).tokens
         if tokens > case.token_cap:
             cap = compact(case.token_cap)
-            return _Ending("failed", say(f"over the limit of {cap} tokens", f"超过 {cap} token 的上限"), done.output)
+            return Ending("failed", say(f"over the limit of {cap} tokens", f"超过 {cap} token 的上限"), done.output)
         if done.ending == "stopped":
             return self._stopped()
         if done.ending == "timeout":
             cap = duration(case.time_cap * 1000)
             if not tokens or any(s["open_turn"] and s["open_turn"]["waiting_for"] == "retry" for s in diagnosis):
-                return _Ending(
+                return Ending(
                     "broken", say(f"the model did not answer in {cap}", f"模型在 {cap} 内没有应答"), done.output
                 )
-            return _Ending("failed", say(f"over the limit of {cap}", f"超过 {cap} 的时间上限"), done.output)
+            return Ending("failed", say(f"over the limit of {cap}", f"超过 {cap} 的时间上限"), done.output)
         if done.exit_code != 0 and (errors := list(_MODEL_ERROR.finditer(done.output))):
             outcome: Outcome = "failed" if errors[-1][1] in _AGENTS_OWN_ERRORS else "broken"
-            return _Ending(outcome, excerpt(errors[-1][0], 300), done.output)
+            return Ending(outcome, excerpt(errors[-1][0], 300), done.output)
         # DSH also exits 1 when the model runs out of output tokens, which is the agent's doing and may yet pass.
         finished = [s for s in diagnosis if s["steps"] and not s["subagent"] and not s["open_turn"]]
         if not finished or done.exit_code not in (0, 1):
             reason = say(
                 f"DSH {_how_it_ended(done)} with no finished session", f"DSH {_how_it_ended(done)}，且没有完成的会话"
             )
-            return _Ending("broken", reason, done.output)
+            return Ending("broken", reason + _last_words(done), done.output)
         return None
 
-    def _check(self, case: Case, workspace: Path, diagnosis: list[Summary]) -> _Ending:
+    def _check(self, case: Case, workspace: Path, diagnosis: list[Summary]) -> Ending:
         done = self._shell(case, case.check, workspace)
         if done.ending == "stopped":
             return self._stopped()
         if done.ending == "unstartable" or _lacks_program(case.check, done):
             reason = say("the check could not run: ", "检查命令无法运行：") + excerpt(done.output, 200)
-            return _Ending("broken", reason, done.output)
+            return Ending("broken", reason, done.output)
         if done.exit_code != 0:
-            return _Ending("failed", say("the check ", "检查命令") + _how_it_ended(done), done.output)
+            return Ending("failed", say("the check ", "检查命令") + _how_it_ended(done), done.output)
         if case.min_score is not None and (score := family_score(diagnosis)) < case.min_score:
-            return _Ending(
+            return Ending(
                 "failed", say(f"score {score} is below {case.min_score}", f"得分 {score} 低于 {case.min_score}")
             )
-        return _Ending("passed", "", done.output)
+        return Ending("passed", "", done.output)
 
-    def _stopped(self) -> _Ending:
+    def _stopped(self) -> Ending:
         reason = say("interrupted", "已中断") if self.halt.is_set() else say("the budget ran out", "预算已用完")
-        return _Ending("stopped", reason)
+        return Ending("stopped", reason)
 
 
 def _how_it_ended(done: Finished) -> str:
@@ -157,6 +138,11 @@ def _how_it_ended(done: Finished) -> str:
     if done.ending == "unstartable":
         return say("could not start", "无法启动")
     return say(f"exited {done.exit_code}", f"退出码为 {done.exit_code}")
+
+
+def _last_words(done: Finished) -> str:
+    line = excerpt(mask(done.output).strip().rpartition("\n")[2], 160)
+    return f": {line}" if line else ""
 
 
 def _lacks_program(command: str, done: Finished) -> bool:

@@ -42,7 +42,8 @@ class Templates:
         self._built: dict[tuple[PurePosixPath, str | None], Template] = {}
         source = self._tree(setup_from)
         self.guidance = guidance_at(source, self._tree(None)) if setup_from else guidance_in(source)
-        self._ledger = source.folder / root.relative_to(self._top) / DATA_FOLDER / "ledger.json"
+        ledger = source.folder / root.relative_to(self._top) / DATA_FOLDER / "ledger.json"
+        self._ledger = ledger if ledger.is_file() and stays_inside(ledger, source.folder) else None
 
     def _tree(self, ref: str | None) -> Tree:
         if ref and ref not in self._trees:
@@ -79,7 +80,7 @@ class Templates:
                     file.write(b"\n\n" * bool(file.tell()) + source.read_bytes())
             elif workspace in place.parents and (target := folder / place.relative_to(workspace)).parent.is_dir():
                 _copy_file(source, target)
-        if self._ledger.is_file():  # AGENTS.md tells the agent to run `verdict check`
+        if self._ledger:  # AGENTS.md tells the agent to run `verdict check`
             _copy_file(self._ledger, folder / DATA_FOLDER / self._ledger.name)
 
 
