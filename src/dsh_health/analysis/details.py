@@ -29,13 +29,15 @@ class Details(NamedTuple):
     compactions: pa.Table
 
 
-def detail_tables(logs: list[Log], settings: Settings) -> Details:
+def detail_tables(logs: list[Log], settings: Settings, progress: Callable[[int, int], None] | None = None) -> Details:
     results: dict[Log, Outcome] = {}
     batches: list[tuple[list[Log], Tables]] = []
     with speaking(settings.language), decoding(logs) as decoded_batches:
         for decoded in decoded_batches:
             results |= diagnose(decoded, settings)
             batches.append((decoded.logs, Tables(decoded.columns)))
+            if progress:
+                progress(len(results), len(logs))
         scan = assemble(results.values())
     # Of a session's copies only one is in the scan. It is known by where it is stored.
     kept = {(session["path"], session["member"], session["id"]): row for row, session in enumerate(scan.sessions)}
