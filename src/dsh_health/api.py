@@ -63,7 +63,7 @@ def load(
     with speaking(language):
         settings = _settings(config, currency, language)
         found = discover(_paths(root), _paths(sqlite))
-        return log_tables(detail_tables(found.logs, settings), found.unreadable)
+        return log_tables(detail_tables(found.logs, settings), found)
 
 
 def report(

@@ -48,7 +48,7 @@ def test_the_tables_join_and_add_up_even_when_ids_collide():
     query = """
         SELECT (SELECT count(*) FROM calls c WHERE c.session = s.session),
                (SELECT sum(output_tokens) FROM requests r WHERE r.session = s.session),
-               (SELECT abs(sum(r.cost) - any_value(s.cost)) < 1e-8 FROM requests r WHERE r.session = s.session)
+               abs(s.cost - (SELECT sum(r.cost) FROM requests r WHERE r.session = s.session)) < 1e-8
         FROM sessions s ORDER BY cwd"""
     assert database.sql(query).fetchall() == [
         (s.tool_calls + s.nested_calls, s.tokens["output"], True) for s in written
@@ -74,6 +74,7 @@ def test_export_writes_those_tables_and_replaces_its_own_files():
     assert cli.dsh_health("export", "out/tables", "--root", DEMO_HOME, "--project", "商城").returncode == 0
     assert parquet.read_table("out/tables/sessions.parquet")["id"].to_pylist() == ["demo-chinese"]
     assert cli.dsh_health("export", "out/tables", "--root", DEMO_HOME).returncode == 0
+    assert cli.dsh_health("export", "out/tables").returncode == 1, "no sessions, so the last export stays"
     tables = dsh_health.load(DEMO_HOME).tables()
     assert {path.stem: parquet.read_table(path).to_pylist() for path in Path("out/tables").iterdir()} == {
         name: table.to_pylist() for name, table in tables.items()

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from fixtures.writer import DAY, START, Session, Usage, frames, write_log
+from fixtures.writer import DAY, START, Session, Usage, frames, write_log, write_sqlite
 from tests.cli.terminal import cells
 from tests.support.cli import dsh_health, dsh_health_json
 from tests.support.paths import DEMO_HOME
@@ -210,3 +210,28 @@ def test_the_suggested_command_works_and_a_short_id_is_a_unique_prefix():
     assert uuid + "6" in text
     assert text.splitlines()[-1] == "dsh-health report session-99999999 --root logs"
     assert "repeat" in dsh_health(*text.splitlines()[-1].split()[1:]).stdout
+
+
+def test_the_suggested_command_finds_a_session_in_a_database_whose_id_is_taken():
+    write_log(healthy("task", created_at=START - DAY), "logs")
+    write_sqlite([looping("task", 0), healthy("other", 0)], "logs/store.db")
+    suggested = dsh_health("--root", "logs").stdout.splitlines()[-1]
+    assert "repeat" in dsh_health(*suggested.split()[1:]).stdout
+
+
+def test_sessions_that_share_an_id_show_the_folders_that_tell_them_apart():
+    for n, folder in enumerate(("old/try-1", "old/try-2", "new/try-1")):
+        write_log(healthy("task", created_at=START - n), f"runs/{folder}/sessions")
+    header, *rows = dsh_health("--root", "runs").stdout.split("\n\n")[1].splitlines()
+    assert [row.split()[2] for row in (header, *rows)] == ["In", "old/try-1", "old/try-2", "new/try-1"]
+    assert "old/try-2" in dsh_health("--root", "runs", "--group-by", "tree").stdout
+    assert len({group["path"] for group in dsh_health_json("--root", "runs", "--group-by", "tree")["groups"]}) == 3
+    assert " In " not in dsh_health("--root", "runs/new").stdout
+
+
+@pytest.mark.parametrize(("sort", "title"), [("time", "Age"), ("tokens", "Tokens")])
+def test_a_narrow_terminal_keeps_the_sorted_column_and_whole_alarm_names(sort, title):
+    table = dsh_health("--root", DEMO_HOME, "--sort", sort, env={"COLUMNS": 62}).stdout.split("\n\n")[1]
+    assert title in table.splitlines()[0]
+    assert "compaction-failure" in table
+    assert max(map(cells, table.splitlines())) <= 62

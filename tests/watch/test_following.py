@@ -10,11 +10,11 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from dsh_health.analysis.lookup import locate
-from dsh_health.analysis.report import report
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dsh_health.analysis.lookup import locate
+from dsh_health.analysis.report import report
 from dsh_health.analysis.watch import Alarm, Failure, Removed, Update, Watch
 from dsh_health.settings import Settings
 from fixtures.writer import DAY, Call, Session, append_sqlite, bash, frames, plain, read, write_log, write_sqlite

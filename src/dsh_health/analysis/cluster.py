@@ -1,26 +1,25 @@
 """Running a scan's batches on a Dask cluster that sees the same files."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 from dsh_health import __version__
 from dsh_health.analysis.batch import summarise
+from dsh_health.analysis.scan import RunBatches
 from dsh_health.errors import HealthError
 from dsh_health.language import say
 from dsh_health.settings import Settings
 from dsh_health.stores import Log
-from dsh_health.summary import Summary, Unreadable
+from dsh_health.summary import Outcome
 
 if TYPE_CHECKING:
     from distributed import Client
 
 _FIRST_WORKER_S = 120
 
-_Results = Iterator[list[Summary | Unreadable]]
 
-
-def on_cluster(scheduler: "str | Client") -> Callable[[list[list[Log]], Settings], _Results]:
+def on_cluster(scheduler: "str | Client") -> RunBatches:
     """A `run_batches` for `scan`. Dask gives a lost worker's batches to another."""
     try:
         import distributed
@@ -29,7 +28,7 @@ def on_cluster(scheduler: "str | Client") -> Callable[[list[list[Log]], Settings
         raise HealthError(say(english, "使用调度器需要 Dask：请安装 dsh-health 的 dask 附加依赖。")) from error
     connect: Any = distributed.Client
 
-    def run_batches(batches: list[list[Log]], settings: Settings) -> _Results:
+    def run_batches(batches: list[list[Log]], settings: Settings) -> Iterator[list[Outcome]]:
         with ExitStack() as stack:
             try:
                 client: Any = scheduler
@@ -52,7 +51,7 @@ def on_cluster(scheduler: "str | Client") -> Callable[[list[list[Log]], Settings
     return run_batches
 
 
-def _summarise_remotely(logs: list[Log], settings: Settings, version: str) -> list[Summary | Unreadable]:
+def _summarise_remotely(logs: list[Log], settings: Settings, version: str) -> list[Outcome]:
     if version != __version__:
         raise HealthError(f"a worker has dsh-health {__version__}, not {version}")
     return summarise(logs, settings)

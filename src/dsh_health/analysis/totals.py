@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from operator import itemgetter
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from dsh_health.family import trees
 from dsh_health.summary import Cost, Finding, Summary, Tokens, ToolProfile, Tree, Usage, band, is_alarm, total_tokens
@@ -42,6 +42,7 @@ class Totals(TypedDict):
 
 class Group(TypedDict):
     key: str | None
+    path: NotRequired[str]  # of a tree's root, whose id may not be unique
     sessions: int
     alarmed_sessions: int
     lowest_score: int
@@ -75,7 +76,10 @@ def totals(sessions: Sequence[Summary], currency: str) -> Totals:
 
 def groups(sessions: Sequence[Summary], by: Grouping, currency: str) -> list[Group]:
     """Days, the latest first; other groups, the costliest first. A session counts for each model and day it used."""
-    found = [_group(key, members, currency) for key, members in _split(sessions, by)]
+    if by == "tree":
+        found = [_tree_group(tree, currency) for tree in trees(sessions)]
+    else:
+        found = [_group(key, members, currency) for key, members in _split(sessions, by).items()]
     if by == "day":
         return sorted(found, key=lambda group: group["key"] or "", reverse=True)
     return sorted(found, key=lambda group: (amount(group["cost"]), total_tokens(group["tokens"])), reverse=True)
@@ -89,9 +93,11 @@ def amount(cost: Cost | None) -> float:
 _Members = list[tuple[Summary, list[Usage]]]
 
 
-def _split(sessions: Sequence[Summary], by: Grouping) -> list[tuple[str | None, _Members]]:
-    if by == "tree":
-        return [(tree[0]["id"], [(member, member["usage"]) for member in tree]) for tree in trees(sessions)]
+def _tree_group(tree: list[Summary], currency: str) -> Group:
+    return _group(tree[0]["id"], [(member, member["usage"]) for member in tree], currency) | {"path": tree[0]["path"]}
+
+
+def _split(sessions: Sequence[Summary], by: Literal["project", "model", "day"]) -> dict[str | None, _Members]:
     members: defaultdict[str | None, _Members] = defaultdict(list)
     for session in sessions:
         shares: defaultdict[str | None, list[Usage]] = defaultdict(list)
@@ -103,7 +109,7 @@ def _split(sessions: Sequence[Summary], by: Grouping) -> list[tuple[str | None, 
         idle = (session["created_at"] or "")[:10] if by == "day" else next(iter(session["models"]), "")
         for key, share in (shares or {idle or None: []}).items():
             members[key].append((session, share))
-    return list(members.items())
+    return members
 
 
 def _group(key: str | None, members: _Members, currency: str) -> Group:

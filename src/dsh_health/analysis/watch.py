@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, Self
 
 from dsh_health.analysis.follow import Follower
 from dsh_health.analysis.monitor import Changes, LogKey, Monitor, key_of
+from dsh_health.analysis.present import is_overdue
 from dsh_health.clock import now_ms
 from dsh_health.errors import HealthError
 from dsh_health.settings import Settings
@@ -57,7 +58,7 @@ def state_of(session: Summary, at_ms: int) -> State:
         return "idle"
     if turn["patience_ms"] is None:
         return "waiting"
-    return "silent" if at_ms - turn["silent_since_ms"] > turn["patience_ms"] else "running"
+    return "silent" if is_overdue(turn, at_ms) else "running"
 
 
 @dataclass
@@ -65,6 +66,10 @@ class _Followed:
     follower: Follower
     changed_at: float = 0
     status: Status | None = None
+
+    def is_dormant(self) -> bool:
+        is_running = self.status is not None and self.status.state == "running"
+        return not is_running and time.monotonic() - self.changed_at > _KEEP_S
 
 
 class Watch:
@@ -75,7 +80,7 @@ class Watch:
         self._settings, self._everything = settings, everything
         self._followed: dict[LogKey, _Followed] = {}
         # Kept by session, not by log, so that a copy or a new generation repeats no alarm.
-        self._announced: dict[tuple[str, str | None], list[Finding]] = {}
+        self._announced: dict[tuple[str, int | None], list[Finding]] = {}
         self._failures: set[tuple[str, str]] = set()
         found = monitor.start()
         recent = [log for log in found.changed if not everything or time.time() * 1000 - log.modified_ms < _RECENT_MS]
@@ -93,9 +98,8 @@ class Watch:
             return other.kind == "file" and other.path.startswith(os.path.join(path.parent, "session."))
 
         # DSH writes a session's next generation beside this one, under another name.
-        if is_generation(log) and list(map(key_of, filter(is_generation, discover([path.parent]).logs))) == [
-            key_of(log)
-        ]:
+        siblings = discover([path.parent]).logs if is_generation(log) else []
+        if [key_of(other) for other in siblings if is_generation(other)] == [key_of(log)]:
             return cls(Monitor([path.parent], [], is_generation), settings, everything=False)
         return cls(Monitor([path], [], lambda other: other.member == log.member), settings, everything=False)
 
@@ -103,7 +107,7 @@ class Watch:
     def statuses(self) -> list[Status]:
         """The sessions being followed, the most recently updated first."""
         found = [followed.status for followed in self._followed.values() if followed.status]
-        return sorted(found, key=lambda status: status.session["updated_at"] or "", reverse=True)
+        return sorted(found, key=lambda status: status.session["updated_ms"] or 0, reverse=True)
 
     def poll(self) -> Iterator[Event]:
         changes = self._history or self.monitor.poll({path for path, _ in self._followed})
@@ -121,9 +125,8 @@ class Watch:
             status = followed.status
             if status and state_of(status.session, at_ms) != status.state:
                 yield from self._read(followed, self.monitor.logs[key])
-            elif self._everything and time.monotonic() - followed.changed_at > _KEEP_S:
-                if not status or status.state != "running":
-                    del self._followed[key]
+            elif self._everything and followed.is_dormant():
+                del self._followed[key]
 
     def _read(self, followed: _Followed, log: Log) -> Iterator[Event]:
         at_ms = now_ms()
@@ -134,18 +137,13 @@ class Watch:
             if log.size:  # an empty log is about to get its header
                 yield from self._fail({"path": log.path, "error": str(error)})
             return
-        before, followed.status = (
-            followed.status,
-            Status(session, state_of(session, at_ms), followed.follower.decoded_bytes),
-        )
+        before, status = followed.status, Status(session, state_of(session, at_ms), followed.follower.decoded_bytes)
+        followed.status = status
         if alarms := list(filter(is_alarm, session["findings"])):
             announced = self._announced.setdefault(_identity(session), [])
             yield from (Alarm(session, finding) for finding in _unannounced(alarms, announced))
-        same = before is not None and (before.state, before.session["score"]) == (
-            followed.status.state,
-            session["score"],
-        )
-        yield Update(followed.status, notable=not same)
+        same = before is not None and (before.state, before.session["score"]) == (status.state, session["score"])
+        yield Update(status, notable=not same)
 
     def _remove(self, gone: Sequence[LogKey]) -> Iterator[Removed]:
         lost = [status.session for key in gone if key in self._followed and (status := self._followed.pop(key).status)]
@@ -158,8 +156,8 @@ class Watch:
             yield Failure(log)
 
 
-def _identity(session: Summary) -> tuple[str, str | None]:
-    return session["id"], session["created_at"]
+def _identity(session: Summary) -> tuple[str, int | None]:
+    return session["id"], session["created_ms"]
 
 
 def _unannounced(alarms: list[Finding], announced: list[Finding]) -> list[Finding]:

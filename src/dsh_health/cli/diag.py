@@ -1,7 +1,7 @@
 import click
 
 from dsh_health.analysis.diagnostics import diagnostics
-from dsh_health.cli.options import Shared, shared_options
+from dsh_health.cli.options import Shared, about_session, shared_options
 from dsh_health.cli.output import show, show_json
 from dsh_health.cli.plumbing import examples
 from dsh_health.language import say
@@ -9,10 +9,11 @@ from dsh_health.language import say
 
 @shared_options("text", "json", "md")
 @click.command(
-    help=say(
-        "Show how a log is stored: its header, events by type, frames, provenance and damage.\n\n"
-        "SESSION is an id, a unique prefix of one, `latest`, or the path of a log or an exported ZIP.",
-        "显示日志的存储情况：头部、各类事件、帧、来源关系和损坏。\n\nSESSION 可以是 id、唯一前缀、latest，或日志、导出 ZIP 的路径。",
+    help=about_session(
+        say(
+            "Show how a log is stored: its header, events by type, frames, provenance and damage.",
+            "显示日志的存储情况：头部、各类事件、帧、来源关系和损坏。",
+        )
     ),
     epilog=examples("dsh-health diag latest", "dsh-health diag s1 --sqlite sessions.db --format json"),
 )

@@ -6,12 +6,14 @@ import click
 from dsh_health.cli.filters import Filters, filter_options
 from dsh_health.cli.options import Shared, UserPath, shared_options
 from dsh_health.cli.output import show, show_json
-from dsh_health.cli.plumbing import examples
+from dsh_health.cli.plumbing import examples, note
+from dsh_health.cli.progress import progress_bar
 from dsh_health.cli.scanning import filtered_scan, note_unreadable
 from dsh_health.errors import HealthError
 from dsh_health.home import dsh_home
 from dsh_health.language import say
 from dsh_health.render.document import Column, Table
+from dsh_health.stores import Discovery
 
 
 @shared_options("text", "json", "md")
@@ -32,10 +34,19 @@ def command(shared: Shared, folder: Path, since: datetime | None, until: datetim
 
     settings, found = shared.settings(), shared.discover()
     _require_suitable(folder, found.searched)
-    chosen = filtered_scan(shared, found, settings, Filters(since, until, project))
-    details = detail_tables([log_of(session) for session in chosen.sessions], settings)
-    note_unreadable(chosen.unreadable + details.scan.unreadable)
-    tables = log_tables(details, chosen.unreadable).tables()
+    filters = Filters(since, until, project)
+    if any(filters) or not found.logs:
+        chosen = filtered_scan(shared, found, settings, filters)
+        found = Discovery([log_of(session) for session in chosen.sessions], chosen.unreadable, [])
+    with progress_bar() as progress:
+        details = detail_tables(found.logs, settings, progress)
+    result = log_tables(details, found)
+    for text in result.notes:
+        note(text)
+    note_unreadable(found.unreadable + details.scan.unreadable)
+    if not details.scan.sessions:  # more likely a slip than a wish to empty an earlier export
+        raise HealthError(say("There is no session to export.", "没有可导出的会话。"))
+    tables = result.tables()
     paths = write_parquet(tables, folder)
     if shared.format == "json":
         show_json({"tables": [{"name": name, "path": str(paths[name]), "rows": len(tables[name])} for name in tables]})

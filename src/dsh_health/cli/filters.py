@@ -15,7 +15,7 @@ from dsh_health.summary import Summary
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
-class Moment(click.ParamType):
+class Moment(click.ParamType[datetime]):
     """A date, a time, or so long ago. Without a zone it is local, and a bare date means `time_of_day` on it."""
 
     name = "when"
@@ -54,10 +54,12 @@ class Filters(NamedTuple):
 
     def apply(self, sessions: list[Summary]) -> list[Summary]:
         """The sessions of the project that were active at some point of the period."""
-        if since := self.since:
-            sessions = [s for s in sessions if (last := s["updated_at"]) and datetime.fromisoformat(last) >= since]
-        if until := self.until:
-            sessions = [s for s in sessions if (first := s["created_at"]) and datetime.fromisoformat(first) <= until]
+        if self.since:
+            since = self.since.timestamp() * 1000
+            sessions = [s for s in sessions if s["updated_ms"] is not None and s["updated_ms"] >= since]
+        if self.until:
+            until = self.until.timestamp() * 1000
+            sessions = [s for s in sessions if s["created_ms"] is not None and s["created_ms"] <= until]
         if project := self.project:
             folders = {cwd for cwd in {s["cwd"] for s in sessions} if cwd and _in_project(cwd, project)}
             sessions = [s for s in sessions if s["cwd"] in folders]

@@ -45,8 +45,9 @@ class Shared(NamedTuple):
         return locate(session, self.roots, self.sqlite)
 
     def store_arguments(self) -> list[str]:
-        """What a suggested command needs in order to find the same sessions."""
+        """What a suggested command needs in order to find the same sessions and judge them alike."""
         named = [("--root", path) for path in self.roots] + [("--sqlite", path) for path in self.sqlite]
+        named += [("--config", self.config)] if self.config else []
         return [str(word) for pair in named for word in pair]
 
 
@@ -60,6 +61,14 @@ class UserPath(click.Path):
         if value == "":  # usually an unset shell variable, and Path would take it for the working directory
             self.fail(say("the path is empty.", "路径为空。"), param, ctx)
         return Path(expanduser(value))
+
+
+def about_session(purpose: str) -> str:
+    """The help of a command that takes a SESSION."""
+    return f"{purpose}\n\n" + say(
+        "SESSION is an id, a unique prefix of one, `latest`, or the path of a log or an exported ZIP.",
+        "SESSION 可以是 id、唯一前缀、latest，或日志、导出 ZIP 的路径。",
+    )
 
 
 def shared_parameters(formats: Sequence[str]) -> list[click.Parameter]:

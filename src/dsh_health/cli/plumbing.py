@@ -30,7 +30,8 @@ class LazyGroup(click.Group):
     def __init__(
         self, *args: Any, lazy: Mapping[str, tuple[str, str]] | None = None, default: str | None = None, **kwargs: Any
     ) -> None:
-        super().__init__(*args, no_args_is_help=default is None, **kwargs)
+        super().__init__(*args, **kwargs)
+        self.no_args_is_help = default is None
         self._modules = {name: module for name, (module, _) in (lazy or {}).items()}
         self._default = default
         for name, (_, summary) in (lazy or {}).items():

@@ -1,7 +1,7 @@
 import click
 
 from dsh_health.analysis.report import report
-from dsh_health.cli.options import FORMATS, Shared, shared_options
+from dsh_health.cli.options import FORMATS, Shared, about_session, shared_options
 from dsh_health.cli.output import show, show_json
 from dsh_health.cli.plumbing import emit, examples
 from dsh_health.language import say
@@ -10,10 +10,11 @@ from dsh_health.summary import YELLOW_FROM
 
 @shared_options(*FORMATS)
 @click.command(
-    help=say(
-        "Explain one session: what went wrong, where, and what to do.\n\n"
-        "SESSION is an id, a unique prefix of one, `latest`, or the path of a log or an exported ZIP.",
-        "解释一个会话：出了什么问题、在哪里、该怎么办。\n\nSESSION 可以是 id、唯一前缀、latest，或日志、导出 ZIP 的路径。",
+    help=about_session(
+        say(
+            "Explain one session: what went wrong, where, and what to do.",
+            "解释一个会话：出了什么问题、在哪里、该怎么办。",
+        )
     ),
     epilog=examples("dsh-health report latest", "dsh-health report dsh-session-s1.zip --format html > s1.html"),
 )

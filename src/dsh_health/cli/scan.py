@@ -100,7 +100,8 @@ def command(
 
         rows = _ROWS_FOR_READING if limit is None else limit or None
         sums = totals(result.sessions, settings.currency)
-        if blocks := scan_view(result, sums, group_by, grouped, rows, settings.currency, shared.store_arguments()):
+        blocks = scan_view(result, sums, group_by, grouped, sort, rows, settings.currency, shared.store_arguments())
+        if blocks:
             show(blocks, shared.format)
     else:
         _print_data(shared.format, result, group_by, grouped, limit or None, settings.currency)

@@ -24,20 +24,14 @@ def filtered_scan(
 ) -> Scan:
     """Scan with progress, and say on stderr what was left out, or why nothing is left."""
     filters.check()
-    with progress_bar() as progress:
-        if scheduler is None:
-            result = scan(found, settings, cache=not shared.no_cache, max_scan=max_scan, progress=progress)
-        else:
-            from dsh_health.analysis.cluster import on_cluster
+    run_batches = None
+    if scheduler is not None:
+        from dsh_health.analysis.cluster import on_cluster
 
-            result = scan(
-                found,
-                settings,
-                cache=not shared.no_cache,
-                max_scan=max_scan,
-                progress=progress,
-                run_batches=on_cluster(scheduler),
-            )
+        run_batches = on_cluster(scheduler)
+    cache = not shared.no_cache
+    with progress_bar() as progress:
+        result = scan(found, settings, cache=cache, max_scan=max_scan, progress=progress, run_batches=run_batches)
     for text in result.notes:
         note(text)
     kept = filters.apply(result.sessions)
@@ -57,7 +51,8 @@ def _nothing_found(searched: Sequence[str]) -> str:
     places = "".join(f"\n  {place}" for place in searched)
     return say(
         f"No sessions found. Looked in:{places}\n"
-        "If DSH keeps them elsewhere, name the folder with --root PATH or $DSH_HOME,\nor a database with --sqlite PATH.",
+        "If DSH keeps them elsewhere, name the folder with --root PATH or $DSH_HOME,\n"
+        "or a database with --sqlite PATH.",
         f"没有找到会话。已查找：{places}\n如果 DSH 把会话存在别处，请用 --root PATH 或 $DSH_HOME 指定目录，\n"
         "或用 --sqlite PATH 指定数据库。",
     )
@@ -67,5 +62,6 @@ def _nothing_matches(scanned: int) -> str:
     return say(
         f"No sessions match the filters, out of {counted(scanned, 'session')}.\n"
         "Use --group-by project or --group-by day, without filters, to see what there is.",
-        f"{scanned:,} 个会话中没有符合筛选条件的。\n去掉筛选条件，用 --group-by project 或 --group-by day 查看现有会话。",
+        f"{scanned:,} 个会话中没有符合筛选条件的。\n"
+        "去掉筛选条件，用 --group-by project 或 --group-by day 查看现有会话。",
     )

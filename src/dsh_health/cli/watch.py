@@ -7,7 +7,7 @@ from time import sleep
 import click
 
 from dsh_health.analysis.watch import Alarm, Event, Update, Watch
-from dsh_health.cli.options import Shared, shared_options
+from dsh_health.cli.options import Shared, about_session, shared_options
 from dsh_health.cli.output import show_json, terminal_width, wants_colour
 from dsh_health.cli.plumbing import emit, examples, note
 from dsh_health.clock import now_ms
@@ -20,10 +20,11 @@ _LIVE_MARGIN = 6
 
 @shared_options("text", "json")
 @click.command(
-    help=say(
-        "Follow a session as DSH writes it, and announce each alarm once. Ctrl-C stops.\n\n"
-        "SESSION is an id, a unique prefix of one, `latest`, or the path of a log.",
-        "在 DSH 写入时跟踪会话，每个告警通报一次。按 Ctrl-C 停止。\n\nSESSION 可以是 id、唯一前缀、latest 或日志的路径。",
+    help=about_session(
+        say(
+            "Follow a session as DSH writes it, and announce each alarm once. Ctrl-C stops.",
+            "在 DSH 写入时跟踪会话，每个告警通报一次。按 Ctrl-C 停止。",
+        )
     ),
     epilog=examples("dsh-health watch latest", "dsh-health watch --all --format json"),
 )

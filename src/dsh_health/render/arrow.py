@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from dsh_health.analysis.details import Details
 from dsh_health.render.columns import SESSION, Columns, Kind, fields
-from dsh_health.summary import Scan, Unreadable
+from dsh_health.stores import Discovery
+from dsh_health.summary import Scan
 
 _TYPES: dict[Kind, pa.DataType] = {
     "text": pa.string(),
@@ -66,8 +67,9 @@ def scan_tables(scan: Scan) -> ScanTables:
     )
 
 
-def log_tables(details: Details, also_unreadable: Sequence[Unreadable]) -> LogTables:
-    base = scan_tables(details.scan._replace(unreadable=[*also_unreadable, *details.scan.unreadable]))
+def log_tables(details: Details, found: Discovery) -> LogTables:
+    sessions, unreadable, notes = details.scan
+    base = scan_tables(Scan(sessions, [*found.unreadable, *unreadable], [*found.notes, *notes]))
     ids = base.sessions["id"]
     events = [
         table.add_column(1, "session_id", ids.take(table["session"]))

@@ -13,7 +13,7 @@ _PROVENANCE_SHOWN = 20
 
 def diag_view(log: Diagnostics) -> list[Block]:
     state = Span(say("damaged", "有损坏"), "yellow") if log["damage"] else Span(say("no damage", "没有损坏"), "green")
-    header = [
+    header: list[Block] = [
         Item(Span(key, "dim"), [value if isinstance(value, str) else json.dumps(value)])
         for key, value in log["header"].items()
     ]

@@ -42,7 +42,7 @@ class Column(NamedTuple):
     title: str
     right: bool = False
     shrink_to: int | None = None  # a narrow terminal may cut its cells down to this width
-    optional: bool = False  # a terminal that is still too narrow drops it, the last such column first
+    optional: bool = False  # shown only if there is room for it; the earlier of two has the better claim
     keep_end: bool = False  # a cut takes the start of a cell, which suits paths
 
 

@@ -38,8 +38,10 @@ def alarm_kinds(session: Summary) -> list[str]:
 
 
 def alarms_cell(session: Summary) -> Span:
-    kinds = alarm_kinds(session)
-    return Span(", ".join(kinds), _SEVERITY_STYLES[session["findings"][0]["severity"]] if kinds else "plain")
+    """The worst kind in full, and how many others there are."""
+    worst, *others = alarm_kinds(session) or [""]
+    style = _SEVERITY_STYLES[session["findings"][0]["severity"]] if worst else "plain"
+    return Span(f"{worst} +{len(others)}" if others else worst, style)
 
 
 def tokens_cell(tokens: Tokens, too_low: bool) -> str:

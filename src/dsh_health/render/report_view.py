@@ -1,7 +1,8 @@
 """One session for reading: the verdict, what went wrong and where, what to do, and then the figures."""
 
-from collections import defaultdict
+import re
 
+from dsh_health.family import Kin, children_of
 from dsh_health.language import counted, say
 from dsh_health.render import phrases
 from dsh_health.render.document import Block, Cell, Column, Heading, Item, Paragraph, Span, Table, Text
@@ -68,13 +69,20 @@ def _findings(findings: list[Finding], currency: str) -> list[Block]:
     blocks: list[Block] = []
     if alarms:
         blocks += [Heading(say("What went wrong", "出了什么问题")), *(finding_item(f, currency) for f in alarms)]
-        blocks.append(Heading(say("What to do", "该怎么办")))
-        advice = dict.fromkeys((finding["kind"], finding["advice"]) for finding in alarms)
-        blocks += [Item("→", [[Span(kind, "bold"), say(": ", "："), text]]) for kind, text in advice]
+        blocks += [Heading(say("What to do", "该怎么办")), *_advice(alarms)]
     if rest := [finding for finding in findings if not is_alarm(finding)]:
         blocks.append(Heading(say("Worth knowing", "其他提示")))
         blocks += [finding_item(finding, currency, with_advice=True) for finding in rest]
     return blocks
+
+
+def _advice(alarms: list[Finding]) -> list[Item]:
+    """Each piece once, under the kinds that it answers."""
+    kinds: dict[str, dict[str, None]] = {}
+    for alarm in alarms:
+        kinds.setdefault(alarm["advice"], {})[alarm["kind"]] = None
+    colon = say(": ", "：")
+    return [Item("→", [[Span(phrases.listed([*names]), "bold"), colon, text]]) for text, names in kinds.items()]
 
 
 def finding_item(finding: Finding, currency: str, *, with_advice: bool = False) -> Item:
@@ -91,7 +99,9 @@ def finding_item(finding: Finding, currency: str, *, with_advice: bool = False) 
 
 def whereabouts(finding: Finding, currency: str) -> str:
     wasted = phrases.waste(finding, currency) if finding["wasted_tokens"] else None
-    return phrases.dotted(phrases.place(finding["turn"], finding["step"]), wasted)
+    place = phrases.place(finding["turn"], finding["step"])
+    already_said = re.search(rf"{place}(?!\d)", finding["message"])
+    return phrases.dotted(None if already_said else place, wasted)
 
 
 def figures(report: Report, currency: str) -> list[list[Block]]:
@@ -170,7 +180,7 @@ def _plugins(report: Report) -> list[Block]:
 def _tree(report: Report) -> list[Block]:
     if not report["subagents"]:
         return []
-    members = _depth_first(report)
+    members = _with_depths([report, *report["subagents"]])
     ids = phrases.short_ids(session["id"] for _, session in members)
     rows: list[list[Cell]] = [
         [
@@ -193,22 +203,18 @@ def _tree(report: Report) -> list[Block]:
         Column(say("Score", "得分"), right=True),
         Column(say("Session", "会话"), shrink_to=30),
         Column(say("Title", "标题"), shrink_to=12, optional=True),
-        Column(say("Alarms", "告警"), shrink_to=12),
+        Column(say("Alarms", "告警")),
         Column(say("Tokens", "Token"), right=True),
         Column(say("Cost", "费用"), right=True),
     ]
     return [Table(columns, rows)]
 
 
-def _depth_first(report: Report) -> list[tuple[int, Summary]]:
-    children: defaultdict[str | None, list[Summary]] = defaultdict(list)
-    for session in report["subagents"]:
-        children[session["parent"]].append(session)
-    ordered: list[tuple[int, Summary]] = []
-    waiting: list[tuple[int, Summary]] = [(0, report)]
-    while waiting:
-        depth, session = waiting.pop()
-        ordered.append((depth, session))
-        waiting += [(depth + 1, child) for child in reversed(children.pop(session["id"], []))]
-    # What is left descends from a session whose log is gone or unreadable.
-    return ordered + [(1, session) for orphans in children.values() for session in orphans]
+def _with_depths(family: list[Summary]) -> list[tuple[int, Summary]]:
+    """`family` has parents before their children."""
+    children = children_of([Kin.of(session) for session in family])
+    depths = [0] * len(family)
+    for parent in range(len(family)):
+        for child in filter(parent.__lt__, children.get(parent, ())):
+            depths[child] = depths[parent] + 1
+    return list(zip(depths, family, strict=True))

@@ -10,6 +10,7 @@ from dsh_health.language import counted, say
 from dsh_health.render import phrases, report_view, scan_view
 from dsh_health.render.html import page
 from dsh_health.render.numbers import compact, money
+from dsh_health.render.scan_tables import group_cost, group_table
 from dsh_health.summary import Scan, Summary, band, total_tokens
 
 _MOST_DAYS = 90
@@ -32,14 +33,14 @@ def scan_page(
         "scan.html",
         totals=sums,
         tokens=phrases.tokens_cell(sums["tokens"], sums["partial_sessions"] > 0),
-        cost=scan_view.group_cost(sums),
+        cost=group_cost(sums),
         band_name=phrases.band_name,
         caveats=[*scan_view.caveats(sums), *scan.notes],
         scores=_score_bars(scan.sessions),
         days=_day_bars(groups(scan.sessions, "day", currency), currency),
         faults=scan_view.fault_table(sums, currency, _COSTLIEST),
         tools=scan_view.tool_table(sums, currency, _COSTLIEST),
-        groups=scan_view.group_table(group_by, grouped, scan.sessions) if group_by else None,
+        groups=group_table(group_by, grouped, scan.sessions) if group_by else None,
         unreadable=scan_view.unreadable_section(scan.unreadable),
         rows=[_row(session, currency) for session in listed],
     )
@@ -64,7 +65,7 @@ def _day_bars(days: Sequence[Group], currency: str) -> list[Bar]:
     bars = []
     for key in keys:
         group = by_day.get(key)
-        figure = scan_view.group_cost(group) if group else money(0, currency)
+        figure = group_cost(group) if group else money(0, currency)
         bars.append(Bar(key[5:], max(amount(group["cost"]), 0) if group else 0, figure, f"{key}: {figure}"))
     return bars
 

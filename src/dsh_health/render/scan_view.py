@@ -1,14 +1,13 @@
 """A scan for reading: the verdict, the sessions, where the money went, and what to open next."""
 
 from collections.abc import Sequence
-from datetime import datetime
 
-from dsh_health.analysis.totals import Group, Grouping, Totals
-from dsh_health.clock import now_ms
+from dsh_health.analysis.totals import Fault, Group, Grouping, Totals
 from dsh_health.language import counted, say
 from dsh_health.render import phrases
 from dsh_health.render.document import Block, Cell, Column, Heading, Item, Paragraph, Span, Table, Text
-from dsh_health.render.numbers import age, compact, money, percent
+from dsh_health.render.numbers import compact, money, percent
+from dsh_health.render.scan_tables import group_cost, group_table, session_table
 from dsh_health.summary import Scan, Summary, Unreadable, total_tokens
 
 _COSTLIEST = 5
@@ -19,6 +18,7 @@ def scan_view(
     totals: Totals,
     group_by: Grouping | None,
     groups: Sequence[Group],
+    sort: str | None,
     limit: int | None,
     currency: str,
     store_arguments: Sequence[str],
@@ -26,7 +26,10 @@ def scan_view(
     if not scan.sessions:
         return unreadable_section(scan.unreadable)
     ids = phrases.short_ids(session["id"] for session in scan.sessions)
-    table = group_table(group_by, groups[:limit], scan.sessions) if group_by else _sessions(scan.sessions[:limit], ids)
+    if group_by:
+        table = group_table(group_by, groups[:limit], scan.sessions)
+    else:
+        table = session_table(scan.sessions, ids, sort or "time", limit)
     blocks: list[Block] = [Paragraph([_verdict(totals, len(scan.unreadable))]), table]
     if (more := len(groups or scan.sessions) - len(table.rows)) > 0:
         text = say(f"{more:,} more not shown; --limit 0 shows all.", f"另有 {more:,} 行未显示；--limit 0 显示全部。")
@@ -46,67 +49,6 @@ def _verdict(totals: Totals, unreadable: int) -> Text:
         lost = say(f"and {counted(unreadable, 'unreadable log')}", f"另有 {unreadable:,} 个日志无法读取")
         parts += [Span(lost, "red"), comma]
     return parts[:-1]
-
-
-def _sessions(sessions: Sequence[Summary], ids: dict[str, str]) -> Table:
-    now = now_ms()
-    columns = [
-        Column(say("Score", "得分"), right=True),
-        Column(say("Session", "会话"), shrink_to=36),
-        Column(say("Title", "标题"), shrink_to=18, optional=True),
-        Column(say("Alarms", "告警"), shrink_to=12),
-        Column(say("Age", "距今"), right=True, optional=True),
-        Column(say("Tokens", "Token"), right=True, optional=True),
-        Column(say("Cost", "费用"), right=True),
-    ]
-    rows: list[list[Cell]] = [
-        [
-            phrases.score_cell(session["score"]),
-            ids[session["id"]],
-            "↳ " * session["subagent"] + (session["title"] or ""),
-            phrases.alarms_cell(session),
-            Span(age(now - datetime.fromisoformat(last).timestamp() * 1000) if last else "-", "dim"),
-            phrases.tokens_cell(session["tokens"], session["partial"]),
-            phrases.session_cost(session),
-        ]
-        for session, last in ((session, session["updated_at"]) for session in sessions)
-    ]
-    return Table(columns, rows)
-
-
-def group_table(by: Grouping, groups: Sequence[Group], sessions: Sequence[Summary]) -> Table:
-    titles = {
-        "project": say("Project", "项目"),
-        "model": say("Model", "模型"),
-        "day": say("Day (UTC)", "日期（UTC）"),
-        "tree": say("Root session", "根会话"),
-    }
-    ids = phrases.short_ids(session["id"] for session in sessions) if by == "tree" else {}
-    columns = [
-        Column(titles[by], shrink_to=24, keep_end=by == "project"),
-        Column(say("Sessions", "会话数"), right=True),
-        Column(say("Alarmed", "有告警"), right=True),
-        Column(say("Lowest", "最低分"), right=True),
-        Column(say("Tokens", "Token"), right=True),
-        Column(say("Cost", "费用"), right=True),
-    ]
-    rows: list[list[Cell]] = [
-        [
-            ids.get(group["key"], group["key"]) if group["key"] else Span(say("(none)", "（无）"), "dim"),
-            f"{group['sessions']:,}",
-            f"{group['alarmed_sessions']:,}",
-            phrases.score_cell(group["lowest_score"]),
-            phrases.tokens_cell(group["tokens"], group["partial_sessions"] > 0),
-            group_cost(group),
-        ]
-        for group in groups
-    ]
-    return Table(columns, rows)
-
-
-def group_cost(group: Group | Totals) -> str:
-    too_low = group["unpriced_sessions"] + group["partial_sessions"] > 0
-    return phrases.cost_cell(group["cost"], group["tokens"], too_low)
 
 
 def _total(totals: Totals) -> Text:
@@ -140,11 +82,14 @@ def fault_table(totals: Totals, currency: str, most: int = _COSTLIEST) -> Table:
     titles = say("Sessions", "会话数"), say("Wasted tokens", "浪费的 token"), say("Cost", "费用")
     return Table(
         [Column(say("Costliest faults", "代价最高的故障")), *(Column(title, right=True) for title in titles)],
-        [
-            [f["kind"], f"{f['sessions']:,}", compact(f["wasted_tokens"]), money(f["wasted_cost"], currency)]
-            for f in totals["faults"][:most]
-        ],
+        [[fault["kind"], f"{fault['sessions']:,}", *_waste(fault, currency)] for fault in totals["faults"][:most]],
     )
+
+
+def _waste(fault: Fault, currency: str) -> tuple[str, str]:
+    """DSH records no usage for most failed requests, so no tokens does not mean no cost."""
+    tokens = fault["wasted_tokens"]
+    return (compact(tokens), money(fault["wasted_cost"], currency)) if tokens else ("-", "-")
 
 
 def tool_table(totals: Totals, currency: str, most: int = _COSTLIEST) -> Table:
@@ -171,7 +116,9 @@ def _next_step(sessions: Sequence[Summary], ids: dict[str, str], store_arguments
     if not phrases.alarm_kinds(worst):
         return []
     id = worst["id"]
-    by_id = id != "latest" and not id.startswith("-") and sum(session["id"] == id for session in sessions) == 1
-    words = [ids[id], *store_arguments] if by_id else [worst["path"]]
+    if id != "latest" and not id.startswith("-") and sum(session["id"] == id for session in sessions) == 1:
+        words = [ids[id], *store_arguments]
+    else:
+        words = [worst["path"]] if worst["store"] == "file" else ["--root", worst["path"], "--", id]
     lead = say("Next, see what went wrong in the worst session:", "下一步，查看最差的会话出了什么问题：")
     return [Paragraph([lead, phrases.shell_command("dsh-health", "report", *words)])]

@@ -18,7 +18,8 @@ def sessions_as_csv(sessions: Iterable[Summary]) -> str:
 def groups_as_csv(by: Grouping, groups: Iterable[Group]) -> str:
     columns: Columns = {by: ("text", itemgetter("key"))}
     columns |= fields("int", "sessions", "alarmed_sessions", "lowest_score") | SPENDING
-    return _csv(columns | fields("int", "unpriced_sessions", "partial_sessions"), groups)
+    columns |= fields("int", "unpriced_sessions", "partial_sessions")
+    return _csv(columns | fields("text", "path") if by == "tree" else columns, groups)
 
 
 def _csv(columns: Columns, rows: Iterable[object]) -> str:

@@ -102,17 +102,18 @@ def _table(table: Table, width: int) -> Iterator[Line]:
 
 def _fit(table: Table, natural: list[int], width: int) -> dict[int, int]:
     """The width of each column that stays."""
-    least = {at: min(natural[at], column.shrink_to or natural[at]) for at, column in enumerate(table.columns)}
+    needs = [min(whole, column.shrink_to or whole) for whole, column in zip(natural, table.columns, strict=True)]
+    least = {at: needs[at] for at, column in enumerate(table.columns) if not column.optional}
 
     def spare() -> int:
         return width - sum(least.values()) - len(_GAP) * (len(least) - 1)
 
-    for at in reversed(range(len(natural))):
-        if spare() < 0 and table.columns[at].optional:
-            del least[at]
+    for at, need in enumerate(needs):
+        if at not in least and spare() >= need + len(_GAP):
+            least[at] = need
     while spare() > 0 and (cramped := [at for at in least if least[at] < natural[at]]):
         least[min(cramped, key=least.__getitem__)] += 1
-    return least
+    return dict(sorted(least.items()))
 
 
 def _cut(text: str, width: int) -> str:

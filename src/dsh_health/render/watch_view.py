@@ -79,7 +79,7 @@ def live_view(statuses: Sequence[Status], logs: int, at_ms: int, most_rows: int)
         Column(say("Session", "会话"), shrink_to=16),
         Column(say("Title", "标题"), shrink_to=14, optional=True),
         Column(say("State", "状态"), shrink_to=22),
-        Column(say("Alarms", "告警"), shrink_to=11),
+        Column(say("Alarms", "告警"), shrink_to=14),
         Column(say("Steps", "步数"), right=True, optional=True),
         Column(say("Cost", "费用"), right=True),
     ]
