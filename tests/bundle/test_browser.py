@@ -200,12 +200,12 @@ def test_the_card_says_what_is_wrong_with_python_and_dsh_goes_on(dsh, visit):
 def test_an_open_page_changes_no_request_and_appends_no_event(dsh, visit, browser):
     def observed(web):
         requests = dsh_requests(dsh).replace(web.url.rstrip("/"), "the page's address")
+        requests = re.sub(r"\d{4}-\d\d-\d\dT[\d:]{8}", "the time", requests)
         types = dsh_health_json("diag", dsh.model.requests[0].session, env=dsh.env)["event_types"]
         dsh.model.requests.clear()
         return requests, types
 
     dsh.model.script = in_order(*[MISSING] * 9)
-    dsh.configure({"id": "time-context", "disabled": True})
     with serving(dsh) as web, browser.new_page() as page:
         Person(page, web).send("Fix the settings")
         expect(page.get_by_text("Done.")).to_be_visible()
