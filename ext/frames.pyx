@@ -3,8 +3,8 @@
 cdef enum:
     ONE_SHOT_BYTES = 4 << 20  # frames that decode to more are streamed
     ZSTD_BLOCK_BYTES = 128 << 10
-    # A failed frame with this many lines is a whole history, not one write: keeping its rows beats losing it.
-    MANY_LINES = 64
+    # A failed frame with this many events is a whole history, not one write: keeping its rows beats losing it.
+    MANY_EVENTS = 64
     # Besides a few readings of the log itself, this much work may go into frames that then fail.
     FREE_RETRY_BYTES = 256 << 20
     INCOMPLETE = 0
@@ -94,14 +94,16 @@ cdef int stream_frame(Reader* reader) except -1 nogil:
 cdef int keep_or_drop(Reader* reader, Mark* before, int state) except -1 nogil:
     """Decide about the rows of a frame that failed. True when they stay."""
     cdef Scanner* scanner = &reader.scanner
-    cdef int64_t lines = scanner.lines - before.lines
-    cdef Py_ssize_t index
+    cdef Py_ssize_t index, first = <size_t>before.events_size // sizeof(Event), sound = 0
     drop_pending(scanner)
-    if lines < (1 if state == CUT_SHORT else 2 if before.offset == 0 else MANY_LINES):
+    for index in range(first, event_count(scanner)):
+        event_at(scanner, index).flags |= UNVERIFIED_BYTES
+        sound += event_at(scanner, index).kind != DAMAGE
+    # A write that was only cut short yields no junk. A damaged block size does, by taking in the frames behind it.
+    cdef bint is_torn = state == CUT_SHORT and sound == event_count(scanner) - first
+    if sound < (1 if is_torn else 2 if before.offset == 0 else MANY_EVENTS):
         roll_back(reader, before)
         return False
-    for index in range(<size_t>before.events_size // sizeof(Event), event_count(scanner)):
-        event_at(scanner, index).flags |= UNVERIFIED_BYTES
     return True
 
 
@@ -137,7 +139,8 @@ cdef int read_frame(Reader* reader, bint* kept_unverified) except -1 nogil:
         reader.frames += 1
         return VERIFIED
     kept_unverified[0] = keep_or_drop(reader, &before, state)
-    if state == OVERSIZED_WINDOW and zstd_error(decoded) != TARGET_TOO_SMALL and data.size < WINDOW_BYTES:
+    cdef bint is_large = zstd_error(decoded) == TARGET_TOO_SMALL or (size == INCOMPLETE and data.size >= WINDOW_BYTES)
+    if state == OVERSIZED_WINDOW and not is_large:
         return CORRUPT  # a small frame needs no window, so it was damage that asked for one
     return state
 

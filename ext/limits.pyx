@@ -6,6 +6,8 @@ cpdef enum:
     MAX_WINDOW_BYTES = 128 << 20  # libzstd's own default for streams
     # Past this many lines, a log must spend a stored byte a line. Real ones spend hundreds.
     FREE_LINES = 2_000_000
+    # The text that stays in memory, for each line that a log may have.
+    KEPT_BYTES_PER_LINE = 256
 
 
 cpdef enum Refusal:

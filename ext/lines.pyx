@@ -153,6 +153,10 @@ cdef inline int scan_line(Scanner* scanner, Span text, DamageKind kind) except -
     return 0
 
 
+cdef inline bint closes_indented_event(Span text) noexcept nogil:
+    return ends_with(text, "\n}\n") or ends_with(text, "\n}\r\n")
+
+
 cdef int scan_pending(Scanner* scanner) except -1 nogil:
     """Turn the pending whole lines into events, and move what is left to the front."""
     cdef const uint8_t* start = scanner.pending.data
@@ -168,7 +172,7 @@ cdef int scan_pending(Scanner* scanner) except -1 nogil:
         if at == NULL:
             break
         at += 1
-        if scanner.is_indented and not (ends_with(between(start, at), "\n}\n") or ends_with(between(start, at), "\n}\r\n")):
+        if scanner.is_indented and not closes_indented_event(between(start, at)):
             continue
         offset = scanner.offset
         scan_line(scanner, between(start, at - 1), BAD_LINE)
@@ -176,7 +180,7 @@ cdef int scan_pending(Scanner* scanner) except -1 nogil:
         start = at
     if end - start > MAX_LINE_BYTES:
         refuse(LONG_LINE, scanner.offset)
-    if scanner.lines > scanner.most_lines:
+    if max(scanner.lines, scanner.texts.size // KEPT_BYTES_PER_LINE) > scanner.most_lines:
         refuse(EXPANSION, scanner.offset)
     if scanner.pending.data != start < end:
         memmove(scanner.pending.data, start, end - start)

@@ -1,6 +1,7 @@
 """Input far beyond real use is refused for that one log, quickly and by name."""
 
 import json
+import random
 import struct
 import sys
 import zipfile
@@ -8,8 +9,8 @@ import zipfile
 import pytest
 import zstandard
 
-from fixtures.writer import Call, Session, bash, frames, line, plain, write_log
-from tests.support.analysis import assert_matches_ledger, diagnose, scan_of
+from fixtures.writer import Call, Session, bash, compress, frames, line, one_frame, plain, write_log
+from tests.support.analysis import assert_matches_ledger, damage_kinds, diagnose, scan_of
 from tests.support.cli import dsh_health
 from tests.support.samples import healthy
 
@@ -20,6 +21,10 @@ def run_of(byte, size):
     """A zstd frame of `size` copies of `byte`, as run-length blocks."""
     block, last = (struct.pack("<I", BLOCK << 3 | 2 | is_last)[:3] + byte for is_last in (0, 1))
     return zstandard.FRAME_HEADER + b"\x00\x58" + block * (size // BLOCK - 1) + last
+
+
+def with_window(frame, power):
+    return frame[:5] + bytes([power - 10 << 3]) + frame[6:]
 
 
 def refusal(root, path):
@@ -60,8 +65,28 @@ def test_a_line_of_forty_megabytes_is_ordinary():
 
 def test_a_vast_window_is_refused(tmp_path):
     path = tmp_path / "window.jsonl.zstd"
-    path.write_bytes(b"".join(frame[:5] + b"\xa8" + frame[6:] for frame in frames(healthy())))
+    log = one_frame(Session().run(bash("cat dump", "some text " * 1_000_000)))
+    path.write_bytes(with_window(log, 31))
     assert "window" in refusal(tmp_path, path)
+
+
+def test_small_frames_need_no_window():
+    session = healthy()
+    assert_matches_ledger(diagnose(b"".join(with_window(frame, 31) for frame in frames(session))), session)
+
+
+def test_damage_that_asks_for_a_window_costs_a_large_log_one_frame():
+    session = Session().run(bash("cat noise", random.Random(1).randbytes(600_000).hex())).reply()
+    header, *events = frames(session)
+    summary = diagnose(with_window(header, 37) + b"".join(events))
+    assert (summary["tokens"], sorted(damage_kinds(summary))) == (session.tokens, ["corrupt-frame", "no-header"])
+
+
+@pytest.mark.parametrize(("row", "copies"), [(b"\n" * 2**20, 10_000), (None, 600)], ids=["lines", "kept text"])
+def test_a_log_that_expands_without_end_is_refused(tmp_path, row, copies):
+    path = tmp_path / "bomb.jsonl.zstd"
+    path.write_bytes(compress(row or line(Session("bomb", cwd="a" * 2**20).header)) * copies)
+    assert "expands" in refusal(tmp_path, path)
 
 
 def test_a_log_recompressed_with_a_long_window_is_read():
@@ -83,9 +108,8 @@ def test_bottomless_nesting_never_crashes(tmp_path, place):
     session = Session().run(*[call] * 5).reply()
     (tmp_path / "deep.jsonl").write_bytes(plain(session).replace(b'"PIT"', pit.encode()))
     found = scan_of(tmp_path)
-    assert [summary["tokens"] for summary in found.sessions] == [session.tokens] or "nest" in found.unreadable[0][
-        "error"
-    ]
+    is_read = [summary["tokens"] for summary in found.sessions] == [session.tokens]
+    assert is_read or "nest" in found.unreadable[0]["error"]
 
 
 def test_an_archive_that_expands_without_end_is_refused(tmp_path):

@@ -11,9 +11,17 @@ from posixpath import basename, dirname
 from dsh_health._decoder import LogReader
 from dsh_health.errors import HealthError
 from dsh_health.language import say
-from dsh_health.stores.headers import current_generations
+from dsh_health.stores.headers import current_generations, read_headers
 from dsh_health.stores.log import Log, file_log
-from dsh_health.stores.recognition import SNIFFED_BYTES, generation, is_never_a_log, recognise
+from dsh_health.stores.recognition import (
+    SNIFFED_BYTES,
+    Content,
+    declares_session_store,
+    generation,
+    is_export,
+    is_never_a_log,
+    recognise,
+)
 
 # An entry may be of any size, but past FREE_BYTES it may not expand more than this. Real logs expand about 4 times.
 MAX_EXPANSION = 200
@@ -21,7 +29,8 @@ FREE_BYTES = 256 << 20
 
 _ATTACHMENT = re.compile(r"(?:^|/)files/[0-9a-f]{2}/[^/]+/|^media/")  # uploads may be named like logs
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError)
-_UNSUPPORTED = (RuntimeError, ValueError)  # encrypted, or packed by a method that Python lacks
+_UNSUPPORTED = (RuntimeError, ValueError)  # encrypted, or of a later ZIP version
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # zipfile unpacks the others with no bound on memory
 
 
 class Archive:
@@ -39,23 +48,43 @@ class Archive:
                     f"该条目解压后有 {entry.file_size:,} 字节，超过了 {MAX_EXPANSION} 倍的上限",
                 )
             )
+        if _is_store(member, self._start(entry)):
+            raise HealthError(say("a store inside an archive; unpack it first", "压缩包里还有一层存储；请先解压"))
         reader = new_reader()
         with _explained(), self._archive.open(entry) as stream:
             reader.read_stream(stream, min(entry.file_size, most_bytes))
         return reader
 
-    def holds_log(self, member: str) -> bool:
-        name = basename(member)
-        if not name or is_never_a_log(name) or _ATTACHMENT.search(member) or ".jsonl" not in name:
-            return False
-        try:
-            with self._archive.open(member) as stream:
-                return generation(name) is not None or recognise(name, stream.read(SNIFFED_BYTES)) == "log"
-        except (*_DAMAGE, *_UNSUPPORTED, OSError):
-            return True  # reading it will name the cause
+    def _start(self, entry: zipfile.ZipInfo) -> bytes:
+        if entry.compress_type not in _METHODS:
+            raise HealthError(
+                say("it is packed by a method other than Deflate; unpack it first", "压缩方式不是 Deflate；请先解压")
+            )
+        with _explained(), self._archive.open(entry) as stream:
+            return stream.read(SNIFFED_BYTES)
 
-    def members(self) -> dict[str, int]:
-        return {name: entry.file_size for name, entry in self._archive.NameToInfo.items() if self.holds_log(name)}
+    def _content(self, entry: zipfile.ZipInfo) -> Content:
+        """What cannot be read but may hold sessions is a "log", so that reading it names the cause."""
+        member, name = entry.filename, basename(entry.filename)
+        if not name or is_never_a_log(name) or _ATTACHMENT.search(member):
+            return "other"
+        if generation(name) is not None:
+            return "log"
+        try:
+            start = self._start(entry)
+        except (HealthError, OSError):
+            return "log" if ".jsonl" in name or name.startswith(("session", "dsh-session-")) else "other"
+        return "log" if _is_store(member, start) else recognise(name, start)
+
+    def members(self, file: Log) -> dict[Log, Content]:
+        return {
+            file._replace(kind="zip", member=member, size=entry.file_size): self._content(entry)
+            for member, entry in self._archive.NameToInfo.items()
+        }
+
+
+def _is_store(member: str, start: bytes) -> bool:
+    return is_export(basename(member)) or declares_session_store(start)
 
 
 @contextmanager
@@ -80,8 +109,11 @@ def list_sessions(path: str, *, skip_foreign: bool = False) -> list[Log]:
     """In the archive's order, in which an export has the chosen session first."""
     file = file_log(path)
     with open_store(path) as archive:
-        logs = [file._replace(kind="zip", member=name, size=size) for name, size in archive.members().items()]
-    if not logs and (not skip_foreign or os.path.basename(path).startswith("dsh-session-")):
+        members = archive.members(file)
+    logs = [log for log, content in members.items() if content == "log"]
+    compressed = [log for log, content in members.items() if content == "zstd"]
+    logs += [header.log for header in read_headers(compressed, whole=False)]
+    if not logs and (not skip_foreign or is_export(os.path.basename(path))):
         raise HealthError(say("the ZIP archive holds no DSH session log", "ZIP 压缩包中没有 DSH 会话日志"))
     folders: dict[str, list[tuple[int, Log]]] = {}
     for log in logs:

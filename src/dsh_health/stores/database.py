@@ -38,6 +38,14 @@ _HEADER_COLUMNS = {
 _EVENT_COLUMNS = "seq, type, time, data, surface_op, ignorable"
 _SOURCE_COLUMNS = ", source_event_seqs, typeof(source_event_seqs) = 'text'"
 _LAST_TIME = "(SELECT time FROM events WHERE session_id = id ORDER BY seq DESC LIMIT 1)"
+# One step in the index for each session, where DISTINCT might walk every event.
+_EVENT_OWNERS = """
+WITH RECURSIVE owners(id) AS (
+    SELECT min(session_id) FROM events
+    UNION SELECT (SELECT min(session_id) FROM events WHERE session_id > id) FROM owners
+) SELECT id FROM owners WHERE id IS NOT NULL"""
+# SQLite's messages quote a damaged schema, which then may not be UTF-8.
+_FAILURES = (sqlite3.Error, UnicodeDecodeError)
 _ATTEMPTS = 20
 _LOST_ROWS: Row = (None,) * 6
 
@@ -67,16 +75,23 @@ class Database:
         return int(self._connection.execute(f"PRAGMA {name}").fetchone()[0])
 
     def sessions(self) -> list[Row]:
+        """Events whose session has lost its row are a session too, like a log without its header."""
         query = "SELECT id, incarnation, revision, coalesce({}, created_at) FROM sessions"
-        with suppress(sqlite3.DatabaseError):  # damaged events must not hide the list
-            return self._connection.execute(query.format(_LAST_TIME)).fetchall()
-        return self._connection.execute(query.format("NULL")).fetchall()
+        try:
+            owners = [owner for (owner,) in self._connection.execute(_EVENT_OWNERS)]
+            listed = self._connection.execute(query.format(_LAST_TIME)).fetchall()
+        except sqlite3.DatabaseError:  # damaged events must not hide the list
+            return self._connection.execute(query.format("NULL")).fetchall()
+        known = {row[0] for row in listed}
+        return listed + [(owner, None, None, None) for owner in owners if owner not in known]
 
     def header(self, session: str) -> bytes:
         """The session's row as the header line of a log."""
         query = f"SELECT {', '.join(_HEADER_COLUMNS.values())} FROM sessions WHERE id = ?"
         row = self._connection.execute(query, (session,)).fetchone()
         if row is None:
+            if self._connection.execute("SELECT 1 FROM events WHERE session_id = ? LIMIT 1", (session,)).fetchone():
+                return b""
             raise HealthError(say("the session is no longer in the database", "数据库中已没有该会话"))
         return json.dumps({"type": "session", **dict(zip(_HEADER_COLUMNS, row, strict=True))}, default=_text).encode()
 
@@ -119,7 +134,7 @@ def _text(value: object) -> str:
 def _explained() -> Iterator[None]:
     try:
         yield
-    except sqlite3.Error as error:
+    except _FAILURES as error:
         raise HealthError(say(f"SQLite cannot read it: {error}", f"SQLite 无法读取：{error}")) from error
 
 

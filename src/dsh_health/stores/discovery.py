@@ -37,33 +37,43 @@ def discover(roots: Sequence[Path] = (), sqlite: Sequence[Path] = ()) -> Discove
     return Discovery(logs, sorted(search.unreadable, key=lambda entry: entry["path"]), searched, search.notes())
 
 
+def _require_regular_file(path: str) -> None:
+    if os.path.isdir(path):
+        raise HealthError(say("a folder, not a file; search it with --root", "这是文件夹而不是文件；请用 --root 搜索"))
+    if not os.path.isfile(path):
+        raise HealthError(say("not a regular file; save the log first", "不是普通文件；请先把日志保存下来"))
+
+
 class _Search:
     def __init__(self) -> None:
         self.logs: list[Log] = []
         self.unreadable: list[Unreadable] = []
-        self._other_lines: list[str] = []
+        self._passed_over: list[str] = []
         self._linked_folders: set[str] = set()
 
     def notes(self) -> list[str]:
-        if not self._other_lines:
+        if not self._passed_over:
             return []
-        count, first = len(self._other_lines), min(self._other_lines)
+        count, first = len(self._passed_over), min(self._passed_over)
         return [
             say(
-                f"Passed over {counted(count, '.jsonl file')} with no DSH session inside, such as {first}.",
-                f"跳过了 {count:,} 个不含 DSH 会话的 .jsonl 文件，例如 {first}。",
+                f"Passed over {counted(count, '.jsonl or zstd file')} with no DSH session inside, such as {first}.",
+                f"跳过了 {count:,} 个不含 DSH 会话的 .jsonl 或 zstd 文件，例如 {first}。",
             )
         ]
 
     def add_named_database(self, path: str) -> None:
         from dsh_health.stores import database
 
-        self.logs += database.list_sessions(path)
+        try:
+            _require_regular_file(path)
+            self.logs += database.list_sessions(path)
+        except (OSError, HealthError) as error:
+            raise HealthError(f"{path}: {unreadable(path, error)['error']}") from error
 
     def add_named_file(self, path: str) -> None:
         try:
-            if not os.path.isfile(path):
-                raise HealthError(say("not a regular file; save the log first", "不是普通文件；请先把日志保存下来"))
+            _require_regular_file(path)
             self._add_by_content(path, named=True)
         except (OSError, HealthError) as error:
             self.unreadable.append(unreadable(path, error))
@@ -133,6 +143,9 @@ class _Search:
         elif content == "zstd":
             from dsh_health.stores.headers import read_headers
 
-            self.logs += [header.log for header in read_headers([file_log(path)], whole=False)]
+            if read_headers([log := file_log(path)], whole=False):
+                self.logs.append(log)
+            else:
+                self._passed_over.append(path)
         elif content == "other-lines":
-            self._other_lines.append(path)
+            self._passed_over.append(path)

@@ -26,9 +26,18 @@ def is_never_a_log(name: str) -> bool:
     return name.endswith(_NOT_LOGS) or name.startswith("._")
 
 
+def declares_session_store(start: bytes) -> bool:
+    """By SQLite's application id, which outlasts damage to the bytes before it."""
+    return start[68:72] == b"DSHP"
+
+
+def is_export(name: str) -> bool:
+    return name.startswith("dsh-session-") and name.endswith(".zip")
+
+
 def recognise(name: str, start: bytes) -> Content:
     """A file that is named like a log is one even when it is in ruins, so that it gets reported."""
-    if start.startswith(b"SQLite format 3\0"):
+    if start.startswith(b"SQLite format 3\0") or declares_session_store(start):
         return "sqlite"
     if start.startswith(b"PK\3\4") or name.lower().endswith(".zip"):
         return "zip"
@@ -39,4 +48,4 @@ def recognise(name: str, start: bytes) -> Content:
         return "log"
     if name.endswith((".jsonl", ".jsonl.zst", ".jsonl.zstd", ".jsonl.gz")):
         return "other-lines" if is_json and generation(name) is None else "log"
-    return "other"
+    return "zstd" if name.endswith((".zst", ".zstd")) else "other"
