@@ -143,7 +143,7 @@ def _reread(text: str, root: Path) -> Check:
     from dsh_health.verdict.sentences import Declined, read_sentence
 
     try:
-        return read_sentence(text, root)
+        check = read_sentence(text, root)
     except Declined as declined:
         raise HealthError(
             say(
@@ -151,6 +151,8 @@ def _reread(text: str, root: Path) -> Check:
                 f"无法如实检查：{declined.reason}。请 forget 后改用：{declined.suggestion}",
             )
         ) from None
+    # To that tool "never touch the file X" meant that X must not exist, and its meaning must not change once X does.
+    return {**check, "kind": "absent"} if check["kind"] == "never-edit" else check
 
 
 def _unhomed(home: Home) -> str:

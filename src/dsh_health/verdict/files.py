@@ -5,6 +5,7 @@ import os
 import stat
 import sys
 import time
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -37,6 +38,13 @@ def read_bytes(path: Path) -> bytes | None:
         return None
     except OSError as error:
         raise HealthError(say(f"cannot read {path}: {error.strerror}", f"无法读取 {path}：{error.strerror}")) from None
+
+
+def as_utf8(content: bytes) -> bytes:
+    """Text without its byte order mark. Windows PowerShell's `>` writes UTF-16."""
+    if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        return content.decode("utf-16", errors="replace").encode()
+    return content.removeprefix(BOM_UTF8)
 
 
 def damaged(path: Path, cause: object) -> HealthError:

@@ -91,8 +91,9 @@ def _runs(command: str, deed: Deed) -> list[int]:
 def _is_named(patterns: Sequence[str], path: str) -> bool:
     for pattern in patterns:
         pattern = os.path.expanduser(pattern).replace("\\", "/")
-        # A path may itself be a folder, as in `rm -r migrations`.
-        if is_outside(pattern) == is_outside(path) and matching(pattern, [path, f"{path}/" * pattern.endswith("/")]):
+        # The path may be the folder itself, as in `rm -r migrations`.
+        spellings = [path, f"{path}/"] if pattern.rstrip("*").endswith("/") else [path]
+        if is_outside(pattern) == is_outside(path) and matching(pattern, spellings):
             return True
     return False
 

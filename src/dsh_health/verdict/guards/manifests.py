@@ -8,6 +8,7 @@ from typing import Any
 
 from dsh_health.errors import HealthError
 from dsh_health.language import say
+from dsh_health.verdict.files import as_utf8
 from dsh_health.verdict.guards.paths import FindFaults, missing
 from dsh_health.verdict.guards.tree import Tree
 
@@ -29,7 +30,7 @@ _STRING = r'("(?:[^"\\]|\\.)*")'
 def _document(path: Path) -> dict[str, Any]:
     """A TOML file, or JSON with comments and trailing commas."""
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = as_utf8(path.read_bytes()).decode()
         if path.suffix == ".toml":
             import tomllib
 
@@ -78,7 +79,7 @@ def _in_pyproject(path: Path, name: str) -> bool:
 
 
 def _in_requirements(path: Path, name: str) -> bool:
-    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    lines = as_utf8(path.read_bytes()).decode(errors="replace").splitlines()
     return _python_name(name) in set(map(_python_name, lines)) - {""}
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from dsh_health.errors import HealthError
 from dsh_health.language import say
 from dsh_health.verdict.agents_md import without_blocks
+from dsh_health.verdict.files import as_utf8
 from dsh_health.verdict.guards.tree import Tree, is_glob, matching
 
 FindFaults = Callable[[Tree, str, str], Iterator[str]]
@@ -62,7 +63,7 @@ def _about_content(find_fault: Callable[[str, bytes, str], str | None], *, requi
     def find_faults(tree: Tree, subject: str, value: str) -> Iterator[str]:
         for name in matching(subject, tree.files) if is_glob(subject) else [subject]:
             if path := tree.file(name):
-                if fault := find_fault(name, path.read_bytes(), value):
+                if fault := find_fault(name, as_utf8(path.read_bytes()), value):
                     yield fault
             elif tree.locate(name) and not is_glob(subject):
                 yield say(f"{name} is not a file", f"{name} 不是文件")
@@ -73,7 +74,8 @@ def _about_content(find_fault: Callable[[str, bytes, str], str | None], *, requi
 
 
 def _contains(name: str, content: bytes, text: str) -> str | None:
-    if text.encode(errors="replace") in without_blocks(content):
+    # Prose is wrapped wherever its lines fill up.
+    if re.search(rb"\s+".join(map(re.escape, text.encode(errors="replace").split())), without_blocks(content)):
         return None
     return say(f'{name} does not contain "{text}"', f"{name} 不包含“{text}”")
 
@@ -110,7 +112,7 @@ def _unused(tree: Tree, text: str, scope: str) -> Iterator[str]:
             continue
         with path.open("rb") as file:
             start = file.read(_SNIFFED_BYTES)
-            if b"\0" not in start and (fault := _occurrence(name, start + file.read(), text)):
+            if b"\0" not in as_utf8(start) and (fault := _occurrence(name, as_utf8(start + file.read()), text)):
                 yield fault
 
 

@@ -6,10 +6,10 @@ import shutil
 from pathlib import Path
 
 from dsh_health.home import dsh_home
+from dsh_health.verdict.words import word_set
 
 # Of both halves. A plugin may also inject what another plugin provides.
-SERVICES = frozenset(
-    """
+SERVICES = word_set("""
     accountController agentDefaultModel agentLoop agentPresets agentTeams agents appExit appReady approval
     attachments authorization chatFileMentions clientModules cmdlineArgs commandUi commands compaction configEditor
     configForms connection conversation cordisInspect cotTranslation credentials credentialsController
@@ -27,10 +27,8 @@ SERVICES = frozenset(
     typertGateway uiConversation uiRenderer uiSession uiWorkspace userQuestionPanels userQuestions web webApp
     webServer webTerminals workflowEngine workingDirectory workspaceChanges workspaceController workspaceFiles
     workspaceRegistry workspaces worktrees
-    """.split()
-)
-SLOTS = frozenset(
-    """
+""")
+SLOTS = word_set("""
     conversation.approval.detail conversation.chat.assistant-actions conversation.chat.commandview
     conversation.chat.flow conversation.chat.message.images conversation.chat.node conversation.chat.reasoning.body
     conversation.chat.turnTail conversation.chat.user.images conversation.composer conversation.composer.bar
@@ -56,8 +54,7 @@ SLOTS = frozenset(
     sidebar.settings sidebar.toggle.badge sidebar.workspaces sidebar.workspaces.directoryFlow
     sidebar.workspaces.session.menu.item sidebar.workspaces.session.row.action tool.call.images tool.call.toolview
     tool.view.cordis workspace.toast
-    """.split()
-)
+""")
 
 
 def installed_version() -> str | None:

@@ -3,7 +3,7 @@
 import re
 
 from dsh_health.language import say
-from dsh_health.verdict.sentences.sentence import QUOTE, Declined, Sentence
+from dsh_health.verdict.sentences.sentence import QUOTE, Sentence
 from dsh_health.verdict.sentences.vocabulary import GRAMMAR, PROGRAMS, SUBCOMMANDS, is_shaped_like_a_path
 
 _CONDITION = (
@@ -24,27 +24,37 @@ _NEAREST = (
     (r"before|前", False, "always run `{command}` before committing", "提交前必须运行 `{command}`"),
     (r"\brun|\btest|运行|执行|测试", False, "always run `{command}` after editing", "修改后必须运行 `{command}`"),
     (r"\brun|execute|push|运行|执行|推送", True, "never run `{command}`", "不要运行 `{command}`"),
-    (r"commit|提交", True, "never commit the file {path}", "不要提交文件 {path}"),
-    (r"edit|modif|change|touch|改|编辑", True, "never edit {path}", "不要修改 {path}"),
+    (r"commit|\bgit\b|\brepo|提交|仓库", True, "never commit the file {path}", "不要提交文件 {path}"),
+    (r"edit|modif|change|touch|delete|改|编辑|删", True, "never edit {path}", "不要修改 {path}"),
     (r"\bread\b|读", True, "never read {path}", "不要读取 {path}"),
     (r"\bfiles?\b|create|文件|创建", True, "never create the file {path}", "不要创建文件 {path}"),
-    (r"\bus(?:e|ing)\b|用", False, "the project must depend on {word}", "项目必须依赖 {word}"),
+    (r"\bus(?:e|ing)\b|用", False, 'README.md must mention "{text}"', "README.md 必须提到“{text}”"),
     (r"", True, "never use `{text}`", "不要使用 `{text}`"),
     (r"", False, "the file {path} must exist", "文件 {path} 必须存在"),
 )
 
 
-def advice(sentence: Sentence, objections: list[str]) -> Declined:
+def suggestions(sentence: Sentence) -> list[str]:
+    """The nearest form with the sentence's own operands, and then with examples, which always work."""
     is_negative = bool(re.search(_NEGATION, sentence.text, re.IGNORECASE))
     forms = (
         say(english, chinese)
         for cue, negative, english, chinese in _NEAREST
         if negative in (None, is_negative) and re.search(cue, sentence.text, re.IGNORECASE)
     )
-    return Declined(_reason(sentence, objections), next(forms).format_map(_operands(sentence, is_negative)))
+    form = next(forms)
+    examples = {
+        "path": ".env" if is_negative else "README.md",
+        "command": "git push --force" if is_negative else "make test",
+        "text": "TODO",
+        "word": "pytest",
+        "count": "300",
+    }
+    own = {name: operand for name, operand in _operands(sentence).items() if operand}
+    return [form.format_map(examples | own), form.format_map(examples)]
 
 
-def _reason(sentence: Sentence, objections: list[str]) -> str:
+def reason(sentence: Sentence, objections: list[str]) -> str:
     if found := re.search(_CONDITION, sentence.text, re.IGNORECASE):
         return say(f'"{found[0]}" sets a condition that no check can judge', f"“{found[0]}”带来了检查无法判断的条件")
     if objections:
@@ -55,19 +65,20 @@ def _reason(sentence: Sentence, objections: list[str]) -> str:
     )
 
 
-def _operands(sentence: Sentence, is_negative: bool) -> dict[str, str]:
-    """The sentence's own operands where it has any, else examples."""
+def _operands(sentence: Sentence) -> dict[str, str]:
     tokens = re.findall(rf"{QUOTE}|[A-Za-z0-9_.*/@-]+", sentence.text)
     quoted = [sentence.spelled(token) for token in tokens if re.fullmatch(QUOTE, token)]
     words = [sentence.spelled(token) for token in tokens if token.lower() not in GRAMMAR]
     paths = [word for word in words if is_shaped_like_a_path(word) and not re.search(r"^[/~]|\.\.| ", word)]
     start = next((at for at, word in enumerate(words) if word in PROGRAMS), len(words))
     command = words[start : start + 1] + [word for word in words[start + 1 :] if word in SUBCOMMANDS or word[0] == "-"]
-    last = words[-1] if words and re.fullmatch(r"[\w@][\w./-]*", words[-1], re.ASCII) else ""
+    last = next((word for word in reversed(words) if not re.match(r"(?i)dev$|depend", word)), "")
+    tail = re.search(r"(?i)(?:\b(?:mention|contain|include|use) (?:the |an? )?|提到|包含|使用)(.+)", sentence.text)
+    phrase = sentence.spelled(tail[1]).strip() if tail else ""
     return {
-        "path": paths[0] if paths else ".env" if is_negative else "README.md",
-        "command": (quoted and quoted[0]) or " ".join(command) or ("git push --force" if is_negative else "make test"),
-        "text": quoted[-1] if quoted else last or "TODO",
-        "word": last or "pytest",
-        "count": next((word for word in words if word.isdecimal()), "300"),
+        "path": paths[0] if paths else "",
+        "command": quoted[0] if quoted else " ".join(command),
+        "text": quoted[-1] if quoted else phrase if 0 < len(phrase.split()) < 5 else last,
+        "word": last,
+        "count": next((word for word in words if word.isdecimal()), ""),
     }

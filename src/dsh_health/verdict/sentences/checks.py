@@ -15,9 +15,10 @@ Form = tuple[str, Callable[..., Check]]
 MANIFEST = r"(?:[\w.-]+/)*(?:package\.json|pyproject\.toml|requirements\.txt|Cargo\.toml)"
 TSCONFIG = r"(?:[\w.-]+/)*tsconfig(?:[\w.-]*\.json)?"
 _PACKAGE = r"(?:@[\w.-]+/)?[A-Za-z0-9][\w.-]*"
+_EVENT = "(?:(?:you|we|each|every|any|a) )?{}(?: code| changes| anything)?|(?:每次)?{}(?:代码)?"
 _EVENTS = {
-    r"(?:(?:you|we|each|every|any|a) )?commit(?:s|ting)?(?: code| changes| anything)?|(?:每次)?提交(?:代码)?": "git commit",
-    r"(?:(?:you|we|each|every|any|a) )?push(?:es|ing)?(?: code| changes| anything)?|(?:每次)?推送(?:代码)?": "git push",
+    _EVENT.format("commit(?:s|ting)?", "提交"): "git commit",
+    _EVENT.format("push(?:es|ing)?", "推送"): "git push",
 }
 _ANY_EDIT = (
     r"(?:(?:any|a|the|your) )?(?:files?|code|source code|anything|something|changes?|edits?)"

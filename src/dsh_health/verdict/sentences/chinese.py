@@ -12,9 +12,13 @@ _CLOSING = r", ?因为(?!.*(?:除非|除了|但|如果)).+"
 
 _NOT = (
     r" ?(?:都|均|一律)?(?:任何时候都|永远|千万|绝对|一定|坚决|始终)?都?"
-    r"(?:不要|不得|不能|不可以|不可|不准|不许|不允许|不应该|不应当|不应|不该|禁止|严禁|切勿|勿|别|绝不能?|决不能?|永不|从不|避免)再? ?"
+    r"(?:不要|不得|不能|不可以|不可|不准|不许|不允许"
+    r"|不应该|不应当|不应|不该|禁止|严禁|切勿|勿|别|绝不能?|决不能?|永不|从不|避免)再? ?"
 )
-_MUST = r" ?(?:都|均)?(?:始终|总是|一直)?(?:必须要?|应该|应当|应|需要|需|务必|一定要|要|须|得|总是|始终|记得|请)(?:始终|一直)? ?"
+_MUST = (
+    r" ?(?:都|均)?(?:始终|总是|一直)?"
+    r"(?:必须要?|应该|应当|应|需要|需|务必|一定要|要|须|得|总是|始终|记得|请)(?:始终|一直)? ?"
+)
 _MAYBE_MUST = rf"(?:{_MUST}| ?)"
 
 _WHAT, _TEXT, _NAME, _COMMAND, _WHERE = (
@@ -66,9 +70,11 @@ FORMS: list[Form] = [
     (rf"(?:{_WHERE}{_INSIDE}?)??{_MUST}(?:存在|有|保留){_WHAT}", checks.exists),
     (rf"(?:{PROJECT_ZH}{_INSIDE}?){_MUST}包含{_WHAT}", checks.exists),
     (rf"{_NOT}(?:存在|有|出现){_WHAT}", checks.no_files),
+    (r"(?:禁止|严禁|不允许) ?(?P<what>\*?\.\S+ ?文件)", checks.no_files),
     (rf"在?{_WHERE}{_INSIDE}?{_NOT}(?:存在|有|{_HOLD}|存放|放){_WHAT}", checks.no_files),
     (rf"在?{_WHAT}{_INSIDE}?{_NOT}(?:{_HOLD}|提到|提及|有){_TEXT}", checks.lacks),
     (rf"在?{_WHAT}{_INSIDE}?{_MAYBE_MUST}(?:(?P<mention>提到|提及)|{_HOLD}|写有){_TEXT}", checks.contains),
+    (rf"在?{_WHAT}{_INSIDE}?{_MUST}有(?P<text>.+字样)", checks.contains),
     (rf"{_MUST}在{_WHAT}{_INSIDE}(?:(?P<mention>提到|提及)|{_HOLD}){_TEXT}", checks.contains),
     (rf"{_NOT}(?P<command>git .+)", checks.never_run),
 ]

@@ -1,11 +1,12 @@
 """Reading operands that are meant to the letter: text, commands, names and numbers."""
 
 import re
+from itertools import pairwise
 
 from dsh_health.language import say
 from dsh_health.verdict.sentences.places import listed
 from dsh_health.verdict.sentences.sentence import QUOTE, Sentence, Unfit, is_quoted
-from dsh_health.verdict.sentences.vocabulary import GRAMMAR, HAN, PROGRAMS, SUBCOMMANDS, is_concept
+from dsh_health.verdict.sentences.vocabulary import GRAMMAR, HAN, PARTS_OF_A_TEXT, PROGRAMS, SUBCOMMANDS, is_concept
 
 _LITERALLY = (
     r"(?:the )?(?:exact |literal )?(?:words?|text|strings?|phrase|line|keyword|term) (?P<english>.+)"
@@ -14,7 +15,7 @@ _LITERALLY = (
 )
 _CODE_NOUNS = r"^the (?=\S+ \S+$)|(?: (?:function|statements?|calls?|library|package|module)| ?(?:函数|语句|库|模块))$"
 _TAKES_A_NAME = ("run", "make", "just", "install", "add", "uninstall", "origin", "-m")
-_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+_NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _DIGITS = dict(zip("零一二三四五六七八九两", [*range(10), 2], strict=True))
 _UNITS = {"十": 10, "百": 100, "千": 1000}
 
@@ -23,8 +24,9 @@ def marked_text(sentence: Sentence, phrase: str) -> str | None:
     """The text that quotes or "the word ..." mark as literal."""
     if found := re.fullmatch(_LITERALLY, phrase, re.IGNORECASE):
         phrase = found[found.lastindex or 0]
-        has_clause = " " in phrase and not GRAMMAR.isdisjoint(phrase.split())
-        if not re.search(f"{QUOTE}|[,;{HAN}]", phrase) and not has_clause:
+        has_clause = " " in phrase and not GRAMMAR.isdisjoint(phrase.split()[1:])
+        is_mixed = re.search(f"[{HAN}]", phrase) and not re.fullmatch(f"[{HAN}]{{1,6}}", phrase)
+        if not (has_clause or is_mixed or re.search(f"{QUOTE}|[,;]", phrase)):
             return phrase
     return sentence.spelled(phrase) if is_quoted(phrase) and sentence.spelled(phrase).strip() else None
 
@@ -63,16 +65,23 @@ def required_texts(sentence: Sentence, phrase: str, *, mention: bool, content: s
     """`content` is what the file says now: a phrase that stands there word for word is a quotation."""
     texts = []
     for item in listed(sentence, phrase, forbidden=False):
-        words = item.split()
-        is_prose = not GRAMMAR.isdisjoint(item.lower().split()) or re.search(f"{QUOTE}|[,;(]", item) or not words
-        is_title = all(re.match(r"[A-Z0-9#]", word) for word in words) and not re.search(f"[{HAN}]", item)
-        is_mentioned = mention and len(words) <= 2 and not re.search(f"[{HAN}]", item)
-        is_topic = is_mentioned and not is_prose and (len(words) == 1 or not is_concept(words[-1]))
-        is_exact = not is_prose and (is_title or is_topic or item in content or _is_bare_command(words))
-        if not (text := marked_text(sentence, item) or (item if is_exact else bare_word(item))):
+        if not (text := marked_text(sentence, item) or (item if _is_verbatim(item, mention, content) else None)):
             raise not_literal(sentence, item)
         texts.append(text)
     return texts
+
+
+def _is_verbatim(phrase: str, mention: bool, content: str) -> bool:
+    words = phrase.split()
+    if not words or not GRAMMAR.isdisjoint(phrase.lower().split()) or re.search(f"{QUOTE}|[,;]| [(]", phrase):
+        return False
+    if re.search(f"[{HAN}]", phrase):
+        return mention and len(phrase) <= 4 and not re.search("如何|怎|所有|每|的", phrase)
+    if len(words) == 1:
+        return mention or phrase not in PARTS_OF_A_TEXT
+    is_title = all(re.match(r"[A-Z0-9#]", word) for word in words)
+    is_topic = mention and len(words) == 2 and words[1] not in PARTS_OF_A_TEXT and not words[1].endswith("s")
+    return is_title or is_topic or phrase in content or _is_bare_command(words)
 
 
 def _is_bare_command(words: list[str]) -> bool:
@@ -85,7 +94,7 @@ def _is_bare_command(words: list[str]) -> bool:
         or word in PROGRAMS
         or re.search(rf"^-|[/.=*~|:\d]|{QUOTE}", word)
         or (previous in _TAKES_A_NAME and word.lower() not in GRAMMAR and not is_concept(word))
-        for previous, word in zip(words, words[1:], strict=False)
+        for previous, word in pairwise(words)
     )
 
 

@@ -1,6 +1,7 @@
 """Reading a noun phrase, in either language, as paths and patterns."""
 
 import re
+from pathlib import Path
 from typing import NamedTuple
 
 from dsh_health.language import say
@@ -119,8 +120,8 @@ def _runs_into_chinese(sentence: Sentence, word: str) -> bool:
     """Chinese has no spaces, so only spaces around it or a file of that name show where a Chinese name begins."""
     if not re.search(f"[{HAN}]", word) or _exists(sentence, word):
         return False
-    stands_alone = f" {word} " in f" {sentence.text} " and not re.search("[的除]", word)
-    return not (stands_alone and re.search(r"(?:\.[A-Za-z0-9]+|/\**)$", word))
+    stands_alone = f" {word} " in f" {sentence.text} " and not re.search(f"[的除时前后在则]|[{HAN}][^{HAN}./]", word)
+    return not (stands_alone and (word.rstrip("*").endswith("/") or vocabulary.is_extension(Path(word).suffix)))
 
 
 def _document(sentence: Sentence, word: str) -> str | None:

@@ -16,14 +16,6 @@ _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("’"): ord("'")}
 
 
-class Declined(Exception):
-    """The sentence cannot be checked faithfully."""
-
-    def __init__(self, reason: str, suggestion: str) -> None:
-        super().__init__(reason)
-        self.reason, self.suggestion = reason, suggestion
-
-
 class Unfit(Exception):
     """A form matched, but an operand is not what the form needs. Another form may still fit."""
 

@@ -2,14 +2,12 @@
 
 import re
 
+from dsh_health.verdict.words import word_set
+
 HAN = "\u3400-\u9fff"
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-GRAMMAR = _words("""
+GRAMMAR = word_set("""
     a about above after again against all alone also always an and another any anyone anything anywhere are as at be
     because before being below between both but by can each either else enough ever every everything except few first
     for from here how if in inside instead into is it its itself just last least less many me more most much must my
@@ -20,31 +18,37 @@ GRAMMAR = _words("""
 """)
 
 # Things that text can hold or do without ever naming them.
-_CONCEPTS = _words("""
+_CONCEPTS = word_set("""
     ai arabic async-await bash boilerplate c c++ camelcase caps chinese code color colour content cpp css data dead
     emoji english force french german golang hardcode html info italic japanese jargon java javascript json kebab-case
     korean latin logic lowercase magic markdown master main money network internet non-ascii pascalcase perl php
     plaintext prod production prose python regex ruby rust russian semicolon shell slang snake_case spanish sql state
     stuff swift tab text typescript unicode uppercase whitespace xml yaml
 """)
-_NAMES_LIKE_CONCEPTS = _words("""
+_NAMES_LIKE_CONCEPTS = word_set("""
     attrs aws axios cors express fs https jenkins keras koa kubernetes less nodemon os pandas postgres rails redis
     requests sass spring string sys transformers logging threading multiprocessing typing ping dayjs emotion notion
 """)
 
+# Kinds of content: "README.md must include examples" does not ask for that word.
+PARTS_OF_A_TEXT = word_set("""
+    badges changes code comments content credentials description diagrams docs docstrings documentation entries examples
+    images information instructions keys links notes passwords screenshots secrets sections tests text tokens types
+""")
+
 # A folder may have such a name, but a rule that says only the word means more than that folder.
-BROADER_THAN_A_PATH = _words("""
+BROADER_THAN_A_PATH = word_set("""
     binaries changes code comments commits config credentials data files images keys logs main master passwords
     production secrets tokens
 """)
-PATH_NAMES = _words("""
+PATH_NAMES = word_set("""
     AUTHORS Brewfile CHANGELOG CODEOWNERS CONTRIBUTING COPYING Dockerfile Gemfile Jenkinsfile Justfile LICENCE LICENSE
     Makefile NOTICE Pipfile Procfile README Rakefile VERSION Vagrantfile __pycache__ bower_components build dist
     id_ed25519 id_rsa node_modules target vendor venv
 """)
-_DOTFILES = _words(".aws .cache .dsh .env .git .github .idea .next .ssh .tox .venv .vscode")
+_DOTFILES = word_set(".aws .cache .dsh .env .git .github .idea .next .ssh .tox .venv .vscode")
 
-PROGRAMS = _words("""
+PROGRAMS = word_set("""
     alembic ansible apt apt-get aws az bash bazel biome black brew bun bundle cargo cd chmod chown clang cmake composer
     conda cp ctest curl dd deno docker docker-compose dotnet dropdb eslint flake8 flutter gcc gcloud gh git go gofmt
     golangci-lint gradle hatch helm isort jest just kill killall kubectl make mix mkfs mocha mv mvn mypy mysql node nox
@@ -52,7 +56,7 @@ PROGRAMS = _words("""
     python3 rails rake reboot rm rspec rsync rubocop ruff scp sed sh shellcheck shutdown ssh su sudo systemctl terraform
     tox tsc twine uv vitest wget yarn
 """)
-SUBCOMMANDS = _words("""
+SUBCOMMANDS = word_set("""
     add all apply audit bench branch build check checkout cherry-pick ci clean clippy clone commit compose config
     coverage create delete deploy destroy dev down drop exec fetch fix fmt format generate init install lint login main
     master merge migrate mod origin package plan pop prune publish pull push rebase release remove reset restart restore

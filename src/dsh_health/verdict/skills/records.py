@@ -1,7 +1,6 @@
 """What `verdict session` notes: `.verdict/sessions.jsonl`, one record a line, in the npm tool's format."""
 
 import json
-from codecs import BOM_UTF8
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TypedDict
@@ -9,7 +8,7 @@ from typing import TypedDict
 from dsh_health.errors import HealthError
 from dsh_health.language import say
 from dsh_health.masking import mask
-from dsh_health.verdict.files import json_bytes, locked, now, read_bytes, write_atomic
+from dsh_health.verdict.files import as_utf8, json_bytes, locked, now, read_bytes, write_atomic
 from dsh_health.verdict.project import DATA_FOLDER
 
 OUTCOMES = ("success", "failure", "partial")
@@ -38,7 +37,7 @@ def append_record(
     if not intent.strip() and not steps:
         raise HealthError(say("say what the task was, with --intent", "请用 --intent 说明任务是什么"))
     with locked(root):
-        content = read_bytes(_path(root)) or b""
+        content = as_utf8(read_bytes(_path(root)) or b"")
         record = Record(
             seq=sum(bool(line.strip()) for line in content.splitlines()) + 1,
             at=now(),
@@ -56,7 +55,7 @@ def append_record(
 def read_records(root: Path, notes: list[str]) -> list[Record]:
     """`notes` is told of each line that is no record."""
     path, records = _path(root), []
-    for number, line in enumerate((read_bytes(path) or b"").removeprefix(BOM_UTF8).splitlines(), 1):
+    for number, line in enumerate(as_utf8(read_bytes(path) or b"").splitlines(), 1):
         if record := _parsed(line):
             records.append(record)
         elif line.strip():
@@ -68,7 +67,7 @@ def read_records(root: Path, notes: list[str]) -> list[Record]:
 
 def _parsed(line: bytes) -> Record | None:
     try:
-        record: Record = {"intent": "", "steps": []} | json.loads(line)  # type: ignore[assignment]
+        record: Record = {"intent": "", "steps": []} | json.loads(line)
         texts = [record["outcome"], record["intent"], *record["steps"]]
         is_valid = isinstance(record["seq"], int) and isinstance(record["steps"], list)
     except (ValueError, TypeError, KeyError, RecursionError):

@@ -10,15 +10,16 @@ from typing import TYPE_CHECKING, NamedTuple
 from dsh_health.masking import mask
 from dsh_health.verdict.behaviour.acts import acts_of, is_outside, shell_line
 from dsh_health.verdict.behaviour.commands import parts
+from dsh_health.verdict.words import word_set
 
 if TYPE_CHECKING:
     from dsh_health.analysis.activity import Activity, Call
 
 _HEALTHY_SCORE = 80
-_LOOKING = frozenset(
-    """[ awk cat cd cut date diff du echo file find grep head jq less ls nl printf pwd rg sed sleep sort stat tail test
-    tr tree true type uniq wc which xargs""".split()
-)
+_LOOKING = word_set("""
+    [ awk cat cd cut date diff du echo file find grep head jq less ls nl printf pwd rg sed sleep sort stat tail test
+    tr tree true type uniq wc which xargs
+""")
 _GIT_LOOKING = frozenset({"blame", "diff", "grep", "log", "ls-files", "rev-parse", "show", "status"})
 # What differs from one run of a procedure to the next.
 _VARYING = (

@@ -1,4 +1,4 @@
-"""Writing a skill where DSH loads it. Its last line holds a digest of the rest, which shows whether anyone edited it."""
+"""Writing a skill where DSH loads it. Its last line holds a digest of the rest, which shows any later edit."""
 
 import os
 import re

@@ -1,0 +1,59 @@
+import json
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.support.cli import verdict
+
+
+def test_learn_says_what_it_will_check_or_why_it_cannot(project):
+    assert verdict("learn", "Never commit the file .env").stdout.splitlines() == [
+        "promoted 89b0d9ae9e73: Never commit the file .env",
+        "  guard: verdict check 89b0d9ae9e73",
+        "  holds when: git tracks nothing that matches `.env`",
+    ]
+    captured = verdict("learn", "不要提交 .env，除非已加密", "--lang", "zh").stdout
+    assert captured.startswith("captured ")
+    assert ("“除非”" in captured, "不要提交文件 .env" in captured) == (True, True)
+    assert project.agents.read_text().count("guard: `verdict check 89b0d9ae9e73`") == 1
+    assert "除非" not in project.agents.read_text()
+
+
+def test_check_tells_the_outcomes_apart_in_text_and_junit(project):
+    project.write("package.json", "{")
+    for sentence in ("never commit .env", "<a>.txt must exist", "must depend on zod", "never run `rm -rf`"):
+        project.learn(sentence.replace("<a>.txt", "the file `<a>`"))
+    done = verdict("check")
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (1, "passed=1 violated=1 broken=1 exit=1")
+    suite = ElementTree.fromstring(verdict("check", "--format", "junit").stdout).find("testsuite")
+    assert [[child.tag for child in case] for case in suite] == [[], ["failure"], ["error"], ["skipped"]]
+
+
+def test_every_command_speaks_json(project):
+    lines = ["learn never commit .env", "check", "list", "recall ENV", "session --intent x --step y", "skills --write"]
+    lines += ["panel", "approve", "diff before", "diff after", "diff", "doctor", "inventory --audit", "forget 518c"]
+    for line in lines:
+        done = verdict(*line.split(), "--format", "json")
+        assert (done.returncode, isinstance(json.loads(done.stdout), dict | list)) == (0, True), line
+    assert (project.verdict.recall(), project.agents.read_bytes()) == ([], b"")
+
+
+@pytest.mark.parametrize(
+    "line", ["nonsense", "learn", "learn .", "check ffff", "session x --outcome great", "doctor --dsh-version new"]
+)
+def test_a_mistake_exits_2_and_leaves_nothing(project, line):
+    done = verdict(*line.split())
+    assert (done.returncode, bool(done.stderr), project.files()) == (2, True, {})
+
+
+def test_file_rules_load_nothing_heavy(project):
+    project.learn("never create the file x.txt")
+    project.learn("the file y.txt must exist")
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "dsh_health.verdict", "check"], capture_output=True
+    )
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
+    assert "click" in loaded
+    assert not loaded & {"numpy", "pyarrow", "rich", "yaml", "filelock", "psutil", "dsh_health.verdict.sentences"}

@@ -1,0 +1,84 @@
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dsh_health.language import speaking
+from dsh_health.verdict.sentences import Declined, read_sentence
+from tests.support.paths import CHECKOUT
+
+
+def _readings():
+    for line in Path(__file__).with_name("readings.txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith("= "):
+            expected = line[2:]
+        elif line and not line.startswith("#"):
+            yield line, expected
+
+
+READINGS = list(_readings())
+CHECKABLE = [sentence for sentence, expected in READINGS if expected != "candidate"]
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("project")
+    for name in ("README.md", "LICENSE", "说明.md", "src/app.py", "docs/index.md", "migrations/0001.sql"):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).touch()
+    return folder
+
+
+def reading(sentence, root):
+    try:
+        check = read_sentence(sentence, root)
+    except Declined:
+        return "candidate"
+    return f"{check['kind']} {','.join(check['subjects'])} | {','.join(check.get('values', []))}".removesuffix(" | ")
+
+
+@pytest.mark.parametrize(("sentence", "expected"), READINGS)
+def test_reading(sentence, expected, root):
+    assert reading(sentence, root) == expected
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_candidate_is_offered_a_sentence_that_works(language, root):
+    for sentence in (sentence for sentence, expected in READINGS if expected == "candidate"):
+        with speaking(language), pytest.raises(Declined) as declined:
+            read_sentence(sentence, root)
+        assert declined.value.reason
+        assert reading(declined.value.suggestion, root) != "candidate", (sentence, declined.value.suggestion)
+
+
+@pytest.mark.parametrize("condition", [" unless I say so", " on Fridays", " for new features", "，除非我同意"])
+def test_no_form_ignores_a_trailing_condition(condition, root):
+    extended = (sentence.rstrip(".!。！") + condition for sentence in CHECKABLE if "because" not in sentence)
+    assert [sentence for sentence in extended if reading(sentence, root) != "candidate"] == []
+
+
+@pytest.mark.parametrize("condition", ["On release branches ", "if possible, ", "it is not true that ", "发布时"])
+def test_no_form_ignores_a_leading_condition(condition, root):
+    assert [sentence for sentence in CHECKABLE if reading(condition + sentence, root) != "candidate"] == []
+
+
+WORDS = sorted({word for sentence, _ in READINGS for word in sentence.split()})
+
+
+@given(st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=8))
+def test_any_text_gives_a_check_with_operands_or_is_declined(root, words):
+    with suppress(Declined):
+        check = read_sentence(" ".join(words), root)
+        assert all(word.strip() for word in [*check["subjects"], *check.get("values", [])])
+
+
+def test_every_sentence_in_the_manual_compiles(root):
+    page = (CHECKOUT / "docs" / "rules.md").read_text(encoding="utf-8")
+    rows = page.partition("## Sentence forms")[2].partition("### Operands")[0].splitlines()
+    cells = [cell for row in rows if row.startswith("| `") for cell in row.split("|")[1:3]]
+    sentences = [found[1].strip() for cell in cells for found in re.findall(r"(`+)(.+?)(?<!`)\1(?!`)", cell)]
+    assert len(sentences) > 40
+    assert [sentence for sentence in sentences if reading(sentence, root) == "candidate"] == []
