@@ -7,7 +7,7 @@ import pytest
 from dsh_health.analysis.lookup import locate
 from dsh_health.analysis.report import report
 from dsh_health.settings import Settings
-from fixtures.writer import plain, write_log, write_zip
+from fixtures.writer import compress, plain, write_log, write_sqlite, write_zip
 from tests.support.analysis import by_id, content, diagnose, scan_of
 from tests.support.samples import VERSIONS, eventful, explore, healthy
 
@@ -86,3 +86,24 @@ def test_an_entry_that_fails_its_checksum_says_so(tmp_path):
     path.write_bytes(path.read_bytes().replace(b'"inputTokens":3', b'"inputTokens":9'))
     found = scan_of(path)
     assert found.unreadable or found.sessions[0]["damage"]
+
+
+def test_logs_in_an_archive_may_have_any_name(tmp_path):
+    extras = {"run.log": plain(healthy("a")), "b.zst": compress(plain(healthy("b"))), "c.zst": compress(b"notes")}
+    found = scan_of(write_zip(healthy(), tmp_path / "mail.zip", extras=extras))
+    assert (sorted(by_id(found)), found.unreadable) == (["a", "b", "s1"], [])
+
+
+def test_stores_inside_an_archive_are_named(tmp_path):
+    inner = write_zip(healthy("a"), tmp_path / "dsh-session-a.zip"), write_sqlite([healthy("b", 0)], tmp_path / "s.db")
+    path = write_zip(healthy(), tmp_path / "mail.zip", extras={store.name: store.read_bytes() for store in inner})
+    found = scan_of(path)
+    assert list(by_id(found)) == ["s1"]
+    assert [log["path"] for log in found.unreadable if "unpack" in log["error"]] == [f"{path}!{s.name}" for s in inner]
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_another_compression_method_is_named(tmp_path, method):
+    with zipfile.ZipFile(tmp_path / "mail.zip", "w", method) as archive:
+        archive.writestr("run.jsonl", plain(healthy()))
+    assert ["Deflate" in log["error"] for log in scan_of(tmp_path).unreadable] == [True]

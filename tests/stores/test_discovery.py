@@ -40,6 +40,17 @@ def test_a_log_that_was_passed_around_reads_like_the_clean_one(version, encode, 
     assert content(diagnose(folder)) == content(diagnose(session))
 
 
+def test_a_log_turned_into_a_json_array_says_how_to_turn_it_back():
+    session = healthy()
+    path = stored(json.dumps([session.header, *session.rows], indent=2).encode(), "copy.json")
+    assert ["jq -c" in log["error"] for log in scan_of(path.parent).unreadable] == [True]
+
+
+def test_a_compressed_file_with_no_session_is_not_passed_over_in_silence(tmp_path):
+    (tmp_path / "run.zstd").write_bytes(b"".join(frames(healthy())[1:]))
+    assert ["run.zstd" in note for note in scan_of(tmp_path).notes] == [True]
+
+
 def test_skippable_frames_from_other_compressors_pass():
     session = eventful()
     skippable = b"\x50\x2a\x4d\x18\x04\0\0\0size"

@@ -15,7 +15,7 @@ from dsh_health.analysis.lookup import locate
 from dsh_health.errors import HealthError
 from dsh_health.stores import discover
 from fixtures.writer import Session, append_sqlite, write_sqlite
-from tests.support.analysis import assert_matches_ledger, by_id, content, diagnose, scan_of, stored
+from tests.support.analysis import assert_matches_ledger, by_id, content, damage_kinds, diagnose, scan_of, stored
 from tests.support.cli import command, dsh_health, dsh_health_json
 from tests.support.corpora import copy_of
 from tests.support.paths import CORPUS, needs_corpus
@@ -132,6 +132,25 @@ def test_a_store_that_is_being_written_gives_committed_states(tmp_path, journal)
     assert_matches_ledger(diagnose(path, cache=True), session)
 
 
+REOPENING_WRITER = """
+import sqlite3, sys, time
+for _ in range(400):
+    database = sqlite3.connect(sys.argv[1], timeout=60)
+    database.executescript("PRAGMA synchronous = OFF; UPDATE sessions SET revision = revision + 1")
+    database.close()
+    time.sleep(0.003)
+"""
+
+
+def test_a_writer_that_keeps_opening_and_closing_the_store_hides_nothing(tmp_path):
+    session = healthy(version=0)
+    path = write_sqlite([session], tmp_path / "s.db", journal="wal")
+    with subprocess.Popen([sys.executable, "-c", REOPENING_WRITER, path]) as writer:
+        while writer.poll() is None:
+            assert_matches_ledger(diagnose(tmp_path), session)
+    assert writer.returncode == 0
+
+
 def test_rows_that_reach_only_the_wal_are_not_hidden_by_the_cache(tmp_path):
     session = healthy(version=0)
     path = write_sqlite([session], tmp_path / "s.db", journal="wal")
@@ -153,13 +172,27 @@ def test_rows_that_reach_only_the_wal_are_not_hidden_by_the_cache(tmp_path):
 )
 def test_another_database_is_refused_by_name(tmp_path, change, named):
     path = execute(write_sqlite([healthy(version=0)], tmp_path / "other.db"), change)
-    try:
-        found = discover(sqlite=[path])
-        (refusal,) = [f"{log['path']}: {log['error']}" for log in found.unreadable]
-    except HealthError as error:
-        refusal = str(error)
-    assert "other.db" in refusal
-    assert named in refusal.replace(str(path), "")
+    with pytest.raises(HealthError, match=rf"other\.db: .*{named}"):
+        discover(sqlite=[path])
+
+
+def test_a_folder_named_as_a_store_is_refused(tmp_path):
+    with pytest.raises(HealthError, match=f"{tmp_path.name}: a folder"):
+        discover(sqlite=[tmp_path])
+
+
+def test_a_store_that_lost_its_first_bytes_is_named(tmp_path):
+    path = write_sqlite([healthy(version=0)], tmp_path / "store")
+    path.write_bytes(bytes(16) + path.read_bytes()[16:])
+    assert [log["path"] for log in scan_of(tmp_path).unreadable] == [str(path)]
+
+
+def test_events_that_lost_their_session_row_are_still_counted(tmp_path):
+    sessions = [healthy("a", 0), healthy("b", 0, steps=2), healthy("c", 0)]
+    found = by_id(scan_of(execute(write_sqlite(sessions, tmp_path / "s.db"), "DELETE FROM sessions WHERE id = 'b'")))
+    for session in sessions:
+        assert_matches_ledger(found[session.id], session)
+    assert [damage_kinds(found[id]) for id in "abc"] == [[], ["no-header"], []]
 
 
 def test_a_store_of_another_schema_under_the_root_is_not_passed_over(tmp_path):

@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from dsh_health.errors import HealthError
 from dsh_health.language import say
@@ -23,6 +23,7 @@ SEARCH_INDEX = 0x44534851
 SCHEMAS = (15, 17)
 
 Row = tuple[Any, ...]
+T = TypeVar("T")
 
 _HEADER_COLUMNS = {
     "version": "version",
@@ -59,14 +60,27 @@ class Database:
         self._connect()
 
     def _connect(self) -> None:
-        self._opened_as = files_identity(self._path)
-        self._connection = connect(self._path)
+        self._connection, self._unlocked_as = connect(self._path)
         self._connection.text_factory = bytes  # the decoder takes UTF-8, valid or not
 
     def was_overtaken(self) -> bool:
         """Whether a writer came after we opened without locks, and has changed pages under us."""
-        database, write_ahead_log = self._opened_as
-        return write_ahead_log is None and files_identity(self._path)[0] != database
+        return self._unlocked_as is not None and files_identity(self._path)[0] != self._unlocked_as
+
+    def consistently(self, read: Callable[[], T]) -> T:
+        """What `read` gives, or raises, when no writer overtakes it."""
+        for _ in range(_ATTEMPTS):
+            try:
+                result = read()
+            except (*_FAILURES, HealthError):
+                if not self.was_overtaken():
+                    raise
+            else:
+                if not self.was_overtaken():
+                    return result
+            self.close()
+            self._connect()
+        raise HealthError(say("the database kept changing while it was read", "数据库在读取期间不断变化"))
 
     def close(self) -> None:
         self._connection.close()
@@ -114,16 +128,15 @@ class Database:
 
     def read(self, member: str, new_reader: Callable[[], "LogReader"], most_bytes: int) -> "LogReader":
         """A header is a row of its own, so any limit on bytes means that alone."""
+
+        def read_once() -> "LogReader":
+            reader = new_reader()
+            rows = self.rows(member, sources=reader.keeps_structure) if most_bytes == sys.maxsize else ()
+            reader.read_rows(self.header(member), rows)
+            return reader
+
         with _explained():
-            for _ in range(_ATTEMPTS):
-                reader = new_reader()
-                rows = self.rows(member, sources=reader.keeps_structure) if most_bytes == sys.maxsize else ()
-                reader.read_rows(self.header(member), rows)
-                if not self.was_overtaken():
-                    return reader
-                self.close()
-                self._connect()
-        raise HealthError(say("the database kept changing while it was read", "数据库在读取期间不断变化"))
+            return self.consistently(read_once)
 
 
 def _text(value: object) -> str:
@@ -161,7 +174,7 @@ def list_sessions(path: str, *, skip_foreign: bool = False) -> list[Log]:
             return []
         if application != SESSION_STORE or schema not in SCHEMAS:
             raise HealthError(_refusal(application, schema))
-        sessions = database.sessions()
+        sessions = database.consistently(database.sessions)
     share = os.path.getsize(path) // max(1, len(sessions))
     return [
         Log(

@@ -5,11 +5,16 @@ A plain read-only connection to a WAL database creates or rewrites the `-wal` an
 
 import os
 import sqlite3
+import time
+from contextlib import ExitStack
 from pathlib import Path
 
 from dsh_health.stores.log import file_identity
 
 Identity = tuple[int, int, int, int]
+
+_ATTEMPTS = 20
+_PAUSE_S = 0.005
 
 
 def files_identity(path: str) -> tuple[Identity | None, Identity | None]:
@@ -25,16 +30,39 @@ def _identity(path: str) -> Identity | None:
         return None
 
 
-def connect(path: str) -> sqlite3.Connection:
+def connect(path: str) -> tuple[sqlite3.Connection, Identity | None]:
+    """With the identity that the database must keep, if no lock holds writers off.
+
+    A writer that opens or closes the store makes or deletes its companions, so an attempt may find them half there.
+    """
     path = os.path.realpath(path)  # SQLite keeps its companions beside the link's target
-    if not os.path.exists(f"{path}-wal"):
+    for _ in range(_ATTEMPTS):
+        try:
+            return _attempt(path)
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
+                raise
+        except FileNotFoundError:
+            pass
+        time.sleep(_PAUSE_S)
+    return _attempt(path)
+
+
+def _attempt(path: str) -> tuple[sqlite3.Connection, Identity | None]:
+    database, write_ahead_log = files_identity(path)
+    if write_ahead_log is None:
         with open(path, "rb") as file:
             in_wal_mode = file.read(19)[18:] == b"\2"
         # With no write-ahead log there is no writer. The caller must notice if one starts and changes the file.
-        return _open(path, "immutable=1" if in_wal_mode else "mode=ro")
+        return (_open(path, "immutable=1"), database) if in_wal_mode else (_open(path, "mode=ro"), None)
     if os.path.exists(f"{path}-shm"):
-        return _open(path, "mode=ro&readonly_shm=1")
-    return _open_copy(path)
+        connection = _open(path, "mode=ro&readonly_shm=1")
+        with ExitStack() as on_failure:
+            on_failure.callback(connection.close)
+            connection.execute("PRAGMA user_version")  # from its first read on, a connection keeps the companions alive
+            on_failure.pop_all()
+        return connection, None
+    return _open_copy(path), database
 
 
 def _open(path: str, options: str) -> sqlite3.Connection:
