@@ -91,6 +91,18 @@ def test_the_report_marks_the_loop_and_leads_to_its_evidence(visit):
     assert page.locator("#calls .call").count() == 70
 
 
+def test_the_timeline_has_one_column_a_step_whatever_summaries_and_retries_there_were(visit):
+    session = explore(Session().prompt(), 5).compact()
+    session.fail()
+    page = visit("report", write_log(session.run(*[bash("make deploy", "refused", exit=1)] * 4).reply(), "logs"))
+    assert page.locator("#context .fresh").count() == session.steps == 10
+    page.locator("#calls .nonzero").first.hover()
+    expect(page.locator("#readout")).to_contain_text("turn 1, step 6")
+    assert page.locator("#context text").all_text_contents()[-1] == "10"
+    page.click("#finding-0 summary")
+    expect(page.locator("#finding-0 tbody tr").first).to_contain_text("make deploy → refused")
+
+
 def test_a_long_timeline_shares_columns_keeps_its_errors_and_zooms(visit):
     session = explore(explore(Session().prompt(), 700).run(read("gone.py", None)), 700, 700).reply()
     page = visit("report", write_log(session, "logs"))

@@ -6,7 +6,7 @@ import sqlite3
 import tempfile
 from contextlib import closing
 from datetime import UTC, datetime
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import pytest
@@ -17,8 +17,20 @@ from dsh_health.analysis.lookup import locate
 from dsh_health.analysis.report import report
 from dsh_health.analysis.watch import Alarm, Failure, Removed, Update, Watch
 from dsh_health.settings import Settings
-from fixtures.writer import DAY, Call, Session, append_sqlite, bash, frames, plain, read, write_log, write_sqlite
-from tests.support.samples import eventful, explore, healthy, looping
+from fixtures.writer import (
+    DAY,
+    Call,
+    Session,
+    append_sqlite,
+    bash,
+    frames,
+    log_path,
+    plain,
+    read,
+    write_log,
+    write_sqlite,
+)
+from tests.support.samples import VERSIONS, eventful, explore, healthy, looping
 
 STUCK_ON = bash("make deploy", "refused", exit=1)
 
@@ -59,21 +71,27 @@ def assert_equals_report(watch, name, *stores):
     assert status.session.items() <= report(locate(str(name), *stores), Settings()).items()
 
 
-@given(st.sampled_from([0, 3, 4]), st.booleans(), st.data())
-def test_any_way_of_appending_ends_in_the_report_and_tells_the_alarm_once(version, compressed, data):
+@given(st.sampled_from(VERSIONS), st.sampled_from(["zstd", "plain"]), st.booleans(), st.data())
+def test_any_way_of_appending_keeps_to_the_report_and_tells_the_alarm_once(version, encoding, everything, data):
     session = eventful(version=version)
-    parts = frames(session) if compressed else plain(session).splitlines(keepends=True)
-    content = b"".join(parts)
-    cuts = sorted(data.draw(st.lists(st.integers(len(parts[0]), len(content)), max_size=12)))
-    path = Path(tempfile.mkdtemp(dir="."), "log.jsonl")
-    path.write_bytes(parts[0])
-    watch, heard = watching(path), []
-    for start, end in pairwise([len(parts[0]), *cuts, len(content)]):
+    parts = frames(session) if encoding == "zstd" else plain(session).splitlines(keepends=True)
+    content, header = b"".join(parts), len(parts[0])
+    root = Path(tempfile.mkdtemp(dir="."))
+    path = log_path(session, root, encoding)
+    path.parent.mkdir(parents=True)
+    # One session can be named only once it has a header. Of all sessions, a log is followed from its first byte.
+    first = 0 if everything else header
+    path.write_bytes(content[:first])
+    watch, heard = Watch.of_all([root], [], Settings()) if everything else watching(path), []
+    boundaries = st.sampled_from(list(accumulate(map(len, parts))))
+    cuts = data.draw(st.lists(st.integers(first, header) | st.integers(first, len(content)) | boundaries, max_size=12))
+    heard += alarms(watch)
+    for start, end in pairwise([first, *sorted(cuts), len(content)]):
         with path.open("ab") as file:
             file.write(content[start:end])
         heard += alarms(watch)
-    heard += alarms(watch)
-    assert_equals_report(watch, path)
+        if end >= header:
+            assert_equals_report(watch, path)
     assert heard.count(("s1", "repeat")) == 1
 
 

@@ -39,7 +39,9 @@ def report_page(report: Report, details: Details, currency: str) -> str:
 
 def _finding(finding: Finding, evidence: dict[int, list[Cell]], currency: str) -> dict[str, object]:
     titles = say("Seq|Where|Event|Outcome|Detail", "Seq|位置|事件|结果|详情").split("|")
-    rows = [[str(seq), *evidence.get(seq, [""] * (len(titles) - 1))] for seq in finding["evidence"]]
+    # What is no call, request or compaction is the event on which a turn ended.
+    ending: list[Cell] = [phrases.place(finding["turn"], finding["step"]), say("last event", "最后的事件"), "", ""]
+    rows = [[str(seq), *evidence.get(seq, ending)] for seq in finding["evidence"]]
     return {
         **finding,
         "label": phrases.severity_label(finding).text,
@@ -49,25 +51,63 @@ def _finding(finding: Finding, evidence: dict[int, list[Cell]], currency: str) -
     }
 
 
+def _outcome_names() -> dict[str, str]:
+    return {
+        "ok": say("ok", "正常"),
+        "pending": say("no result", "没有结果"),
+        "cancelled": say("cancelled", "已取消"),
+        "denied": say("denied", "被拒绝"),
+        "nonzero": say("non-zero exit", "非零退出"),
+        "timeout": say("timed out", "超时"),
+        "error": say("error", "错误"),
+        "message": say("answered", "已回复"),
+        "attempt": say("failed", "失败"),
+        "compaction": say("summary", "摘要"),
+        "running": say("running", "进行中"),
+        "failed": say("failed", "失败"),
+        "done": say("done", "完成"),
+        "prune": say("pruned", "已裁剪"),
+    }
+
+
 def _evidence(seqs: set[int], calls: _Columns, requests: _Columns, compactions: _Columns) -> dict[int, list[Cell]]:
     """What happened at each of `seqs`."""
+    found: dict[int, list[Cell]] = {}
+    names = _outcome_names()
 
     def rows(table: _Columns, key: str = "seq") -> list[dict[str, Any]]:
         positions = [at for at, seq in enumerate(table[key]) if seq in seqs]
         return [{name: column[at] for name, column in table.items()} for at in positions]
 
-    def where(row: dict[str, Any]) -> str:
-        return phrases.place(row["turn"], row["step"])
+    def cells(row: dict[str, Any], event: str, outcome: str, *detail: str | None) -> list[Cell]:
+        where = phrases.place(row["turn"], row["step"])
+        return [where, event, names[outcome], Span(" → ".join(filter(None, detail)), "code")]
 
-    found: dict[int, list[Cell]] = {}
     for key in ("seq", "result_seq"):
-        for call in rows(calls, key):
-            found[call[key]] = [where(call), call["tool"], call["outcome"], Span(call["subject"] or "", "code")]
-    for request in rows(requests):
-        found[request["seq"]] = [where(request), say("request", "请求"), request["kind"], request["model"] or ""]
-    for compaction in rows(compactions):
-        found[compaction["seq"]] = [where(compaction), say("compaction", "上下文压缩"), compaction["outcome"], ""]
+        for row in rows(calls, key):
+            found[row[key]] = cells(row, row["tool"] or "?", row["outcome"], row["subject"], row["failure"])
+    for row in rows(requests):
+        found[row["seq"]] = cells(row, say("request", "请求"), row["kind"], row["model"], row["error_code"])
+    for row in rows(compactions):
+        found[row["seq"]] = cells(row, say("compaction", "上下文压缩"), row["outcome"], row["error"])
     return found
+
+
+def _steps(requests: _Columns) -> _Columns:
+    """One entry a step: where its first request stands, and the size of its last. A summary is no step."""
+    steps: _Columns = {name: [] for name in ("seq", "turn", "step", "size", "cached")}
+    fields = (requests[name] for name in ("kind", "seq", "turn", "step", "input", "cache_read", "cache_write"))
+    answered = True
+    for kind, seq, turn, step, fresh, cached, written in zip(*fields, strict=True):
+        if kind == "compaction":
+            continue
+        if answered or (turn, step) != (steps["turn"][-1], steps["step"][-1]):
+            for column, value in zip(steps.values(), (seq, turn, step, 0, 0), strict=True):
+                column.append(value)
+        if cached is not None:
+            steps["size"][-1], steps["cached"][-1] = fresh + cached + written, cached
+        answered = kind == "message"
+    return steps
 
 
 def _chart_data(report: Report, calls: _Columns, requests: _Columns, compactions: _Columns) -> dict[str, object]:
@@ -77,7 +117,6 @@ def _chart_data(report: Report, calls: _Columns, requests: _Columns, compactions
     lanes = [name or "?" for name in tools]
     if len(lanes) > _MOST_LANES:
         lanes[_MOST_LANES - 1 :] = [say("others", "其他")]
-    parts = zip(requests["input"], requests["cache_read"], requests["cache_write"], strict=True)
     return {
         "tools": tools,
         "lanes": lanes,
@@ -87,17 +126,14 @@ def _chart_data(report: Report, calls: _Columns, requests: _Columns, compactions
             "tool": [number_of[name] for name in calls["tool"]],
             "outcome": [_OUTCOMES.index(outcome) for outcome in calls["outcome"]],
         },
-        "requests": {
-            **{name: requests[name] for name in ("seq", "turn", "step")},
-            "size": [sum(filter(None, part)) for part in parts],
-            "cached": requests["cache_read"],
-        },
+        "steps": _steps(requests),
         "compactions": {name: compactions[name] for name in ("seq", "outcome")},
         "findings": [
             {"kind": f["kind"], "evidence": f["evidence"], "loop": f["kind"] in LOOP_KINDS and is_alarm(f)}
             for f in report["findings"]
         ],
         "words": {
+            **_outcome_names(),
             "place": say("turn {turn}, step {step}", "第 {turn} 轮第 {step} 步"),
             "context": say("{size} tokens, {cached} cached", "{size} token，{cached} 命中缓存"),
         },

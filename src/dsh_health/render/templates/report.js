@@ -1,21 +1,21 @@
 "use strict";
 const byId = (id) => document.getElementById(id);
-const { calls, requests, compactions, findings, tools, lanes, outcomes, words } = JSON.parse(byId("data").textContent);
+const { calls, steps, compactions, findings, tools, lanes, outcomes, words } = JSON.parse(byId("data").textContent);
 const LEFT = 104, RIGHT = 8, TOP = 18, LANE = 22, PLOT = 130, AXIS = 22, NARROWEST = 2;
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
-// The x axis counts model requests. Any other event belongs to the last request before it.
+// The x axis counts steps. An event belongs to the last step whose request came before it.
 function positionOf(seq) {
-  let low = 0, high = requests.seq.length;
+  let low = 0, high = steps.seq.length;
   while (low < high) {
     const middle = (low + high) >> 1;
-    if (requests.seq[middle] <= seq) low = middle + 1;
+    if (steps.seq[middle] <= seq) low = middle + 1;
     else high = middle;
   }
   return Math.max(low - 1, 0);
 }
 
-const length = Math.max(requests.seq.length, 1);
+const length = Math.max(steps.seq.length, 1);
 const callPositions = calls.seq.map(positionOf);
 let view = { from: 0, to: length };
 let chosen = null;
@@ -26,11 +26,11 @@ const inView = (position) => position >= view.from && position < view.to;
 
 // When steps outnumber pixels they share a column, so that drawing is as quick for 100,000 calls as for 100.
 function columns() {
-  const steps = view.to - view.from;
-  const count = Math.min(steps, Math.floor(plotWidth() / NARROWEST));
+  const shown = view.to - view.from;
+  const count = Math.min(shown, Math.floor(plotWidth() / NARROWEST));
   const width = plotWidth() / count;
   const gap = width > 5 ? Math.min(width * 0.15, 3) : 0;
-  const of = (position) => Math.floor(((position - view.from) * count) / steps);
+  const of = (position) => Math.floor(((position - view.from) * count) / shown);
   return { count, of, x: (column) => LEFT + column * width + gap / 2, width: width - gap };
 }
 
@@ -95,15 +95,15 @@ function drawContext(grid) {
   const largest = new Array(grid.count).fill(-1);
   for (let position = view.from; position < view.to; position++) {
     const column = grid.of(position);
-    if (!(requests.size[largest[column]] >= requests.size[position])) largest[column] = position;
+    if (!(steps.size[largest[column]] >= steps.size[position])) largest[column] = position;
   }
-  const most = Math.max(...largest.map((position) => requests.size[position] ?? 0), 1);
+  const most = Math.max(...largest.map((position) => steps.size[position] ?? 0), 1);
   for (const share of [0, 0.5, 1]) {
     box(svg, "rule", LEFT, floor - share * PLOT, plotWidth(), 1);
     sideLabel(svg, floor - share * PLOT, compact.format(Math.round(share * most)));
   }
   largest.forEach((position, column) => {
-    for (const [className, tokens] of [["fresh", requests.size[position]], ["cached", requests.cached[position]]]) {
+    for (const [className, tokens] of [["fresh", steps.size[position]], ["cached", steps.cached[position]]]) {
       if (tokens > 0) box(svg, className, grid.x(column), floor - (tokens / most) * PLOT, grid.width, (tokens / most) * PLOT);
     }
   });
@@ -129,9 +129,9 @@ function show(from, to) {
 function describe(position) {
   const made = [];
   for (let call = callPositions.indexOf(position); call >= 0 && callPositions[call] === position && made.length < 8; call++) {
-    made.push(`${tools[calls.tool[call]]} (seq ${calls.seq[call]}, ${outcomes[calls.outcome[call]]})`);
+    made.push(`${tools[calls.tool[call]]} (seq ${calls.seq[call]}, ${words[outcomes[calls.outcome[call]]]})`);
   }
-  const fill = (template) => template.replace(/\{(\w+)\}/g, (_, name) => (requests[name][position] ?? "-").toLocaleString("en"));
+  const fill = (template) => template.replace(/\{(\w+)\}/g, (_, name) => (steps[name][position] ?? "-").toLocaleString("en"));
   return [fill(words.place), fill(words.context), ...made].join(" · ");
 }
 

@@ -7,7 +7,7 @@ const sessions = JSON.parse(byId("data").textContent).map(
     score, band, id, title, project, models, kinds, updated, steps, tokens, tokensText, cost, costText, path, details,
     name: (title || id).toLowerCase(),
     alarms: kinds.join(", "),
-    searchable: [id, title, project, models, ...kinds].join(" ").toLowerCase(),
+    searchable: [id, title, project, models, path, ...kinds].join(" ").toLowerCase(),
   }),
 );
 let matching = sessions;
@@ -26,9 +26,11 @@ function localTime(stamp) {
   return new Date(time - time.getTimezoneOffset() * 60000).toISOString().slice(0, 16).replace("T", " ");
 }
 
+const quoting = (message) => message.split("`").map((part, at) => (at % 2 ? element("code", "", part) : part));
+
 function detailsRow(session) {
   const findings = session.details.flatMap(([severity, kind, message, advice]) => [
-    element("p", "", element("b", severity, kind), " ", message),
+    element("p", "", element("b", severity, kind), " ", ...quoting(message)),
     element("p", "dim", advice),
   ]);
   const about = element("p", "dim", [session.id, session.models, session.project].filter(Boolean).join(" · "));
