@@ -43,7 +43,7 @@ class Panel(TypedDict):
 
 
 def newest_first(rules: dict[str, Rule]) -> list[Rule]:
-    return sorted(reversed(rules.values()), key=lambda rule: rule["createdAt"], reverse=True)
+    return sorted(rules.values(), key=lambda rule: rule["createdAt"])[::-1]
 
 
 def rows_of(checker: Checker, runs: list[Run]) -> list[Row]:

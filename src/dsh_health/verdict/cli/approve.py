@@ -9,7 +9,7 @@ from dsh_health.verdict.cli.options import format_option, respond
 @click.command(
     "approve",
     help=say(
-        "Let the shell guards of these rules run unattended, for you on this machine. With no ID, show those that wait.",
+        "Let the shell guards of these rules run unattended, for you on this machine. With no ID, list the waiting.",
         "允许这些规则的 shell 守卫在本机以你的身份无人值守运行。不带 ID 时列出待批准的守卫。",
     ),
     epilog=examples("verdict approve", "verdict approve 89b0d9ae9e73"),

@@ -127,21 +127,32 @@ def _rows(package: Package, rows: Sequence[Row], neighbours: Sequence[Package]) 
 
 def _compatibility(package: Package, version: Version) -> Finding:
     peers = {name: str(wanted) for name, wanted in package.table("peerDependencies").items() if is_dsh_package(name)}
-    ranges = {"engines.dsh": wanted} if (wanted := package.text("engines", "dsh")) else peers
-    ranges = {name: wanted for name, wanted in ranges.items() if not wanted.startswith("workspace:")}
+    ranges = {name: wanted for name, wanted in peers.items() if not wanted.startswith("workspace:")}
+    if "dsh" in package.table("engines"):
+        ranges = {"engines.dsh": package.text("engines", "dsh")}
     if not ranges:
         return Finding("ok", "dsh-version", say("it asks for no particular DSH", "未限定 DSH 版本"))
     if not (running := version()):
         return Finding("warn", "dsh-version", say("not checked: pass --dsh-version", "未检查：请指定 --dsh-version"))
-    unmet = ", ".join(
-        f"{name} {wanted}"
-        for name, wanted in ranges.items()
-        if not nodesemver.satisfies(running, wanted, include_prerelease=True)
-    )
+    unmet = ", ".join(f"{name} {wanted}" for name, wanted in ranges.items() if not _satisfies(running, wanted))
     fault = say(
         f"{unmet} excludes DSH {running}, which refuses to install it", f"{unmet} 不含 DSH {running}，安装会被拒绝"
     )
     return judged("dsh-version", unmet and fault, say(f"it accepts DSH {running}", f"兼容 DSH {running}"))
+
+
+def _satisfies(version: str, wanted: str) -> bool:
+    """As in DSH, where 0.2.1-rc.2 is below 0.2.1. The library's `include_prerelease` makes the two equal."""
+    if not wanted.strip() or not nodesemver.valid_range(wanted, False):
+        return False
+    # A bound that the range only implies, such as the 0.3.0 of ^0.2.1, takes its pre-releases with it.
+    return any(
+        all(
+            bound.test(version if bound.value.lstrip("<>=") in wanted else version.partition("-")[0])
+            for bound in bounds
+        )
+        for bounds in nodesemver.make_range(wanted, False).set
+    )
 
 
 def _hygiene(package: Package) -> Iterator[Finding]:

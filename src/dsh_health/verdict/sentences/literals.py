@@ -11,7 +11,7 @@ from dsh_health.verdict.sentences.vocabulary import GRAMMAR, HAN, PARTS_OF_A_TEX
 _LITERALLY = (
     r"(?:the )?(?:exact |literal )?(?:words?|text|strings?|phrase|line|keyword|term) (?P<english>.+)"
     r"|(?:字符串|文本|文字|单词|关键字|关键词|短语) ?(?P<chinese>.+)"
-    r"|(?P<trailing>.+?) ?(?:字样|这个词|一词|这个字符串|关键字| keyword)"
+    r"|(?:the )?(?P<trailing>.+?) ?(?:字样|这个词|一词|这个字符串|关键字| keyword)"
 )
 _CODE_NOUNS = r"^the (?=\S+ \S+$)|(?: (?:function|statements?|calls?|library|package|module)| ?(?:函数|语句|库|模块))$"
 _TAKES_A_NAME = ("run", "make", "just", "install", "add", "uninstall", "origin", "-m")
