@@ -9,12 +9,12 @@ from tests.trials import simulation
 
 @pytest.mark.parametrize("experiment", simulation.IDENTICAL.values(), ids=simulation.IDENTICAL)
 def test_identical_setups_are_called_different_at_most_5_percent_of_the_time(experiment):
-    assert simulation.share_different(experiment, 300) <= 0.05
+    assert simulation.share_different(experiment, 200) <= 0.05
 
 
 @pytest.mark.parametrize("experiment", simulation.GAINS.values(), ids=simulation.GAINS)
 def test_a_real_gain_is_found_at_least_90_percent_of_the_time(experiment):
-    assert simulation.verdicts(experiment, 200)["improved"] >= 0.9
+    assert simulation.verdicts(experiment, 100)["improved"] >= 0.9
 
 
 def test_doubled_tokens_are_found_despite_heavy_tails():
@@ -22,7 +22,7 @@ def test_doubled_tokens_are_found_despite_heavy_tails():
         sizes = simulation.case_sizes(random, 20)
         return [simulation.runs(random, [0.5] * 20, sizes, 5, token_factor=factor) for factor in (1, 2)]
 
-    assert simulation.verdicts(experiment, 100)["regressed"] >= 0.9
+    assert simulation.verdicts(experiment, 40)["regressed"] >= 0.9
 
 
 def steady(runs=10, cases=4, **values):

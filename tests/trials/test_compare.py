@@ -245,8 +245,10 @@ def test_a_half_of_real_runs_with_loops_added_is_a_regression(tmp_path):
         folder = tmp_path / "ab"[number % 2] / log.parent.name
         folder.mkdir(parents=True)
         shutil.copyfile(log, folder / log.name)
-    assert dsh_health_json("compare", tmp_path / "a", tmp_path / "b")["verdict"] == "no-clear-difference"
-    for log in sorted((tmp_path / "b").glob("*/*.zstd"))[::3]:
+    # The loops go to the half that has fewer, so that no luck in the split can pass for the regression.
+    loops = measure(dsh_health_json("compare", tmp_path / "a", tmp_path / "b"), "loops")
+    kept, spoilt = (tmp_path / side for side in ("ab" if loops["after"] < loops["before"] else "ba"))
+    for log in sorted(spoilt.glob("*/*.zstd"))[::3]:
         log.write_bytes(zstandard.compress(with_a_loop(log)))
-    result = dsh_health_json("compare", tmp_path / "a", tmp_path / "b")
+    result = dsh_health_json("compare", kept, spoilt)
     assert (result["verdict"], measure(result, "loops")["direction"]) == ("regressed", "worse")

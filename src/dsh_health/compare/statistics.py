@@ -6,7 +6,7 @@ test rejects at that level.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from math import inf
 from typing import NamedTuple
@@ -81,18 +81,26 @@ def _log_choose(n: int, k: NDArray[np.int_]) -> Floats:
 
 
 def _score_interval(tables: _Tables, z: float) -> tuple[float, float]:
+    before, after = tables.pooled()
+    excess = _score_test(tables, z)
+    low, high = (
+        optimize.brentq(excess, after - before, end, xtol=1e-6) if excess(end) > 0 else end for end in (-1.0, 1.0)
+    )
+    return low, high
+
+
+def _score_test(tables: _Tables, z: float) -> Callable[[float], float]:
+    """A function of a difference in rates, which is positive where the data rule that difference out."""
     weights, total = tables.weights, tables.sizes.sum(axis=0)
     before, after = tables.pooled()
-    observed = after - before
 
     def excess(difference: float) -> float:
         rates = _rates_that_differ_by(difference, tables)
         variances = (rates * (1 - rates) / tables.sizes).sum(axis=0) * total / (total - 1)
-        distance = abs(observed - difference) * weights.sum() - 0.5  # with the continuity correction
+        distance = abs(after - before - difference) * weights.sum() - 0.5  # with the continuity correction
         return float(distance - z * np.sqrt(weights**2 @ variances))
 
-    low, high = (optimize.brentq(excess, observed, end, xtol=1e-6) if excess(end) > 0 else end for end in (-1.0, 1.0))
-    return low, high
+    return excess
 
 
 def _rates_that_differ_by(difference: float, tables: _Tables) -> Floats:
@@ -115,8 +123,8 @@ def runs_to_settle(strata: Sequence[Stratum], alpha: float, margin: float) -> in
     runs = int(tables.sizes.min())
     while True:
         runs += max(1, runs // 10)
-        low, high = _score_interval(tables._replace(sizes=np.maximum(tables.sizes, runs)), z)
-        if low > 0 or high < 0 or max(-low, high) < margin:
+        excess = _score_test(tables._replace(sizes=np.maximum(tables.sizes, runs)), z)
+        if excess(0) > 0 or min(excess(-margin), excess(margin)) > 0:
             return runs
 
 

@@ -1,3 +1,5 @@
+from collections.abc import Mapping
+
 import click
 
 from dsh_health.cli.comparing import FORMATS, show_comparison
@@ -6,7 +8,7 @@ from dsh_health.compare.result import Comparison, Guards, has_empty_side, is_reg
 from dsh_health.language import say
 from dsh_health.verdict import Verdict
 from dsh_health.verdict.cli.options import format_option, respond
-from dsh_health.verdict.snapshots import GuardDiff, insufficient
+from dsh_health.verdict.snapshots import insufficient
 
 
 @click.command(
@@ -32,8 +34,7 @@ def command(first: str | None, second: str | None, format: str) -> int:
 
     labels = ("before", "after") if first is None or second is None else (first, second)
     comparison = before_after(Verdict().root, *labels)
-    guards = _guard_fields(comparison)
-    is_blank = comparison["design"] == "guards" and not guards["sufficient"]
+    guards, is_blank = _guard_fields(comparison), _is_blank(comparison)
     if format == "json" or (is_blank and format == "text"):
         respond(format, {**comparison, **guards}, [f"insufficient: {guards.get('reason')}"])
     else:
@@ -55,9 +56,13 @@ def _snap(label: str, format: str) -> None:
     respond(format, snapshot, [say(f"saved snapshot {label}: {counts}", f"已保存快照 {label}：{counts}")])
 
 
-def _guard_fields(comparison: Comparison) -> GuardDiff:
+def _guard_fields(comparison: Comparison) -> Mapping[str, object]:
     """What scripts written for the npm tool look for at the top of the JSON."""
-    guards = comparison["guards"]
-    if has_empty_side(comparison) or (comparison["design"] == "guards" and not guards):
+    if has_empty_side(comparison) or _is_blank(comparison):
         return insufficient(" ".join(comparison["notes"]))
-    return {**(guards or Guards(improved=[], regressed=[], guardChanges=[], texts={})), "sufficient": True}
+    guards = comparison["guards"] or Guards(improved=[], regressed=[], guardChanges=[], texts={})
+    return {**guards, "sufficient": True}
+
+
+def _is_blank(comparison: Comparison) -> bool:
+    return comparison["design"] == "guards" and not comparison["guards"]
