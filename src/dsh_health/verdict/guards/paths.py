@@ -14,7 +14,6 @@ FindFaults = Callable[[Tree, str, str], Iterator[str]]
 
 # These tell the agent what to avoid, so they name it.
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md")
-_SNIFFED_BYTES = 8000
 
 
 def missing(name: str) -> str:
@@ -75,7 +74,7 @@ def _about_content(find_fault: Callable[[str, bytes, str], str | None], *, requi
 
 def _contains(name: str, content: bytes, text: str) -> str | None:
     # Prose is wrapped wherever its lines fill up.
-    if re.search(rb"\s+".join(map(re.escape, text.encode(errors="replace").split())), without_blocks(content)):
+    if b" ".join(text.encode(errors="replace").split()) in b" ".join(without_blocks(content).split()):
         return None
     return say(f'{name} does not contain "{text}"', f"{name} 不包含“{text}”")
 
@@ -107,13 +106,9 @@ def _occurrence(name: str, content: bytes, text: str) -> str | None:
 
 def _unused(tree: Tree, text: str, scope: str) -> Iterator[str]:
     for name in matching(scope, tree.files) if scope else tree.files:
-        path = tree.root / name
-        if (path.name in INSTRUCTION_FILES and name != scope) or path.is_symlink() or not path.is_file():
-            continue
-        with path.open("rb") as file:
-            start = file.read(_SNIFFED_BYTES)
-            if b"\0" not in as_utf8(start) and (fault := _occurrence(name, as_utf8(start + file.read()), text)):
-                yield fault
+        is_instruction = name.rpartition("/")[2] in INSTRUCTION_FILES and name != scope
+        if not is_instruction and (fault := _occurrence(name, tree.text(name), text)):
+            yield fault
 
 
 FILE_CHECKS: dict[str, FindFaults] = {

@@ -2,16 +2,20 @@
 
 import os
 import re
+import stat
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 from dsh_health.errors import HealthError
 from dsh_health.language import say
+from dsh_health.verdict.files import as_utf8
 from dsh_health.verdict.project import DATA_FOLDER
 
 _NOT_THE_PROJECTS = frozenset({".git", DATA_FOLDER, "node_modules"})
 _GIT_SECONDS = 60
+_SNIFFED_BYTES = 8000
+_REMEMBERED_BYTES = 64 << 20
 _WILDCARDS = {"**/": "(?:[^/]*/)*", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
@@ -33,10 +37,20 @@ def matching(pattern: str, paths: Iterable[str]) -> list[str]:
     return [path for path in paths if longest in path and _compiled(pattern).fullmatch(path)]
 
 
+def _text_of(path: str) -> bytes:
+    if not stat.S_ISREG(os.lstat(path).st_mode):
+        return b""
+    with open(path, "rb") as file:
+        start = file.read(_SNIFFED_BYTES)
+        return b"" if b"\0" in as_utf8(start) else as_utf8(start + file.read())
+
+
 class Tree:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._names: dict[Path, set[str]] = {}
+        self._texts: dict[str, bytes] = {}
+        self._room = _REMEMBERED_BYTES
 
     def locate(self, relative: str) -> Path | None:
         """The entry with exactly this path, if there is one."""
@@ -52,6 +66,15 @@ class Tree:
     def file(self, relative: str) -> Path | None:
         path = self.locate(relative)
         return path if path and path.is_file() else None
+
+    def text(self, relative: str) -> bytes:
+        """The content of one of `files`, or nothing if it is binary or a link. Several rules share one reading."""
+        if (content := self._texts.get(relative)) is None:
+            content = _text_of(os.path.join(self.root, relative))
+            if len(content) <= self._room:
+                self._room -= len(content)
+                self._texts[relative] = content
+        return content
 
     @cached_property
     def in_git(self) -> bool:
