@@ -226,6 +226,8 @@ def test_sessions_that_share_an_id_show_the_folders_that_tell_them_apart():
     assert [row.split()[2] for row in (header, *rows)] == ["In", "old/try-1", "old/try-2", "new/try-1"]
     assert "old/try-2" in dsh_health("--root", "runs", "--group-by", "tree").stdout
     assert len({group["path"] for group in dsh_health_json("--root", "runs", "--group-by", "tree")["groups"]}) == 3
+    cases = ElementTree.fromstring(dsh_health("--root", "runs", "--format", "junit").stdout).iter("testcase")
+    assert len({case.get("name") for case in cases}) == 3
     assert " In " not in dsh_health("--root", "runs/new").stdout
 
 

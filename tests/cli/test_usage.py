@@ -1,7 +1,9 @@
 """What a new user meets: help, mistakes, pipes and terminals."""
 
 import json
+import os
 import re
+import shlex
 import subprocess
 
 import pytest
@@ -34,6 +36,11 @@ def test_each_help_has_an_example_and_fits_the_terminal(name, language):
 def imported(*arguments):
     stderr = dsh_health(*arguments, env={"PYTHONPROFILEIMPORTTIME": 1}).stderr
     return {line.rsplit("|", 1)[1].strip() for line in stderr.splitlines() if line.startswith("import time:")}
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_commands_help_loads_no_decoder(name):
+    assert not imported(name, "--help") & {"numpy", "rich", "dsh_health.stores", "dsh_health._decoder"}
 
 
 def test_help_and_json_import_nothing_heavy():
@@ -111,6 +118,12 @@ def test_a_closed_pipe_ends_the_command_quietly(format):
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it takes a POSIX shell")
+def test_the_gate_works_with_stdout_closed():
+    gate = shlex.join(command("dsh-health", "--root", DEMO_HOME, "--fail-under", 60))
+    assert subprocess.run(f"{gate} >&-", shell=True).returncode == 2
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

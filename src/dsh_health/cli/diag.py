@@ -1,6 +1,5 @@
 import click
 
-from dsh_health.analysis.diagnostics import diagnostics
 from dsh_health.cli.options import Shared, about_session, shared_options
 from dsh_health.cli.output import show, show_json
 from dsh_health.cli.plumbing import examples
@@ -19,6 +18,8 @@ from dsh_health.language import say
 )
 @click.argument("session")
 def command(shared: Shared, session: str) -> None:
+    from dsh_health.analysis.diagnostics import diagnostics
+
     result = diagnostics(shared.locate(session))
     if shared.format == "json":
         show_json(result)

@@ -13,7 +13,6 @@ from dsh_health.errors import HealthError
 from dsh_health.home import dsh_home
 from dsh_health.language import say
 from dsh_health.render.document import Column, Table
-from dsh_health.stores import Discovery
 
 
 @shared_options("text", "json", "md")
@@ -31,6 +30,7 @@ def command(shared: Shared, folder: Path, since: datetime | None, until: datetim
     from dsh_health.analysis.lookup import log_of
     from dsh_health.render.arrow import log_tables
     from dsh_health.render.parquet import write_parquet
+    from dsh_health.stores import Discovery
 
     settings, found = shared.settings(), shared.discover()
     _require_suitable(folder, found.searched)

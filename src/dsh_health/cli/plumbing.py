@@ -95,6 +95,8 @@ def run(module: str, program: str, failure_code: int) -> int:
 
     The module is imported once the language is known, so its help texts can use `say`.
     """
+    # A stream that the shell closed, as with `>&-`, is None.
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

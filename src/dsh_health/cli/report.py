@@ -1,6 +1,5 @@
 import click
 
-from dsh_health.analysis.report import report
 from dsh_health.cli.options import FORMATS, Shared, about_session, shared_options
 from dsh_health.cli.output import show, show_json
 from dsh_health.cli.plumbing import emit, examples
@@ -28,6 +27,8 @@ from dsh_health.summary import YELLOW_FROM
     help=say("Exit 2 if the score is lower.", "低于此分则以 2 退出。"),
 )
 def command(shared: Shared, session: str, fail_under: int) -> int:
+    from dsh_health.analysis.report import report
+
     settings = shared.settings()
     located = shared.locate(session)
     result = report(located, settings)

@@ -1,16 +1,20 @@
 """What the commands that read many sessions have in common."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
-from dsh_health.analysis.scan import scan
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 from dsh_health.cli.filters import Filters
 from dsh_health.cli.options import Shared
 from dsh_health.cli.plumbing import note
 from dsh_health.cli.progress import progress_bar
 from dsh_health.language import counted, say
-from dsh_health.settings import Settings
-from dsh_health.stores import Discovery
-from dsh_health.summary import Scan, Unreadable
+
+if TYPE_CHECKING:
+    from dsh_health.settings import Settings
+    from dsh_health.stores import Discovery
+    from dsh_health.summary import Scan, Unreadable
 
 
 def filtered_scan(
@@ -23,6 +27,8 @@ def filtered_scan(
     scheduler: str | None = None,
 ) -> Scan:
     """Scan with progress, and say on stderr what was left out, or why nothing is left."""
+    from dsh_health.analysis.scan import scan
+
     filters.check()
     run_batches = None
     if scheduler is not None:

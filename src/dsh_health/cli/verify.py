@@ -1,11 +1,17 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import click
 
-from dsh_health.analysis.selfcheck import Check, run_checks
 from dsh_health.cli.options import Shared, shared_options
 from dsh_health.cli.output import show, show_json
 from dsh_health.cli.plumbing import emit, examples
 from dsh_health.language import say
 from dsh_health.render.document import Block, Item, Paragraph, Span
+
+if TYPE_CHECKING:
+    from dsh_health.analysis.selfcheck import Check
 
 
 @shared_options("text", "json", "md", "junit")
@@ -18,6 +24,8 @@ from dsh_health.render.document import Block, Item, Paragraph, Span
     epilog=examples("dsh-health verify", "dsh-health verify --sqlite sessions.db"),
 )
 def command(shared: Shared) -> int:
+    from dsh_health.analysis.selfcheck import run_checks
+
     checks = list(run_checks(shared.roots, shared.sqlite, shared.settings))
     passed = all(check.passed for check in checks)
     if shared.format == "json":

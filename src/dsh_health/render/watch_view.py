@@ -77,7 +77,7 @@ def live_view(statuses: Sequence[Status], logs: int, at_ms: int, most_rows: int)
     columns = [
         Column(say("Score", "得分"), right=True),
         Column(say("Session", "会话"), shrink_to=16),
-        Column(say("Title", "标题"), shrink_to=14, optional=True),
+        Column(say("Title", "标题"), shrink_to=10, optional=True),
         Column(say("State", "状态"), shrink_to=22),
         Column(say("Alarms", "告警"), shrink_to=14),
         Column(say("Steps", "步数"), right=True, optional=True),
@@ -106,5 +106,5 @@ def _state(status: Status, at_ms: int) -> Span:
         return Span(say("idle", "空闲"), "dim")
     if status.state == "silent":
         silence = duration(at_ms - turn["silent_since_ms"])
-        return Span(say(f"silent for {silence}", f"已沉默 {silence}"), "yellow")
+        return Span(say(f"silent for {silence}", f"已静默 {silence}"), "yellow")
     return Span(phrases.waiting_for(turn))
