@@ -135,7 +135,7 @@ cdef bint read_reply_member(Line* line, Span key) noexcept nogil:
 
 
 cdef void read_reply(Line* line) noexcept nogil:
-    """An `assistant/message` or `assistant/attempt`. Its stream, most of a log's bytes, is read only for want of usage."""
+    """An `assistant/message` or `assistant/attempt`. Its bulky stream is read only for want of usage."""
     cdef Cursor* json = &line.json
     cdef Span key, stream = absent(), sample
     cdef bint has_message = False

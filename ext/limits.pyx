@@ -17,6 +17,7 @@ cpdef enum Refusal:
     EXPANSION
     SECOND_SESSION
     UTF16
+    JSON_ARRAY
 
 
 class Refused(Exception):

@@ -139,18 +139,24 @@ cdef int scan_suspect_line(Scanner* scanner, Span text, DamageKind kind) except 
     return 0
 
 
+cdef inline Span without_bom(Span text) noexcept nogil:
+    return Span(text.at + 3, text.size - 3) if starts_with(text, b"\xef\xbb\xbf") else text
+
+
 cdef inline int scan_line(Scanner* scanner, Span text, DamageKind kind) except -1 nogil:
     scanner.lines += 1
     if text.size > MAX_LINE_BYTES:
         refuse(LONG_LINE, scanner.offset)
-    if starts_with(text, b"\xef\xbb\xbf"):
-        text = Span(text.at + 3, text.size - 3)
-    text = trimmed(text)
+    text = trimmed(without_bom(text))
     if text.size == 0:
         return 0
     if scanner.is_plain or kind == TORN_TAIL or take_event(scanner, text, scanner.keep > KEEP_ARGUMENTS) == text.at:
         scan_suspect_line(scanner, text, kind)
     return 0
+
+
+cdef inline bint opens_indented_event(Span text) noexcept nogil:
+    return starts_with(text, "{\n ") or starts_with(text, "{\r\n ")
 
 
 cdef inline bint closes_indented_event(Span text) noexcept nogil:
@@ -164,9 +170,7 @@ cdef int scan_pending(Scanner* scanner) except -1 nogil:
     cdef const uint8_t* at = start + scanner.searched
     cdef int64_t offset
     if scanner.lines == 0:
-        scanner.is_indented = contains(first_bytes(between(start, end), 8), "\n ") and (
-            starts_with(between(start, end), "{\n") or starts_with(between(start, end), "{\r\n")
-        )
+        scanner.is_indented = opens_indented_event(without_bom(between(start, end)))
     while at < end:
         at = <const uint8_t*>memchr(at, c'\n', end - at)
         if at == NULL:

@@ -98,6 +98,9 @@ cdef int detect_encoding(Reader* reader) except -1 nogil:
     view(&reader.source, 0, WINDOW_BYTES, &start)
     if starts_with(start, b"\xff\xfe{") or (starts_with(start, b"\xfe\xff") and start.size > 3 and start.at[3] == c'{'):
         refuse(UTF16, 0)
+    cdef Span text = trimmed(without_bom(first_bytes(start, 64)))
+    if starts_with(text, "[") and starts_with(trimmed(Span(text.at + 1, text.size - 1)), "{"):
+        refuse(JSON_ARRAY, 0)
     reader.encoding = ZSTD if not starts_with(start, '{"') and find_magic(start) != NULL else PLAIN
     return 0
 

@@ -33,7 +33,7 @@ cdef bint read_stored_sources(Span stored, Buffer* ranges, bint is_text) except 
 
 
 cdef int add_row(Reader* reader, tuple row) except -1:
-    """`row` is seq, type, time, data, surface_op, ignorable, and with KEEP_STRUCTURE the sources and if they are text."""
+    """`row` is seq, type, time, data, surface_op, ignorable; with KEEP_STRUCTURE also sources, sources are text."""
     cdef Scanner* scanner = &reader.scanner
     cdef Buffer* padded = &scanner.pending
     cdef Span name = first_bytes(bytes_span(row[1]), EXCERPT_BYTES), data = bytes_span(row[3])
@@ -69,7 +69,8 @@ cdef int add_row(Reader* reader, tuple row) except -1:
     if line.json.broken or line.event.kind == HEADER or (data.at[0] != c'{' and line.json.mistyped):
         return note_damage(scanner, BAD_ROW, NONE)
     if sources.size:
-        line.json.mistyped |= not read_stored_sources(Span(padded.data + name.size, sources.size), &scanner.ranges, row[7])
+        sources.at = padded.data + name.size
+        line.json.mistyped |= not read_stored_sources(sources, &scanner.ranges, row[7])
     return commit(scanner, &line)
 
 

@@ -18,6 +18,7 @@ class Refusal(IntEnum):
     EXPANSION = 3
     SECOND_SESSION = 4
     UTF16 = 5
+    JSON_ARRAY = 6
 
 class Encoding(IntEnum):
     UNSEEN = 0

@@ -95,6 +95,5 @@ KINDS = {
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_spoilt_file_gets_an_answer(tmp_path, kind, spoil):
     results = outcomes(spoil(KINDS[kind](tmp_path)), tmp_path, kind)
-    assert all(result["error"] if "error" in result else 0 <= result["score"] <= 100 for result in results if result)
-    # A store whose page of sessions now says "no rows" is a valid, empty store.
-    assert results.count(None) <= (20 if kind == "store.db" else 0)
+    assert None not in results
+    assert all(result["error"] if "error" in result else 0 <= result["score"] <= 100 for result in results)

@@ -27,6 +27,9 @@ PASSED_AROUND = {
     "sorted keys": lambda log: b"".join(
         json.dumps(json.loads(row), sort_keys=True).encode() + b"\n" for row in log[:-1].split(b"\n")
     ),
+    "indented": lambda log: (
+        BOM + b"".join(json.dumps(json.loads(row), indent=2).encode() + b"\n" for row in log[:-1].split(b"\n"))
+    ),
     "all of Notepad": lambda log: BOM + log[:-1].replace(b"\n", b"\r\n\r\n"),
 }
 
@@ -40,9 +43,10 @@ def test_a_log_that_was_passed_around_reads_like_the_clean_one(version, encode, 
     assert content(diagnose(folder)) == content(diagnose(session))
 
 
-def test_a_log_turned_into_a_json_array_says_how_to_turn_it_back():
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_log_turned_into_a_json_array_says_how_to_turn_it_back(indent):
     session = healthy()
-    path = stored(json.dumps([session.header, *session.rows], indent=2).encode(), "copy.json")
+    path = stored(json.dumps([session.header, *session.rows], indent=indent).encode(), "copy.json")
     assert ["jq -c" in log["error"] for log in scan_of(path.parent).unreadable] == [True]
 
 

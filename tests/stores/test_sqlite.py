@@ -210,6 +210,26 @@ def test_a_bad_row_costs_only_itself(tmp_path, value):
     assert summary["damage"]
 
 
+@pytest.mark.parametrize("damage", ["a zeroed page", "a wrong key"])
+def test_rows_behind_damage_to_the_file_are_read(tmp_path, damage):
+    session = explore(Session("abcd", 0), 60).reply()
+    path = write_sqlite([session], tmp_path / "s.db")
+    with closing(sqlite3.connect(path)) as database:
+        (size,) = database.execute("PRAGMA page_size").fetchone()
+    data = bytearray(path.read_bytes())
+    leaf = 13 if damage == "a zeroed page" else 10  # of a table, or of an index
+    pages = [at for at in range(0, len(data), size) if data[at] == leaf and data.count(b"abcd", at, at + size) > 5]
+    at = pages[len(pages) // 2]
+    if damage == "a zeroed page":
+        data[at : at + size] = bytes(size)
+    else:
+        data[data.index(b"abcd", at + size // 2) + 3] += 1
+    path.write_bytes(data)
+    summary = by_id(scan_of(path))["abcd"]
+    assert (summary["tool_calls"] > 55, summary["open_turn"]) == (True, None)
+    assert summary["partial"] or summary["events"] == session.seq
+
+
 @pytest.mark.parametrize("varints", ["80", "ff" * 40, "ff" * 9 + "7f01", "0103"])
 def test_bad_varints_cost_no_event(tmp_path, varints):
     session = healthy(version=0)

@@ -62,7 +62,9 @@ LOOKALIKES = {
         12, lambda n: [fix(n), bash("pytest | tail -1", f"{n} failed, 30 passed" if n % 2 else "40 passed")]
     ),
     "output that a refactoring must keep": times(10, lambda n: [fix(n), bash("python demo.py", "total: 42")]),
-    "installs that end alike": times(9, lambda n: bash(f"pip install {WORDS[n]} 2>&1 | tail -1", "[notice] Update pip")),
+    "installs that end alike": times(
+        9, lambda n: bash(f"pip install {WORDS[n]} 2>&1 | tail -1", "[notice] Update pip")
+    ),
     "a build after each shell edit": times(9, lambda n: [bash(f"sed -i s/{WORDS[n]}/x/ a.c"), bash("make -s")]),
     "a commit after each edit": times(
         8, lambda n: [fix(n), bash("git add -A"), bash(f"git commit -qm {WORDS[n]}"), bash("git status -s")]

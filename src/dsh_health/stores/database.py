@@ -6,7 +6,8 @@ import sqlite3
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
+from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from dsh_health.errors import HealthError
@@ -110,21 +111,23 @@ class Database:
         return json.dumps({"type": "session", **dict(zip(_HEADER_COLUMNS, row, strict=True))}, default=_text).encode()
 
     def rows(self, session: str, first_seq: int = 0, *, sources: bool = False) -> Iterator[Row]:
-        """When a page is damaged, what lies behind it is fetched from the other end."""
+        """Damage may end the rows early, with or without an error, so what is left is fetched from the other end."""
         columns = _EVENT_COLUMNS + _SOURCE_COLUMNS * sources
-        query = f"SELECT {columns} FROM events WHERE session_id = ? AND seq >= ? ORDER BY seq"
-        row = None
+        query = f"SELECT {columns} FROM events WHERE session_id = ? AND seq > ? ORDER BY seq"
+        last: Row = (first_seq - 1,)
+        for row in self._until_damage(query, session, last[0]):
+            last = last if row is _LOST_ROWS else row
+            yield row
+        yield from reversed(list(self._until_damage(f"{query} DESC", session, last[0])))
+
+    def _until_damage(self, query: str, *parameters: object) -> Iterator[Row]:
         try:
-            for row in self._connection.execute(query, (session, first_seq)):
-                yield row
+            # Given the cursor itself, `yield from` would close it, and maybe after its connection.
+            yield from chain(self._connection.execute(query, parameters))
         except sqlite3.DatabaseError as error:
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_CORRUPT:
                 raise
-            later: list[Row] = []
-            with suppress(sqlite3.DatabaseError):
-                later.extend(self._connection.execute(f"{query} DESC", (session, row[0] + 1 if row else first_seq)))
             yield _LOST_ROWS
-            yield from reversed(later)
 
     def read(self, member: str, new_reader: Callable[[], "LogReader"], most_bytes: int) -> "LogReader":
         """A header is a row of its own, so any limit on bytes means that alone."""

@@ -1,8 +1,5 @@
 """Why a log could not be read, in words."""
 
-from codecs import BOM_UTF8
-from contextlib import suppress
-
 from dsh_health._decoder import MAX_LINE_BYTES, MAX_NESTING, MAX_WINDOW_BYTES, Refusal, Refused
 from dsh_health.language import say
 from dsh_health.stores.log import Log, unreadable
@@ -24,23 +21,12 @@ def nothing_readable(log: Log) -> Unreadable:
         cause = say("the file is empty", "文件是空的")
     elif log.label.endswith(".gz"):
         cause = say("gzip is not a DSH encoding; decompress it first", "gzip 不是 DSH 的编码；请先解压")
-    elif log.kind == "file" and _is_json_array(log.path):
-        cause = say(
-            "it is a JSON array, and a log has one event a line; convert it with jq -c '.[]'",
-            "这是 JSON 数组，而日志是每行一个事件；请用 jq -c '.[]' 转换",
-        )
     else:
         cause = say(
             "no session header and no event can be read: it is not a DSH log, or damaged throughout",
             "读不出会话头和任何事件：它不是 DSH 日志，或者已完全损坏",
         )
     return {"path": log.label, "error": cause}
-
-
-def _is_json_array(path: str) -> bool:
-    with suppress(OSError), open(path, "rb") as file:
-        return b"".join(file.read(64).removeprefix(BOM_UTF8).split()).startswith(b"[{")
-    return False
 
 
 def _reasons() -> dict[Refusal, str]:
@@ -62,6 +48,10 @@ def _reasons() -> dict[Refusal, str]:
         Refusal.SECOND_SESSION: say(
             "a second session begins in this file; give each its own file",
             "文件中出现了第二个会话；请把每个会话存成单独的文件",
+        ),
+        Refusal.JSON_ARRAY: say(
+            "it is a JSON array, and a log has one event a line; convert it with jq -c '.[]'",
+            "这是 JSON 数组，而日志是每行一个事件；请用 jq -c '.[]' 转换",
         ),
         Refusal.UTF16: say(
             "it is UTF-16 text, as PowerShell's > writes; save it as UTF-8",
