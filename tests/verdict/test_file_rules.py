@@ -57,8 +57,9 @@ def test_files_are_read_as_windows_saves_them(project, encoding):
     assert {sentence: project.outcome(project.learn(sentence)) for sentence in expected} == expected
 
 
-def test_a_phrase_is_found_across_a_line_break(project):
-    project.write("README.md", "Then run npm\r\n  install, once.")
+@pytest.mark.parametrize("space", ["\r\n  ", "\N{NO-BREAK SPACE}"])
+def test_a_phrase_is_found_across_any_space(project, space):
+    project.write("README.md", f"Then run npm{space}install, once.")
     assert project.outcome(project.learn('README.md must contain "npm install"')) == "passed"
 
 

@@ -108,6 +108,13 @@ def test_the_rest_of_agents_md_stays_byte_for_byte(tmp_path_factory, bom, pieces
     assert (root / "AGENTS.md").read_bytes() == original
 
 
+@pytest.mark.parametrize("bullet", ["* ", "-   ", "-\N{NO-BREAK SPACE}"])
+def test_a_reformatted_block_is_still_intact(project, bullet):
+    key = project.learn("never commit .env")
+    project.write("AGENTS.md", project.agents.read_text().replace("\n- ", f"\n\n{bullet}"))
+    assert project.outcome(key) == "passed"
+
+
 def test_a_block_takes_the_files_line_ends(project):
     project.write("AGENTS.md", "# Mine\r\n")
     project.learn("never commit .env")

@@ -39,6 +39,7 @@ def test_2_an_instruction_is_never_read_as_its_opposite(project, sentence):
 def test_3_never_use_does_not_find_its_own_word(project):
     key = project.learn("never use lodash")
     project.verdict.snap("before")
+    project.write("verdict.xml", verdict("check", "--format", "junit").stdout)
     project.git("add", "--all")
     assert project.outcome(key) == "passed"
     project.write("a.js", "require('lodash')")

@@ -141,7 +141,7 @@ def _body(text: str, command: str) -> str:
 
 def _gist(markdown: str) -> str:
     """What is left of a block whatever a Markdown formatter does to its bullets, spacing and escapes."""
-    lines = (line.strip() for line in markdown.replace("&lt;", "<").replace("\\", "").lower().splitlines())
+    lines = (" ".join(line.split()) for line in markdown.replace("&lt;", "<").replace("\\", "").lower().splitlines())
     return "".join("".join((line[2:] if line[:2] in ("- ", "* ", "+ ") else line).split()) for line in lines)
 
 

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,10 +19,14 @@ if TYPE_CHECKING:
     from dsh_health.analysis.activity import Activity, Call
 
 
-class Deed(NamedTuple):
-    session: "Activity"
-    call: "Call"
-    acts: list[Act]
+class Deed:
+    def __init__(self, session: "Activity", call: "Call", root: Path) -> None:
+        self.session, self.call, self._root = session, call, root
+
+    @cached_property
+    def acts(self) -> list[Act]:
+        """Worked out on demand, since most of a project's history is older than its rules."""
+        return acts_of(self.call, self.session.cwd or str(self._root), self._root)
 
 
 class Stint(NamedTuple):
@@ -57,7 +62,7 @@ def work_of(sessions: Sequence["Activity"], root: Path) -> list[list[Stint]]:
 
 
 def _deeds(session: "Activity", calls: Sequence["Call"], root: Path) -> list[Deed]:
-    return [Deed(session, call, acts_of(call, session.cwd or str(root), root)) for call in calls]
+    return [Deed(session, call, root) for call in calls]
 
 
 def _stints(session: "Activity", delegated: list[Deed], root: Path) -> list[Stint]:
@@ -72,6 +77,8 @@ def _stints(session: "Activity", delegated: list[Deed], root: Path) -> list[Stin
 
 def occasions(check: Check, stints: list[Stint], since_ms: int) -> list[Occasion]:
     """Of one session, oldest first."""
+    if not any(deed.call.time_ms >= since_ms for stint in stints for deed in stint.deeds):
+        return []
     return list(_FINDERS[check["kind"]](check, stints, since_ms))
 
 

@@ -14,6 +14,7 @@ FindFaults = Callable[[Tree, str, str], Iterator[str]]
 
 # These tell the agent what to avoid, so they name it.
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md")
+_OUR_REPORT = b'<testsuites name="verdict"'  # a saved `check --format junit` quotes every rule
 
 
 def missing(name: str) -> str:
@@ -74,7 +75,7 @@ def _about_content(find_fault: Callable[[str, bytes, str], str | None], *, requi
 
 def _contains(name: str, content: bytes, text: str) -> str | None:
     # Prose is wrapped wherever its lines fill up.
-    if b" ".join(text.encode(errors="replace").split()) in b" ".join(without_blocks(content).split()):
+    if " ".join(text.split()) in " ".join(without_blocks(content).decode(errors="replace").split()):
         return None
     return say(f'{name} does not contain "{text}"', f"{name} 不包含“{text}”")
 
@@ -107,7 +108,8 @@ def _occurrence(name: str, content: bytes, text: str) -> str | None:
 def _unused(tree: Tree, text: str, scope: str) -> Iterator[str]:
     for name in matching(scope, tree.files) if scope else tree.files:
         is_instruction = name.rpartition("/")[2] in INSTRUCTION_FILES and name != scope
-        if not is_instruction and (fault := _occurrence(name, tree.text(name), text)):
+        content = b"" if is_instruction else tree.text(name)
+        if _OUR_REPORT not in content[:100] and (fault := _occurrence(name, content, text)):
             yield fault
 
 

@@ -11,6 +11,7 @@ _CONDITION = (
     r"|除非|除了|如果|只有|只能|否则|未经|但是?|直接|手动"
 )
 _NEGATION = r"\b(?:never|not|no|avoid|cannot|dont|forbidden)\b|n't|[不别勿禁]"
+_LOCK_FILES = {"pnpm": "pnpm-lock.yaml", "yarn": "yarn.lock", "uv": "uv.lock", "poetry": "poetry.lock"}
 
 # The first whose cue is in the sentence, and whose polarity is the sentence's, is the nearest.
 _NEAREST = (
@@ -28,7 +29,8 @@ _NEAREST = (
     (r"edit|modif|change|touch|delete|改|编辑|删", True, "never edit {path}", "不要修改 {path}"),
     (r"\bread\b|读", True, "never read {path}", "不要读取 {path}"),
     (r"\bfiles?\b|create|文件|创建", True, "never create the file {path}", "不要创建文件 {path}"),
-    (r"\bus(?:e|ing)\b|用", False, 'README.md must mention "{text}"', "README.md 必须提到“{text}”"),
+    (r"(?:use|用) ?(?:pnpm|yarn|npm|uv|poetry)$", False, "the file {lock} must exist", "文件 {lock} 必须存在"),
+    (r"\bus(?:e|ing)\b|用", False, "the project must depend on {word}", "项目必须依赖 {word}"),
     (r"", True, "never use `{text}`", "不要使用 `{text}`"),
     (r"", False, "the file {path} must exist", "文件 {path} 必须存在"),
 )
@@ -49,6 +51,7 @@ def suggestions(sentence: Sentence) -> list[str]:
         "text": "TODO",
         "word": "pytest",
         "count": "300",
+        "lock": "package-lock.json",
     }
     own = {name: operand for name, operand in _operands(sentence).items() if operand}
     return [form.format_map(examples | own), form.format_map(examples)]
@@ -80,5 +83,6 @@ def _operands(sentence: Sentence) -> dict[str, str]:
         "command": quoted[0] if quoted else " ".join(command),
         "text": quoted[-1] if quoted else phrase if 0 < len(phrase.split()) < 5 else last,
         "word": last,
+        "lock": _LOCK_FILES.get(last.lower(), ""),
         "count": next((word for word in words if word.isdecimal()), ""),
     }

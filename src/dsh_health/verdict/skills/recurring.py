@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from dsh_health.analysis.activity import Activity, Call
 
 _HEALTHY_SCORE = 80
+_LONGEST_STEP = 500  # a longer line is a script, written for one task
 _LOOKING = word_set("""
     [ awk cat cd cut date diff du echo file find grep head jq less ls nl printf pwd rg sed sleep sort stat tail test
     tr tree true type uniq wc which xargs
@@ -81,22 +82,25 @@ def _tasks(number: int, session: "Activity", root: Path) -> Iterator[Task]:
     for turn in session.turns:
         if turn.reason == "completed":
             steps = (_step(call, session.cwd or str(root), root) for call in turn.calls if call.outcome == "ok")
-            yield Task(number, summary["id"], turn.prompt or "", [mask(step) for step in steps if step])
+            yield Task(number, summary["id"], turn.prompt or "", [step for step in steps if step])
 
 
 def _step(call: "Call", cwd: str, root: Path) -> str | None:
+    if len(line := shell_line(call) or "") > _LONGEST_STEP:
+        return None
     acts = acts_of(call, cwd, root)
-    if not (line := shell_line(call)):
+    if not line:
         edited = [act.words[0] for act in acts if act.kind == "edit" and not is_outside(act.words[0])]
-        return EDIT + edited[0] if edited else None
+        return EDIT + mask(edited[0]) if edited else None
     if not any(act.kind == "edit" or (act.kind == "run" and not _only_looks(act.words)) for act in acts):
         return None
     folder = Path(cwd, str(call.arguments.get("workdir") or "."))
     line = line.strip() if folder == root else f"cd {folder} && {line.strip()}"
     line = re.sub(rf"{re.escape(str(root))}(?![\w.-])", ".", line)
     line = re.sub(r"""^(?:cd ["']?\./?["']? *(?:&&|;) *)+""", "", line)
+    line = mask(line)
     for pattern, placeholder in _VARYING:
-        line = re.sub(pattern, placeholder, mask(line))
+        line = re.sub(pattern, placeholder, line)
     return f"`{line}`" if "`" not in line and "\n" not in line else f"```sh\n{line}\n```"
 
 
