@@ -18,15 +18,17 @@ TIGHTER = {
     r"capacity = max\(capacity, buffer\.capacity .*": "capacity += capacity // 2 * (capacity > 16384)",
     r"ONE_SHOT_BYTES = .*": "ONE_SHOT_BYTES = 4 << 10",
     r"(?<=\s)WINDOW_BYTES = .*": "WINDOW_BYTES = 2 << 10",
+    r"always_inline, ": "",  # see DEBUGGABLE
 }
 
 
 def _sources():
-    sources = {path.name: path.read_text("utf-8") for path in sorted((CHECKOUT / "ext").iterdir())}
+    paths = [CHECKOUT / "setup.py", *sorted((CHECKOUT / "ext").iterdir())]
+    sources = {path.relative_to(CHECKOUT): path.read_text("utf-8") for path in paths}
     for pattern, replacement in TIGHTER.items():
         tightened = {name: re.sub(pattern, replacement, text) for name, text in sources.items()}
         if tightened == sources:
-            sys.exit(f"ext/ no longer matches {pattern}: update TIGHTER in {__file__}")
+            sys.exit(f"No source matches {pattern}: update TIGHTER in {__file__}")
         sources = tightened
     return sources
 
@@ -42,8 +44,7 @@ def build(work):
             shutil.rmtree(stale)
         (folder / "ext").mkdir(parents=True)
         for name, text in sources.items():
-            (folder / "ext" / name).write_text(text, "utf-8")
-        shutil.copy(CHECKOUT / "setup.py", folder)
+            (folder / name).write_text(text, "utf-8")
         subprocess.run(["gcc", "-O3", "-fPIC", "-c", counters, "-o", "coverage.o"], cwd=folder, check=True)
         flags = {
             "CC": "gcc",

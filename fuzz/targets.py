@@ -16,6 +16,12 @@ HEADER = line(Session(version=0).header)
 FRAME_END, ROW_END, FIELD_END = b"\x1d", b"\x1e", b"\x1f"
 
 
+def write_anew(path, data):
+    """Truncating a file makes ext4 flush it, which takes longer than decoding the input."""
+    path.unlink(missing_ok=True)
+    path.write_bytes(data)
+
+
 def _finish(reader):
     batch = decoder.Batch(KEEP_ALL)
     batch.add(reader)
@@ -30,7 +36,7 @@ def _read(data, reader=None):
 
 def stored_bytes(data, scratch):
     """Plain lines, or frames whose headers and blocks are what is mutated."""
-    scratch.write_bytes(data)
+    write_anew(scratch, data)
     batch = decoder.Batch(KEEP_ALL if len(data) % 2 else 0)
     batch.add_files([str(scratch)] * 2)
     batch.finish()
@@ -50,7 +56,7 @@ def appends(data, scratch):
 
 def parts(data, scratch):
     """Two readers that share a log, as threads do."""
-    scratch.write_bytes(data)
+    write_anew(scratch, data)
     first, second = decoder.LogReader(KEEP_ALL), decoder.LogReader(KEEP_ALL)
     first.read_file(str(scratch), len(data) // 2)
     second.skip_to(first.settled_offset)

@@ -31,7 +31,7 @@ def file_name(target, data):
 
 def fuzz(module, work, deadline, rng):
     load_decoder(module)
-    from fuzz.targets import run_target, seeds
+    from fuzz.targets import run_target, seeds, write_anew
 
     coverage, corpus, runs = ctypes.CDLL(module), defaultdict(list), Counter()
     crashed = {path.name for path in (work / "crashes").iterdir()}
@@ -40,7 +40,7 @@ def fuzz(module, work, deadline, rng):
         """Keeps an input that takes a new path. The input is on disk first, in case it is the last."""
         if file_name(target, data) in crashed:
             return
-        (work / "current").write_bytes(target.encode() + b"\n" + data)
+        write_anew(work / "current", target.encode() + b"\n" + data)
         signal.alarm(HANG_SECONDS)
         run_target(target, data, work / "scratch")
         if coverage.took_new_path() or not corpus[target]:
