@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from dsh_health.analysis.details import Details
-from dsh_health.render.columns import SESSION, Columns, Kind, fields
+from dsh_health.render.columns import SESSION, TOKEN_COLUMNS, Columns, Kind, fields
 from dsh_health.stores import Discovery
 from dsh_health.summary import Scan
 
@@ -73,7 +73,7 @@ def log_tables(details: Details, found: Discovery) -> LogTables:
     ids = base.sessions["id"]
     events = [
         table.add_column(1, "session_id", ids.take(table["session"]))
-        for table in (details.calls, details.requests, details.compactions)
+        for table in (details.calls, details.requests.rename_columns(TOKEN_COLUMNS), details.compactions)
     ]
     return LogTables(base.sessions, base.findings, base.unreadable, base.notes, *events)
 

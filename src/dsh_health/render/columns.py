@@ -19,8 +19,10 @@ def _within(part: str, name: str) -> Callable[[Any], object]:
     return lambda row: row[part] and row[part][name]
 
 
+TOKEN_COLUMNS = {name: f"{name}_tokens" for name in ("input", "cache_read", "cache_write", "output")}
+
 SPENDING: Columns = {
-    **{f"{name}_tokens": ("int", _within("tokens", name)) for name in ("input", "cache_read", "cache_write", "output")},
+    **{column: ("int", _within("tokens", name)) for name, column in TOKEN_COLUMNS.items()},
     "total_tokens": ("int", lambda row: total_tokens(row["tokens"])),
     "cost": ("float", _within("cost", "amount")),
     "currency": ("text", _within("cost", "currency")),
