@@ -111,7 +111,8 @@ def test_an_edited_case_is_left_out(copied):
     assert [case["case"] for case in result["cases"]] == ["answer"]
     assert "again" in result["notes"][0]
     assert result["verdict"] == "not-enough-data"
-    assert result["needed"]["after"] > 0
+    repeat = 1 + result["needed"]["after"]
+    assert f"--repeat {repeat}." in " ".join(copied.verdict("diff", "before", "edited").stdout.split())
 
 
 def test_a_regressed_guard_makes_better_trials_mixed(copied):
@@ -122,6 +123,17 @@ def test_a_regressed_guard_makes_better_trials_mixed(copied):
     result = copied.json("diff", code=1)
     assert result["verdict"] == "mixed"
     assert len(result["guards"]["regressed"]) == 1
+
+
+def test_guards_alone_are_compared_with_the_setup_that_changed(project):
+    rule = project.json("learn", "never create the file junk.txt")["rule"]["id"]
+    project.verdict("diff", "before")
+    project.write({"junk.txt": "", "CLAUDE.md": "New."})
+    project.verdict("diff", "after")
+    result = project.json("diff", code=1)
+    assert (result["verdict"], result["design"], result["regressed"]) == ("regressed", "guards", [rule])
+    assert [change["name"] for change in result["setup_changes"]] == ["CLAUDE.md"]
+    assert project.verdict("diff", "befor", "aftr").returncode == 2
 
 
 def test_a_label_with_no_trials_is_an_error(tried):

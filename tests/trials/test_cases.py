@@ -70,10 +70,10 @@ def test_a_case_from_a_session_starts_where_that_session_did(project):
     project.commit({"app/cart.py": "fixed since"})
     session = Session("went-wrong", cwd=str(project.root / "app"), created_at=int(time.time() * 1000) - 60 * MINUTE)
     session.prompt("Look at the cart, with api_key=abcd1234efgh").reply()
-    session.prompt("Now fix it").run(*[bash("pytest", "1 failed", exit=1)] * 8).reply()
+    session.prompt(f"Now fix {project.root / 'app'}/cart.py").run(*[bash("pytest", "1 failed", exit=1)] * 8).reply()
     write_log(session.prompt("Never mind").reply(), project.dsh.sessions)
     case = project.json("case", "add", "cart", "--from", "went", "--check", "pytest")
-    assert case["task"] == "Look at the cart, with api_key=***\n\nNow fix it"
+    assert case["task"] == "Look at the cart, with api_key=***\n\nNow fix ./cart.py"
     assert (case["workspace"], case["ref"], case["session"], case["min_score"]) == ("app", broken, "went-wrong", 60)
 
 

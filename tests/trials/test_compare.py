@@ -167,6 +167,14 @@ def test_outcomes_pair_the_runs_by_case(tmp_path):
     assert len(ElementTree.fromstring(junit).findall(".//failure")) == 5
 
 
+def test_one_outcome_serves_both_copies_of_a_session(tmp_path):
+    before = write_side(tmp_path / "a", 1)
+    outcomes = outcomes_file(tmp_path / "o.csv", [("a-0", "cart", 1)])
+    result = dsh_health_json("compare", before, shutil.copytree(before, tmp_path / "b"), "--outcomes", outcomes)
+    assert (result["before"]["runs"], result["after"]["runs"]) == (1, 1)
+    assert "On both sides" in result["notes"][0]
+
+
 def test_ids_that_both_sides_use_need_paths(tmp_path):
     sides = write_side(tmp_path / "a", 1, prefix="run"), write_side(tmp_path / "b", 1, prefix="run", at=START + DAY)
     done = dsh_health("compare", *sides, "--outcomes", outcomes_file(tmp_path / "o.csv", [("run-0", "cart", 1)]))

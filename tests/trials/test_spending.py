@@ -44,19 +44,30 @@ def test_without_a_yes_nothing_runs(project, answer):
     assert "insufficient" in project.verdict("diff").stdout
 
 
-def test_a_yes_starts_it_and_the_next_estimate_learns_from_it(project):
+def test_a_yes_starts_it_and_a_changed_setup_starts_afresh_and_keeps_the_old_results(project, tmp_path):
     project.add_case()
     done = project.verdict("run", "before", "--repeat", 1, answer="y\n")
     assert done.stdout.endswith("passed=1 failed=0 broken=0 unfinished=0\n")
     spent = done.stdout.partition("Spent ")[2].partition(". ")[0]
-    assert f"Estimate: {spent}, from earlier trials" in project.verdict("run", "after", "--repeat", 1).stdout
+    assert project.run()["spent"]["tokens"] == 0
+
+    (project.dsh.home / "AGENTS.md").write_text("Be kind.")
+    done = project.verdict("run", "before", "--repeat", 1)
+    assert "instructions $DSH_HOME/AGENTS.md added" in done.stdout
+    assert f"Estimate: {spent}, from earlier trials" in done.stdout
+    patch = tmp_path / "pro.yml"
+    patch.write_text("- id: agent-default-model\n  config: {provider: deepseek-official, model: deepseek-v4-pro}\n")
+    project.run("before", "--patch", patch)
+    assert project.dsh.model.requests[-1].body["model"] == "deepseek-v4-pro"
+    text = project.verdict("diff", "before-1", "before").stdout
+    assert all(line in text for line in ("before-1: 1 trial", "model: deepseek-flash → deepseek-v4-pro"))
 
 
 def test_commands_from_a_file_need_approval(project, tmp_path):
     mark = tmp_path / "ran"
     command = python(f"open(r'{mark}', 'w')")
     project.write({".verdict/cases/theirs.toml": f"task = 'Do it'\ncheck = 'exit 0'\nsetup = '''{command}'''\n"})
-    for options, answer in ((["--yes"], ""), (["--budget", "1"], ""), ([], "y\ny\n")):
+    for options, answer in ((["--yes", "--budget", "1"], ""), ([], "y\ny\n")):
         done = project.verdict("run", "before", *options, answer=answer)
         assert done.returncode == 2
         assert command in done.stderr
@@ -104,64 +115,53 @@ def test_no_trial_starts_that_the_budget_cannot_finish(project):
     result = project.json("run", "before", "--budget", "30k")  # a trial takes about 12k
     assert [trial["outcome"] for trial in result["trials"]] == ["passed", "passed"]
     assert result["stop"] == "budget"
-
-
-def test_a_trial_over_its_tokens_fails(project):
-    project.dsh.model.script = never_stop
-    project.add_case("endless", "--max-tokens", "30k", check="exit 0")
-    [trial] = project.run()["trials"]
-    assert (trial["outcome"], trial["reason"]) == ("failed", "over the limit of 30.0k tokens")
+    assert project.json("run", "after", "--budget", "5k", code=2)["trials"] == []
 
 
 def test_the_whole_process_tree_dies_at_the_time_limit(project):
+    """A limit that the agent reaches is its failure. One that passes with no answer from the model is not."""
     require_shell()
-    project.dsh.model.script = in_order(bash("setsid sleep 600 & sleep 600", timeoutMs=600_000))
+    sleep = bash("setsid sleep 600 & sleep 600", timeoutMs=600_000)
+    project.dsh.model.script = lambda request: Reply("Late.", delay=600) if "Hang" in request.text else sleep
     project.add_case("slow", "--max-time", "12s", check="exit 0")
-    [trial] = project.run()["trials"]
-    assert (trial["outcome"], trial["reason"]) == ("failed", "over the limit of 12s")
+    project.add_case("silent-model", "--max-time", "12s", task="Hang")
+    assert {t["case"]: (t["outcome"], t["reason"]) for t in project.run("before", "--jobs", 2)["trials"]} == {
+        "slow": ("failed", "over the limit of 12s"),
+        "silent-model": ("broken", "the model did not answer in 12s"),
+    }
     wait_until(lambda: not processes_of(project))
 
 
 @posix_only
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
-def test_an_interrupted_run_leaves_nothing_running_and_resumes(project, name):
+def test_an_interrupted_run_leaves_nothing_running_and_resumes(project):
     model = project.dsh.model
     model.script = lambda r: solve(r) if r.session == model.requests[0].session else Reply("Late.", delay=600)
     project.add_case()
-    with project.start("run", "before", "--repeat", 2, "--yes") as running:
-        wait_until(lambda: len(model.requests) == 3)
-        running.send_signal(getattr(signal, name))
-    wait_until(lambda: not processes_of(project))
+    for requests, number in enumerate((signal.SIGINT, signal.SIGTERM, signal.SIGKILL), 3):
+        with project.start("run", "before", "--repeat", 2, "--yes") as running:
+            wait_until(lambda expected=requests: len(model.requests) == expected)
+            rival = project.verdict("run", "before", "--yes")
+            running.send_signal(number)
+        assert (rival.returncode, "under way" in rival.stderr) == (2, True)
+        wait_until(lambda: not processes_of(project))
     model.script = solve
     assert project.run(repeat=2)["counts"] == {"passed": 2, "failed": 0, "broken": 0, "unfinished": 0}
-    assert len({request.session for request in model.requests}) == 3
+    assert len({request.session for request in model.requests}) == 5
 
 
-def test_one_label_has_one_runner(project):
-    project.dsh.model.script = in_order(Reply("Late.", delay=600))
+def test_a_trial_that_a_change_of_setup_overtakes_does_not_count(project):
+    def script(request):
+        (project.dsh.home / "AGENTS.md").write_text("Edited meanwhile.")
+        return solve(request)
+
+    project.dsh.model.script = script
     project.add_case()
-    with project.start("run", "before", "--yes") as running:
-        wait_until(lambda: project.dsh.model.requests)
-        done = project.verdict("run", "before", "--yes")
-        running.terminate()
-    assert done.returncode == 2
-    assert "under way" in done.stderr
-
-
-def test_a_changed_setup_starts_afresh_and_keeps_the_old_results(project):
-    project.add_case()
-    project.run()
-    assert project.run()["spent"]["tokens"] == 0
-    (project.dsh.home / "AGENTS.md").write_text("Be kind.")
-    done = project.verdict("run", "before", "--repeat", 1, "--yes")
-    assert "instructions $DSH_HOME/AGENTS.md added" in done.stdout
-    result = project.json("diff", "before-1", "before")
-    assert (result["before"]["runs"], result["after"]["runs"], len(result["setup_changes"])) == (1, 1, 1)
+    result = project.run(repeat=2, code=2)
+    assert (result["stop"], [trial["outcome"] for trial in result["trials"]]) == ("setup-changed", ["stopped"])
 
 
 def test_an_outage_breaks_trials_and_ends_the_run(project):
     project.add_case()
-    project.run("before")
     project.dsh.model.script = in_order(Fail(402, "no balance for sk-abcdef0123456789abcdef"))
     result = project.run("after", "--jobs", 2, repeat=20, code=2)
     assert result["stop"] == "outage"
@@ -180,38 +180,57 @@ def test_a_missing_key_is_broken_and_is_tried_again(project):
     assert project.run()["counts"]["passed"] == 1
 
 
-def test_a_missing_dsh_is_named(project):
+def test_with_no_dsh_every_trial_is_broken_and_the_comparison_fails(project):
     project.add_case()
-    done = project.verdict("run", "before", "--yes", "--dsh", "./no-such-dsh")
+    for label in ("before", "after"):
+        done = project.verdict("run", label, "--yes", "--dsh", "./no-such-dsh")
+        assert done.returncode == 2
+        assert "broken: cannot find ./no-such-dsh" in done.stderr
+    result = project.json("diff", code=2)
+    assert (result["verdict"], result["before"]["broken"], result["sufficient"]) == ("not-enough-data", 5, False)
+    assert "afresh" not in project.verdict("run", "before").stdout
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--profile", "web"], "not a headless one"),
+        (["--patch", "typo.yml"], "typo.yml: no such file"),
+        (["--patch", "bad.yml"], "failed to parse"),
+    ],
+)
+def test_a_dsh_that_cannot_run_tasks_is_named_without_its_stack_trace(project, options, cause):
+    project.add_case()
+    project.write({"bad.yml": "- {id: private-words, config: ["})
+    done = project.verdict("run", "before", "--yes", *options)
     assert done.returncode == 2
-    assert "broken: cannot find ./no-such-dsh" in done.stderr
+    assert cause in done.stderr
+    assert not any(leak in done.stderr for leak in ("file://", "private-words"))
 
 
 def test_whose_fault_it_is_decides_between_failed_and_broken(project):
     def script(request):
-        return Reply("Half", truncated="Ramble" in request.text, delay=600 * ("Hang" in request.text))
+        if "Never stop" in request.text:
+            return never_stop(request)
+        if "Loop now" in request.text:
+            return in_order(*[call("read", file_path="missing.txt")] * 8)(request)
+        return Reply("Half", truncated="Ramble" in request.text)
 
     project.dsh.model.script = script
-    project.add_case("bad-setup", "--setup", "exit 3")
+    project.add_case("bad-setup", "--setup", "echo no compiler&& exit 3")
     project.add_case("no-program", check="no-such-program --check")
-    project.add_case("no-script", check="./agents-script")
-    project.add_case("rambles", task="Ramble")
-    project.add_case("silent-model", "--max-time", "6s", task="Hang")
-    assert {trial["case"]: trial["outcome"] for trial in project.run("before", "--jobs", 2)["trials"]} == {
-        "bad-setup": "broken",
-        "no-program": "broken",
-        "no-script": "failed",
-        "rambles": "failed",
-        "silent-model": "broken",
-    }
-
-
-def test_a_low_score_fails_a_trial_whose_check_passes(project):
-    project.dsh.model.script = in_order(*[call("read", file_path="missing.txt")] * 8)
-    project.add_case("loops", "--min-score", 80, check="exit 0")
-    [trial] = project.run()["trials"]
-    assert trial["outcome"] == "failed"
-    assert trial["reason"].endswith("is below 80")
+    project.add_case("rambles-and-writes-no-script", task="Ramble", check="./agents-script")
+    project.add_case("endless", "--max-tokens", "30k", task="Never stop", check="exit 0")
+    project.add_case("loops", "--min-score", 80, task="Loop now", check="exit 0")
+    trials = {trial["case"]: trial for trial in project.run("before", "--jobs", 2)["trials"]}
+    for case, outcome, reason in (
+        ("bad-setup", "broken", "the set-up command exited 3: no compiler"),
+        ("no-program", "broken", "the check could not run"),
+        ("rambles-and-writes-no-script", "failed", "the check exited"),
+        ("endless", "failed", "over the limit of 30.0k tokens"),
+        ("loops", "failed", "is below 80"),
+    ):
+        assert (trials[case]["outcome"], reason in trials[case]["reason"]) == (outcome, True), trials[case]
 
 
 @pytest.mark.parametrize(

@@ -69,6 +69,8 @@ def test_no_link_leads_out_of_the_copy(project, copy_of, tmp_path):
     project.write({"src/a.py": "a", ".dsh/skills/ship/SKILL.md": "ship"})
     links = {"relative": "src/a.py", "absolute": project.root / "src", "up": "..", "out": tmp_path / "private.txt"}
     links |= {"chain": "out", "AGENTS.md": tmp_path / "rules.md", ".dsh/skills/ship/out": tmp_path / "private.txt"}
+    links[".verdict/ledger.json"] = tmp_path / "private.txt"
+    (project.root / ".verdict").mkdir()
     for name, target in links.items():
         (project.root / name).symlink_to(target)
     copy = copy_of()
@@ -136,16 +138,6 @@ def test_dsh_gets_the_task_and_the_setup_of_the_ref_and_each_trial_a_fresh_copy(
     assert all(text in seen for text in (task, "Committed rule.", "How to ship"))
     assert "Edited rule." not in seen
     assert project.git("status", "--porcelain", "--branch") == status
-
-
-def test_a_patch_is_tried_and_reported(project, tmp_path):
-    patch = tmp_path / "pro.yml"
-    patch.write_text("- id: agent-default-model\n  config: {provider: deepseek-official, model: deepseek-v4-pro}\n")
-    project.add_case()
-    project.run("before")
-    project.run("after", "--patch", patch)
-    assert project.dsh.model.requests[-1].body["model"] == "deepseek-v4-pro"
-    assert "model: deepseek-flash → deepseek-v4-pro" in project.verdict("diff").stdout
 
 
 @pytest.mark.parametrize(

@@ -120,20 +120,21 @@ def pair(path: Path, sides: Sequence[Sequence[Family]]) -> tuple[list[list[Run]]
     strays = []
     for outcome in read_outcomes(path):
         names = [outcome.session, *(os.path.realpath(base / outcome.session) for base in (path.parent, Path()))]
-        named = {_identity(family) for family in next((known[name] for name in names if name in known), ())}
+        named = next((known[name] for name in names if name in known), [])
         if not named:
             strays.append(outcome.session)
             continue
-        if len(named) > 1:
+        if (sessions := len({(family[0]["id"], family[0]["created_ms"]) for family in named})) > 1:
             cause = say(
-                f"{outcome.session} names {len(named)} different sessions; give the path of the log or its folder",
-                f"{outcome.session} 对应 {len(named)} 个不同的会话；请改用日志或其目录的路径",
+                f"{outcome.session} names {sessions} different sessions; give the path of the log or its folder",
+                f"{outcome.session} 对应 {sessions} 个不同的会话；请改用日志或其目录的路径",
             )
             raise HealthError(f"{path}: {_at(outcome.line, cause)}")
-        earlier = found.setdefault(named.pop(), outcome)
-        if (earlier.case, earlier.passed) != (outcome.case, outcome.passed):
-            cause = say(f"it contradicts row {earlier.line}", f"与第 {earlier.line} 行矛盾")
-            raise HealthError(f"{path}: {_at(outcome.line, cause)}")
+        for family in named:  # more than one when each side has a copy of the session
+            earlier = found.setdefault(_identity(family), outcome)
+            if (earlier.case, earlier.passed) != (outcome.case, outcome.passed):
+                cause = say(f"it contradicts row {earlier.line}", f"与第 {earlier.line} 行矛盾")
+                raise HealthError(f"{path}: {_at(outcome.line, cause)}")
     if not found:
         raise HealthError(say(f"{path} names no session of either side", f"{path} 没有提到任何一侧的会话"))
     runs = [[Run(f, row.case, row.passed) for f in side if (row := found.get(_identity(f)))] for side in sides]

@@ -58,10 +58,11 @@ def _row(setup: SetupProfile, currency: str) -> list[Cell]:
 def _lines(profile: SetupProfile) -> list[str]:
     setup = profile["setup"]
     skills, tools = len(setup["skills"]), len(setup["tools"])
+    instructions = [f"{path} ({digest[:7]})" for path, digest in setup["instructions"].items()]
     lines = [
         dotted(
             " ".join(setup["agent"].values()),
-            listed(list(setup["instructions"]), 3) or say("no instructions", "无指令"),
+            listed(instructions, 3) or say("no instructions", "无指令"),
             say(counted(skills, "skill"), f"{skills} 个技能"),
             say(counted(tools, "tool"), f"{tools} 个工具"),
         )

@@ -1,9 +1,10 @@
 """A comparison in words: the document for a terminal or a pull request, and phrases for the other formats."""
 
 from collections.abc import Callable
+from math import ceil
 
 from dsh_health.compare.changes import describe
-from dsh_health.compare.result import SIDES, CaseResult, Comparison, Direction, Guards, Measure, Side, Verdict
+from dsh_health.compare.result import SIDES, CaseResult, Comparison, Direction, Guards, Measure, Needed, Side, Verdict
 from dsh_health.language import counted, say
 from dsh_health.render.document import Block, Cell, Column, Heading, Item, Paragraph, Span, Style, Table
 from dsh_health.render.numbers import compact, duration, money, percent
@@ -181,8 +182,8 @@ def scope_lines(comparison: Comparison) -> list[str]:
     """What the verdict is, and is not, about."""
     lines = []
     if comparison["design"] == "observational":
-        english = "This comparison is observational: the sides did different tasks, which may explain any difference."
-        lines.append(say(english, "这是观察性比较：两侧的任务不同，差异可能源于任务本身。"))
+        english = "This comparison is observational: different tasks may explain any difference."
+        lines.append(say(english, "这是观察性比较：差异可能源于两侧的任务不同。"))
     elif comparison["design"] == "guards":
         english = "This compares guards only. To measure the agent, see `verdict case add` and `verdict run`."
         lines.append(say(english, "这里只比较了守卫。要衡量代理的表现，请看 `verdict case add` 和 `verdict run`。"))
@@ -195,7 +196,16 @@ def scope_lines(comparison: Comparison) -> list[str]:
             )
         )
     if needed := comparison["needed"]:
-        wants = [(_runs(comparison, needed[side]), comparison[side]["label"]) for side in SIDES if needed[side]]
-        parts = [say(f"{runs} more for {label}", f"{label} 还需约 {runs}") for runs, label in wants]
-        lines.append(say(f"A verdict needs about {' and '.join(parts)}.", f"要得出结论，{'，'.join(parts)}。"))
+        lines.append(_needed_line(comparison, needed))
     return lines
+
+
+def _needed_line(comparison: Comparison, needed: Needed) -> str:
+    wants = [(_runs(comparison, needed[side]), comparison[side]["label"]) for side in SIDES if needed[side]]
+    parts = [say(f"another {runs} for {label}", f"{label} 还需约 {runs}") for runs, label in wants]
+    line = say(f"A verdict needs about {' and '.join(parts)}", f"要得出结论，{'，'.join(parts)}")
+    if comparison["design"] == "trials":
+        trials = max(comparison[side]["runs"] + needed[side] for side in SIDES if needed[side])
+        repeat = ceil(trials / len(comparison["cases"]))
+        line += say(f": run again with --repeat {repeat}", f"：请用 --repeat {repeat} 再次运行")
+    return line + say(".", "。")

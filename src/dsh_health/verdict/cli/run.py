@@ -129,6 +129,8 @@ def command(
     results, cases = Results(verdict.root, label), load_cases(verdict.root, names)
     if not cases:
         raise HealthError(no_cases())
+    if missing := next((patch for patch in patches if not patch.is_file()), None):
+        raise HealthError(say(f"--patch {missing}: no such file", f"--patch {missing}：没有这个文件"))
     settings = load_settings(language=current_language())
     limit = None if budget is None else parse_budget(budget, settings.currency)
     if limit and limit.currency:
@@ -141,7 +143,7 @@ def command(
             harness = Harness(dsh, profile, patches, Path(folder))
         except NoDshError as error:
             results.save_unstarted((case.name for case in cases), repeat, str(error), settings.currency)
-            raise
+            raise HealthError(say(f"every trial is broken: {error}", f"所有试验都无法运行：{error}")) from None
         plan = make_plan(results, cases, repeat, harness, templates, settings, restart=restart)
         for line in wording.plan_lines(plan, len(cases), limit, settings.currency):
             tell(line)
@@ -211,11 +213,15 @@ def _confirmed(question: str) -> bool:
 
 
 def _run(plan: Plan, settings: Settings, jobs: int, budget: Budget | None, tell: Callable[[str], None]) -> RunResult:
+    spent = Spend()
+
     def status(text: str) -> None:
         if sys.stderr.isatty():
             click.echo(_ERASE_LINE + text, nl=False, err=True)
 
     def report(progress: Progress) -> None:
+        nonlocal spent
+        spent = progress.spent
         for number, trial in enumerate(progress.finished, progress.done - len(progress.finished) + 1):
             status("")
             tell(f"[{number}/{len(plan.pending)}] {wording.trial_line(trial)}")
@@ -225,9 +231,7 @@ def _run(plan: Plan, settings: Settings, jobs: int, budget: Budget | None, tell:
         return run_trials(plan, settings, jobs=jobs, budget=budget, report=report)
     except KeyboardInterrupt:
         status("")
-        note(
-            say("Finished trials are kept. The same command resumes.", "已完成的试验已保存。再次运行同一命令即可继续。")
-        )
+        note(wording.interrupted_line(spent, settings.currency))
         raise
     finally:
         status("")

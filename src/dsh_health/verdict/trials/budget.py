@@ -91,15 +91,15 @@ class Purse:
     def _share(self, spend: Spend) -> float:
         return self._budget.share(spend) if self._budget else 0
 
-    def admit(self, key: Hashable, seen: Sequence[Spend], guess: Spend) -> bool:
+    def admit(self, key: Hashable, likely: Sequence[Spend], is_measured: bool) -> bool:
         """Start a trial only if it, and all those in flight, can be expected to finish within the budget.
 
-        `seen` is what its like cost under this setup. A mere guess holds back a second trial, but never the only one.
+        A figure that is a mere guess holds back a second trial, but never the only one.
         """
-        expected = fmean(map(self._share, seen or [guess]))
+        expected = fmean(map(self._share, likely))
         with self._lock:
             promised = sum(max(self._share(spend), self._expected.get(k, 0)) for k, spend in self._spent.items())
-            if self.exhausted or promised + (expected if seen or self._expected else 0) > 1:
+            if self.exhausted or promised + (expected if is_measured or self._expected else 0) > 1:
                 return False
             self._spent[key], self._expected[key] = Spend(), expected
             return True

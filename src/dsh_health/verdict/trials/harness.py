@@ -15,6 +15,7 @@ from dsh_health.verdict.processes import run_command
 from dsh_health.verdict.trials.fingerprint import Row, home_part, parse_rows
 from dsh_health.verdict.trials.trees import detached_environment
 
+_RUNNER = "headless-runner"
 _STORE = "session-persistence-jsonl"
 # One writes a file for each session into DSH's home; the other pays for a title and logs no usage.
 _UNWANTED = ("session-projection-cache", "session-title-llm")
@@ -30,10 +31,8 @@ class Harness:
     def __init__(self, executable: str, profile: str, patches: Sequence[Path], scratch: Path) -> None:
         found = shutil.which(os.path.expanduser(executable))
         if not found:
-            english = f"every trial would be broken: cannot find {executable}. Put DSH on PATH, or name it with --dsh"
-            raise NoDshError(
-                say(english, f"所有试验都将无法运行：找不到 {executable}。请把 DSH 加入 PATH，或用 --dsh 指定")
-            )
+            english = f"cannot find {executable}. Put DSH on PATH, or name it with --dsh"
+            raise NoDshError(say(english, f"找不到 {executable}。请把 DSH 加入 PATH，或用 --dsh 指定"))
         self._executable, self._profile, self._scratch = os.path.abspath(found), profile, scratch
         self._patches = [patch.absolute() for patch in patches]
         self._rows = self._configuration()
@@ -76,6 +75,9 @@ class Harness:
         # Warnings share the pipe. They are neither rows, nor the indented rest of one.
         text = "\n".join(line for line in dump.splitlines() if line.startswith(("- ", "  ")))
         rows = {str(row.get("id")): row for row in parse_rows(text, Path(self._executable))}
+        if _RUNNER not in rows:
+            english = f"profile {self._profile} of {self._executable} is not a headless one: it lacks {_RUNNER}"
+            raise HealthError(say(english, f"{self._executable} 的配置档 {self._profile} 缺少 {_RUNNER}，无法运行任务"))
         if _STORE not in rows or rows[_STORE].get("disabled") == "true":
             english = f"profile {self._profile} does not use {_STORE}, so trials would land in your own session list"
             raise HealthError(say(english, f"配置档 {self._profile} 未使用 {_STORE}，试验会混入你自己的会话列表"))
@@ -85,8 +87,10 @@ class Harness:
         command = [self._executable, *arguments]
         done = run_command(command, self._scratch, timeout=120, env=environment(self._scratch), keep=1 << 22)
         if done.exit_code != 0:
-            cause = f"`{' '.join(command)}`: {excerpt(done.output, 400) or done.ending}"
-            raise NoDshError(say(f"every trial would be broken: {cause}", f"所有试验都将无法运行：{cause}"))
+            # The indented lines are Node's stack trace, and quotations from a patch, which may hold a key.
+            said = " ".join(line for line in done.output.splitlines() if not line.startswith(" "))
+            cause = excerpt(said, 400) or done.ending
+            raise NoDshError(say(f"DSH did not start: {cause}", f"DSH 未能启动：{cause}"))
         return done.output
 
 

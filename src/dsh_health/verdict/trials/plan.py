@@ -1,7 +1,7 @@
 """What a run would do and cost. Making a plan spends nothing and stores nothing."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,7 +35,7 @@ class Plan:
     afresh: bool  # earlier results under this label will be set aside
     changes: list[Change]  # since those
     guesses: dict[str, Spend]  # for one trial of each case
-    untried: int  # cases whose guess rests on no earlier trial
+    untried: set[str]  # the cases whose guess rests on no earlier trial
     priced: bool
 
     @property
@@ -72,7 +72,9 @@ def make_plan(
     if earlier and not afresh:
         setup, kept = combined(earlier["setup"], setup), judged
     done = {(trial["case"], trial["number"]) for trial in kept}
-    history = _history(results.root, settings.currency)
+    everything = (trial for label in labels(results.root) for trial in Results(results.root, label).trials())
+    history = _by_case(everything, settings.currency)
+    history |= _by_case(kept, settings.currency)  # trials under this very setup are the better guide
     rates = rates_for(harness.model, settings, now_ms())
     typical = Spend(total_tokens(_TYPICAL), price(_TYPICAL, rates) if rates else None)
     return Plan(
@@ -86,7 +88,7 @@ def make_plan(
         afresh=afresh,
         changes=changes,
         guesses={case.name: _guess(case, history[case.name], harness.model, typical) for case in cases},
-        untried=sum(not history[case.name] for case in cases),
+        untried={case.name for case in cases if not history[case.name]},
         priced=rates is not None,
     )
 
@@ -95,12 +97,11 @@ def _invalidates(change: Change) -> bool:
     return change["section"] not in PER_CASE or None not in (change["before"], change["after"])
 
 
-def _history(root: Path, currency: str) -> dict[str, list[Trial]]:
-    trials = defaultdict(list)
-    for label in labels(root):
-        for trial in filter(is_judged, Results(root, label).trials()):
-            trials[trial["case"]].append(trial if trial["currency"] == currency else {**trial, "cost": None})
-    return trials
+def _by_case(trials: Iterable[Trial], currency: str) -> dict[str, list[Trial]]:
+    found = defaultdict(list)
+    for trial in filter(is_judged, trials):
+        found[trial["case"]].append(trial if trial["currency"] == currency else {**trial, "cost": None})
+    return found
 
 
 def _guess(case: Case, trials: Sequence[Trial], model: str, typical: Spend) -> Spend:

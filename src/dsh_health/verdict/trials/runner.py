@@ -45,8 +45,7 @@ def run_trials(
             while True:
                 while waiting and len(running) < jobs and not stop:
                     case, number = waiting[0]
-                    seen = _spends_of(case.name, [*plan.kept, *trials], settings.currency)
-                    if not bench.purse.admit((case.name, number), seen, plan.guesses[case.name]):
+                    if not bench.purse.admit((case.name, number), *_expected(case.name, plan, trials)):
                         break
                     waiting.popleft()
                     running.add(pool.submit(bench.run, case, number))
@@ -67,9 +66,10 @@ def run_trials(
     return RunResult(trials, bench.purse.spent, stop)
 
 
-def _spends_of(case: str, trials: list[Trial], currency: str) -> list[Spend]:
-    alike = (t for t in trials if t["case"] == case and t["currency"] == currency and is_judged(t))
-    return [Spend(trial["tokens"], trial["cost"]) for trial in alike]
+def _expected(case: str, plan: Plan, trials: list[Trial]) -> tuple[list[Spend], bool]:
+    """What a trial of this case may cost, and whether that rests on any trial at all."""
+    seen = [Spend(trial["tokens"], trial["cost"]) for trial in trials if trial["case"] == case and is_judged(trial)]
+    return seen or [plan.guesses[case]], bool(seen) or case not in plan.untried
 
 
 def _is_outage(trials: list[Trial]) -> bool:

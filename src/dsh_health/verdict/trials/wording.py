@@ -75,6 +75,14 @@ def status_line(progress: Progress, planned: int, currency: str) -> str:
     )
 
 
+def interrupted_line(spent: Spend, currency: str) -> str:
+    amount = spent.describe(currency)
+    return say(
+        f"Spent {amount}. Finished trials are kept, and the same command resumes.",
+        f"花费 {amount}。已完成的试验已保存，再次运行同一命令即可继续。",
+    )
+
+
 def counts(plan: Plan, result: RunResult) -> dict[str, int]:
     outcomes = Counter(trial["outcome"] for trial in (*plan.kept, *result.trials))
     unfinished = len(plan.pending) - len(result.trials) + outcomes["stopped"]
