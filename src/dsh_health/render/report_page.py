@@ -39,9 +39,10 @@ def report_page(report: Report, details: Details, currency: str) -> str:
 
 def _finding(finding: Finding, evidence: dict[int, list[Cell]], currency: str) -> dict[str, object]:
     titles = say("Seq|Where|Event|Outcome|Detail", "Seq|位置|事件|结果|详情").split("|")
-    # What is no call, request or compaction is the event on which a turn ended.
-    ending: list[Cell] = [phrases.place(finding["turn"], finding["step"]), say("last event", "最后的事件"), "", ""]
-    rows = [[str(seq), *evidence.get(seq, ending)] for seq in finding["evidence"]]
+    # For evidence that is no call, request or compaction.
+    events = {"turn-error": say("end of a turn", "一轮的结束"), "interrupted": say("last event", "最后的事件")}
+    other: list[Cell] = ["", events.get(finding["kind"], say("other event", "其他事件")), "", ""]
+    rows = [[str(seq), *evidence.get(seq, other)] for seq in finding["evidence"]]
     return {
         **finding,
         "label": phrases.severity_label(finding).text,
