@@ -20,7 +20,7 @@ Stratum = tuple[Sequence[float], Sequence[float]]
 
 PERMUTATIONS = 4999
 POWER = 0.8
-_BLOCK = 1 << 20  # values shuffled at once
+_BLOCK = 1 << 16  # values shuffled at once: few enough to stay in cache, and for BLAS to start no threads
 _DECIMALS = 9  # sums that agree this far are ties
 
 
