@@ -62,7 +62,8 @@ cdef void read_other_argument(Span key, Cursor json, Line* line) noexcept nogil:
 
 cdef void read_arguments(Span text, Line* line) noexcept nogil:
     """Fill in a call from the model's JSON. Text that is not a JSON object is compared as it is."""
-    cdef Cursor json = open_cursor(text, line.json.spare)
+    # `text` may end where the spare room begins, and unescaping reads up to a block past its end.
+    cdef Cursor json = open_cursor(text, line.json.spare + BLOCK)
     cdef Event untouched = line.event
     cdef uint64_t digest = 0, prose = 0, best = 0
     cdef Span key, value, subject = text

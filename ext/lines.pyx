@@ -85,7 +85,7 @@ cdef int commit(Scanner* scanner, Line* line) except -1 nogil:
 
 cdef inline int start_line(Scanner* scanner, Line* line, Span text) except -1 nogil:
     # No string is unescaped more than twice: arguments are JSON inside JSON, and a header is walked again.
-    begin_line(line, text, reserve(&scanner.spare, 2 * text.size), scanner.keep)
+    begin_line(line, text, reserve(&scanner.spare, 2 * text.size + BLOCK), scanner.keep)
     return 0
 
 

@@ -21,7 +21,7 @@ def cause(done):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=600)
+    parser.add_argument("--seconds", type=float, default=600, help="0 tries only the seeds and the saved inputs")
     parser.add_argument("--seed", type=int, default=time.time_ns())
     parser.add_argument("--work", type=Path, default=CHECKOUT / "build" / "fuzz", help="holds the corpus and crashes")
     options = parser.parse_args()
@@ -33,7 +33,7 @@ def main():
         path.unlink() if path.suffix == ".txt" else path.replace(work / "corpus" / path.name)
     module, causes = build(work), set()
     deadline, seed = time.time() + options.seconds, options.seed
-    while time.time() < deadline:
+    while True:
         (work / "current").unlink(missing_ok=True)
         command = [sys.executable, "-m", "fuzz.worker", module, work, str(deadline), str(seed := seed + 1)]
         done = subprocess.run(command, cwd=CHECKOUT, env=sanitizer_environment(), stderr=subprocess.PIPE, text=True)
@@ -48,6 +48,8 @@ def main():
         if cause(done) not in causes:
             causes.add(cause(done))
             print(f"{cause(done)}\n  input: {path}\n  report: {path}.txt", flush=True)
+        if time.time() >= deadline:
+            break
     print(f"{len(causes)} distinct crashes")
     return bool(causes)
 

@@ -103,6 +103,11 @@ def _sessions(version):
     yield new().step(reasoning="Let me check again. " * 70).compact(error="no").fail(fatal=True).resume()
 
 
+def _past_crashes():
+    # Unescaping a string inside arguments, themselves just unescaped, copied a block onto itself.
+    yield Session(tools=[]).run(Call("edit", {"a": "b\n"}, "ok"))
+
+
 def _row_text(row):
     seq, kind, time, data, sources, surface, ignorable = sqlite_columns(row, 17)
     data = b"zstd:" * (seq % 3 == 0) + dumps(row["data"])
@@ -112,7 +117,7 @@ def _row_text(row):
 
 def seeds():
     """Pairs of a target's name and an input."""
-    for session in (*_sessions(0), *_sessions(4)):
+    for session in (*_sessions(0), *_sessions(4), *_past_crashes()):
         text, frames = lines(session), b"".join(map(compress, batches(session)))
         yield from (("lines", text[0] + row) for row in text[1:] if b'"seq0"' not in row)
         yield from (("packed", text[0] + row) for row in text[1:] if b'"seq0"' in row or b"sourceEventSeqs" in row)
