@@ -112,7 +112,7 @@ def test_a_trial_that_the_budget_stops_has_not_failed(project):
 
 def test_no_trial_starts_that_the_budget_cannot_finish(project):
     project.add_case()
-    result = project.json("run", "before", "--budget", "30k")  # a trial takes about 12k
+    result = project.json("run", "before", "--budget", "33k")  # a trial takes about 12k
     assert [trial["outcome"] for trial in result["trials"]] == ["passed", "passed"]
     assert result["stop"] == "budget"
     assert project.json("run", "after", "--budget", "5k", code=2)["trials"] == []

@@ -80,7 +80,7 @@ class Purse:
         self._budget = budget
         self._spent: dict[Hashable, Spend] = {}
         self._expected: dict[Hashable, float] = {}  # of the trials in flight, as shares of the budget
-        self._last_step: dict[Hashable, float] = {}
+        self._unlogged: dict[Hashable, float] = {}
         self._lock = threading.Lock()
 
     @property
@@ -104,18 +104,16 @@ class Purse:
             self._spent[key], self._expected[key] = Spend(), expected
             return True
 
-    def update(self, key: Hashable, spend: Spend) -> None:
-        """Usage is logged after a request, when the next is under way, so each trial in flight counts one step more."""
+    def update(self, key: Hashable, spend: Spend, unlogged: Spend) -> None:
+        """`unlogged` is what the trial's requests under way are likely to add."""
         with self._lock:
-            if (step := self._share(spend) - self._share(self._spent[key])) > 0:
-                self._last_step[key] = step
-            self._spent[key] = spend
-            self.exhausted |= sum(map(self._share, self._spent.values())) + sum(self._last_step.values()) >= 1
+            self._spent[key], self._unlogged[key] = spend, self._share(unlogged)
+            self.exhausted |= sum(map(self._share, self._spent.values())) + sum(self._unlogged.values()) >= 1
 
     def settle(self, key: Hashable, spend: Spend) -> None:
         """The trial will spend no more."""
         with self._lock:
             self._spent[key] = spend
             self._expected.pop(key, None)
-            self._last_step.pop(key, None)
+            self._unlogged.pop(key, None)
             self.exhausted |= sum(map(self._share, self._spent.values())) >= 1

@@ -68,9 +68,10 @@ class Bench:
         meter = Meter(sessions, self.settings)
 
         def should_stop() -> bool:
-            spend = meter.read()
-            self.purse.update((case.name, number), spend)
-            return spend.tokens > case.token_cap or self.purse.exhausted or self.halt.is_set()
+            spent, unlogged, is_done = meter.read()
+            self.purse.update((case.name, number), spent, unlogged)
+            # Work that is finished and paid for is not thrown away for the budget's sake.
+            return spent.tokens > case.token_cap or (self.purse.exhausted and not is_done) or self.halt.is_set()
 
         with tempfile.TemporaryFile() as task:
             task.write(case.task.encode())
