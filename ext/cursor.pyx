@@ -224,6 +224,20 @@ cdef inline bint next_item(Cursor* json) noexcept nogil:
 
 
 cdef inline bint next_key(Cursor* json, Span* key) noexcept nogil:
+    """Most keys are short and plain, with no space around them."""
+    cdef const uint8_t* quote = json.at + (json.at[0] == c',')
+    cdef const uint8_t* close = quote + 1 + plain_prefix(quote + 1)
+    if quote[0] == c'"' and memcmp(close, b'":', 2) == 0 and close + 2 < json.end:
+        key[0] = between(quote + 1, close)
+        json.at = close + 2
+        return True
+    if json.at[0] == c'}' and json.at < json.end:
+        json.at += 1
+        return False
+    return next_unusual_key(json, key)
+
+
+cdef bint next_unusual_key(Cursor* json, Span* key) noexcept nogil:
     if not next_member(json, c'}'):
         return False
     if peek(json) != c'"':
@@ -240,6 +254,22 @@ cdef Span read_string(Cursor* json) noexcept nogil:
         return take_string(json)
     skip_mistyped(json)
     return absent()
+
+
+cdef inline Span read_escaped(Cursor* json) noexcept nogil:
+    """A string as it is written, for a caller that may need only a part of it."""
+    cdef bint has_escapes
+    if peek(json) == c'"':
+        return raw_string(json, &has_escapes)
+    skip_mistyped(json)
+    return absent()
+
+
+cdef inline bint take_literal(Cursor* json, const char* literal) noexcept nogil:
+    if not starts_with(between(json.at, json.end), literal):
+        return False
+    json.at += strlen(literal)
+    return True
 
 
 cdef bint read_flag(Cursor* json) noexcept nogil:
@@ -260,21 +290,39 @@ cdef bint parse_number(Span text, double* value) noexcept nogil:
     return end - &digits[0] == text.size
 
 
-cdef int64_t read_count(Cursor* json, int64_t most) noexcept nogil:
+cdef int64_t POWERS_OF_TEN[9]
+POWERS_OF_TEN[:] = [10 ** exponent for exponent in range(9)]
+
+
+cdef inline int leading_digits(const uint8_t* at, int64_t* value) noexcept nogil:
+    """How many of the next eight bytes are digits, and their value, with no loop to mispredict."""
+    cdef uint64_t digits = load64(at) ^ 0x3030303030303030ULL
+    cdef uint64_t others = (digits + 0x7676767676767676ULL | digits) & 0x8080808080808080ULL
+    cdef int count = lowest_bit(others) >> 3 if others else 8
+    digits = digits << 32 - 4 * count << 32 - 4 * count
+    digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FFULL
+    digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFFULL
+    value[0] = (digits * 10000 + (digits >> 32)) & 0xFFFFFFFFULL
+    return count
+
+
+cdef inline int64_t read_count(Cursor* json, int64_t most) noexcept nogil:
     """A number from 0 to `most`, without its fraction, or NONE."""
-    cdef int64_t count = 0
-    cdef double value = 0
-    cdef Span text
-    peek(json)
-    cdef const uint8_t* at = json.at
-    cdef const uint8_t* limit = min(json.end, at + 18)
-    while at < limit and is_digit(at[0]):
-        count = count * 10 + (at[0] - c'0')
-        at += 1
-    if json.at < at < limit and at[0] in b",}]" and count <= most:
-        json.at = at
+    cdef int64_t count, rest
+    cdef int digits = leading_digits(json.at, &count), more
+    if digits == 8:
+        more = leading_digits(json.at + 8, &rest)
+        count = count * POWERS_OF_TEN[more] + rest
+        digits += more
+    if digits and json.at + digits < json.end and json.at[digits] in b",}]" and count <= most:
+        json.at += digits
         return count
-    text = skip_value(json)
+    return read_unusual_count(json, most)
+
+
+cdef int64_t read_unusual_count(Cursor* json, int64_t most) noexcept nogil:
+    cdef double value = 0
+    cdef Span text = skip_value(json)
     if parse_number(text, &value) and 0 <= value <= most:
         return <int64_t>value
     json.mistyped |= not equals(text, "null")

@@ -134,8 +134,7 @@ cdef class Batch:
         release_tables(&self.tables)
         release(&self.sequence.links)
         forget_all(&self.sequence.abandoned)
-        forget_all(&self.resolver.call_rows)
-        forget_all(&self.resolver.approved_calls)
+        release_resolver(&self.resolver)
 
     cdef int add_session(self, Reader* reader, int64_t last_seq) except -1 nogil:
         cdef int table

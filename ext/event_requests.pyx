@@ -103,12 +103,16 @@ cdef void read_stream(Line* line) noexcept nogil:
 cdef void read_reply_block(Line* line) noexcept nogil:
     cdef Cursor* json = &line.json
     cdef RequestFacts* facts = &line.event.facts.request
-    cdef Span key
+    cdef Span key, text
     cdef Repetition found = Repetition(0, 0, absent())
     cdef bint is_reasoning = False
     while next_key(json, &key):
         if equals(key, "text"):
-            found = measure_repetition(read_string(json))
+            text = read_escaped(json)
+            if text.size >= SHORTEST_BLOCK:
+                text = unescape(text, json.spare)
+                json.spare += text.size
+                found = measure_repetition(text)
         elif equals(key, "type"):
             is_reasoning = equals(read_string(json), "reasoning")
         else:

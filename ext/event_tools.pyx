@@ -1,5 +1,10 @@
 # The data of events about tools: calls, results and approvals.
 
+cdef enum:
+    TAIL_BYTES = 384
+    WHOLE_RESULT = 1  # as `last_words`: failures are alike only if their results are
+
+
 cdef inline uint64_t read_id(Cursor* json) noexcept nogil:
     return hash_bytes(read_string(json), 0)
 
@@ -26,13 +31,14 @@ cdef void read_call(Line* line) noexcept nogil:
         line.event.facts.call.key = hash_bytes(line.name, line.event.facts.call.key)
 
 
-cdef struct Output:
+cdef struct Output:  # the texts are still escaped
     Span first
     Span last
     bint has_id
 
 
 cdef void read_result_blocks(Line* line, Output* output, int depth) noexcept nogil:
+    """The digest takes in all but the first text, which is left to `finish_digest`."""
     cdef Cursor* json = &line.json
     cdef ResultFacts* result = &line.event.facts.result
     cdef Span key
@@ -45,17 +51,21 @@ cdef void read_result_blocks(Line* line, Output* output, int depth) noexcept nog
         digest = 0
         while next_key(json, &key):
             if equals(key, "text"):
-                output.last = read_string(json)
-                output.first = output.first if output.first.size else output.last
-                result.size += output.last.size
-                if output.last.size:
-                    digest += hash_output(output.last)
+                output.last = read_escaped(json)
+                if output.first.size == 0:
+                    output.first = output.last
+                elif output.last.size:
+                    digest += hash_output(unescape(output.last, json.spare))
             elif equals(key, "type"):
                 skip_value(json)
             elif not read_result_member(line, key, output, depth + 1):  # up to v3, a block wraps the result
                 digest += hash_member(key, hash_value(json, 1))  # an image, say
         if digest:
             result.digest = mix(result.digest, digest)
+
+
+cdef inline uint64_t finish_digest(uint64_t digest, Span escaped, uint8_t* spare) noexcept nogil:
+    return mix(digest, hash_output(unescape(escaped, spare)))
 
 
 cdef bint read_result_member(Line* line, Span key, Output* output, int depth) noexcept nogil:
@@ -100,27 +110,44 @@ cdef uint64_t hash_without_numbers(Span text) noexcept nogil:
     return digest
 
 
+cdef Ending find_ending(Span escaped, uint8_t* spare) noexcept nogil:
+    """Only as much is unescaped as the last lines need."""
+    cdef const uint8_t* cut = escaped.at + max(0, escaped.size - TAIL_BYTES)
+    cdef Ending ending
+    while cut > escaped.at and cut[-1] == c'\\':
+        cut -= 1
+    if cut > escaped.at and escaped.at[0] not in b"Y\\":  # the one marker at the start is "Your command timed out"
+        ending = read_ending(unescape(between(cut, escaped.at + escaped.size), spare), False)
+        if not ending.reached_start:
+            return ending
+    return read_ending(unescape(escaped, spare), True)
+
+
 cdef void judge_output(Line* line, Output* output) noexcept nogil:
-    cdef Ending ending = read_ending(output.last)
     cdef ResultFacts* result = &line.event.facts.result
-    cdef Span last_words
+    cdef Ending ending = find_ending(output.last, line.json.spare)
+    cdef Span last_line = ending.last_line
+    cdef bint is_silent = last_line.size == 0 or equals(last_line, "(no output)")
+    cdef uint8_t* unused
     result.exit_code = ending.exit_code
     line.event.flags |= EXITED_NONZERO * ending.failed | TIMED_OUT * ending.timed_out | OF_JOB * ending.of_job
     if line.event.flags & IS_ERROR:
-        last_words = trimmed(output.first)
-        line.event.flags |= REFUSED * starts_with(last_words, "Error: the user rejected")
-        line.text = first_bytes(last_words, EXCERPT_BYTES)
-        result.last_words = hash_without_numbers(last_words)
-        return
-    last_words = trimmed(take_last_line(&ending.output))
-    if last_words.size == 0 or equals(last_words, "(no output)"):
-        line.event.flags |= SILENT * (output.first.size <= output.last.size)
+        line.text = first_bytes(trimmed(unescape(output.first, line.json.spare)), EXCERPT_BYTES)
+        line.event.flags |= REFUSED * starts_with(line.text, "Error: the user rejected")
+        result.last_words = hash_without_numbers(line.text)
+    elif is_silent:
+        line.event.flags |= SILENT * (output.first.at == output.last.at or output.first.size == 0)
     elif ending.failed or ending.timed_out:
-        line.text = first_bytes(last_words, EXCERPT_BYTES)
+        line.text = first_bytes(last_line, EXCERPT_BYTES)
         # An exception names its cause, while the trace above it quotes the command.
-        result.last_words = hash_output(last_words) if contains(line.text, "Error: ") else result.digest
+        result.last_words = hash_output(last_line) if contains(line.text, "Error: ") else WHOLE_RESULT
     else:
-        line.event.flags |= SAYS_PASSED * reads_as_pass(last_words)
+        line.event.flags |= SAYS_PASSED * reads_as_pass(last_line)
+    if line.may_keep_output:
+        line.extra = output.first
+    elif output.first.at != NULL:
+        unused = line.json.spare if line.text.at == NULL else <uint8_t*>line.text.at + line.text.size
+        result.digest = finish_digest(result.digest, output.first, unused)
 
 
 cdef void read_result(Line* line) noexcept nogil:

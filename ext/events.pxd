@@ -26,7 +26,7 @@ cdef enum Kind:  # what the texts `name`, `code`, `text` and `extra` hold follow
     REQUEST_CONTEXT  # model
     CALL  # tool, -, main argument, all arguments
     NESTED_CALL  # the same
-    RESULT  # -, error code, the telling part of a failure
+    RESULT  # -, error code, the telling part of a failure, the output if it is not in the digest yet
     NESTED_RESULT  # the same
     APPROVAL_ASKED
     APPROVAL_DECIDED
@@ -86,7 +86,6 @@ cdef struct ResultFacts:
     uint64_t id
     uint64_t digest
     uint64_t last_words
-    int64_t size
     int64_t exit_code
 
 

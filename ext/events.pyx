@@ -22,6 +22,7 @@ cdef struct Line:  # an Event whose texts still lie in the line
     Span extra
     Span sources
     int keep
+    bint may_keep_output  # a tool's, so that its digest can wait until it is known to be needed
 
 
 cdef inline void begin_line(Line* line, Span text, uint8_t* spare, int keep) noexcept nogil:
@@ -53,6 +54,13 @@ cdef bint read_line(Line* line, bint thorough) noexcept nogil:
     if peek(json) != c'{':
         return False
     json.at += 1
+    if take_literal(json, '"type":'):  # the loop below would do the same, in more steps
+        name = read_string(json)
+        set_type(line, name)
+        if take_literal(json, ',"seq":'):
+            line.event.seq = read_count(json, HIGHEST_SEQ)
+        if take_literal(json, ',"time":'):
+            line.event.time = read_count(json, LATEST_TIME)
     while next_key(json, &key):
         if equals(key, "type"):
             name = read_string(json)

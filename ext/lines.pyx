@@ -1,5 +1,9 @@
 # Decoded bytes to a list of Events: splitting lines, and getting what can be had from a bad one.
 
+cdef enum:
+    KEPT_OUTPUT_BYTES = 4 << 20  # of one log; past that, outputs are digested at once
+
+
 cdef struct Scanner:
     Buffer events
     Buffer texts  # each is a 4-byte size and its bytes, aligned to 8
@@ -86,6 +90,7 @@ cdef int commit(Scanner* scanner, Line* line) except -1 nogil:
 cdef inline int start_line(Scanner* scanner, Line* line, Span text) except -1 nogil:
     # No string is unescaped more than twice: arguments are JSON inside JSON, and a header is walked again.
     begin_line(line, text, reserve(&scanner.spare, 2 * text.size + BLOCK), scanner.keep)
+    line.may_keep_output = scanner.texts.size + text.size < KEPT_OUTPUT_BYTES
     return 0
 
 

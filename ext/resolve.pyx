@@ -20,6 +20,7 @@ cdef struct Resolver:
     int64_t oldest_call  # the first one that can still get a result
     Index call_rows
     Index approved_calls
+    Buffer kept_outputs
 
 
 cdef inline int64_t name_of(Resolver* resolver, Text text) except -2 nogil:
@@ -223,7 +224,15 @@ cdef int resolve_history(Resolver* resolver, Sequence* sequence, int64_t last_se
     return 0
 
 
-cdef int resolve(Reader* reader, Tables* tables, Sequence* sequence, Resolver* resolver, int64_t last_seq) except -1 nogil:
+cdef void release_resolver(Resolver* resolver) noexcept nogil:
+    forget_all(&resolver.call_rows)
+    forget_all(&resolver.approved_calls)
+    release(&resolver.kept_outputs)
+
+
+cdef int resolve(
+    Reader* reader, Tables* tables, Sequence* sequence, Resolver* resolver, int64_t last_seq
+) except -1 nogil:
     """Add one session. The caller owns `sequence` and `resolver`, so that it can free them whatever happens."""
     sequence.scanner, sequence.tables, sequence.header = &reader.scanner, tables, NULL
     sequence.session = row_count(tables, SESSIONS, sizeof(SessionRow))
@@ -235,15 +244,17 @@ cdef int resolve(Reader* reader, Tables* tables, Sequence* sequence, Resolver* r
     if sequence.header == NULL:
         add_damage(sequence, NO_HEADER, NONE if reader.encoding == SQLITE else 0, NONE, NONE)
 
-    forget_all(&resolver.call_rows)
-    forget_all(&resolver.approved_calls)
+    release_resolver(resolver)
     memset(resolver, 0xFF, sizeof(Resolver))
     resolver.call_rows = resolver.approved_calls = Index(NULL, 0, 0)
+    resolver.kept_outputs = Buffer(NULL, 0, 0)
     resolver.scanner, resolver.tables, resolver.session = &reader.scanner, tables, sequence.session
     resolver.usage_chunk = NULL
     resolver.prompts = resolver.context = 0
-    resolver.oldest_call = row_count(tables, CALLS, sizeof(CallRow))
+    cdef int64_t first_call = row_count(tables, CALLS, sizeof(CallRow))
+    resolver.oldest_call = first_call
     describe_log(resolver, reader, sequence.header)
     resolve_history(resolver, sequence, last_seq)
+    digest_repeated_calls(resolver, first_call)
     append(&tables.rows[<int>SESSIONS], &resolver.row, sizeof(SessionRow))
     return 0

@@ -1,5 +1,10 @@
 # Tool calls, joined to their results and approvals.
 
+cdef struct KeptOutput:
+    int64_t row
+    Text text
+
+
 cdef inline CallRow* call_at(Resolver* resolver, int64_t index) noexcept nogil:
     return <CallRow*>row_at(resolver.tables, CALLS, sizeof(CallRow), index)
 
@@ -20,7 +25,7 @@ cdef int add_call(Resolver* resolver, Event* event) except -1 nogil:
     row.subject = string_of(resolver, event.text)
     row.arguments = string_of(resolver, event.extra)
     row.outcome = PENDING
-    row.is_error = row.last_words = row.result_bytes = row.is_silent = row.says_passed = row.may_block = row.compares = 0
+    row.is_error = row.last_words = row.is_silent = row.says_passed = row.may_block = row.compares = 0
     row.result = facts.id  # until the result comes
     return 0
 
@@ -54,7 +59,7 @@ cdef int add_result(Resolver* resolver, Event* event) except -1 nogil:
     cdef CallRow* row = pending_call(resolver, facts.id)
     if row == NULL:  # the call never started, is the parent's, or was lost to damage
         return 0
-    row.result_seq, row.result_time, row.result_bytes = resolver.seq, event.time, facts.size
+    row.result_seq, row.result_time = resolver.seq, event.time
     row.result = facts.digest
     row.is_silent, row.says_passed = event.flags & SILENT != 0, event.flags & SAYS_PASSED != 0
     if event.flags & IS_ERROR:
@@ -75,6 +80,33 @@ cdef int add_result(Resolver* resolver, Event* event) except -1 nogil:
         row.sketch_low = row.sketch_high = 0
         sketch_text(subject, <uint8_t*>&row.sketch_low)
         row.failure = string_of(resolver, event.text)
+    cdef KeptOutput kept = KeptOutput(row - call_at(resolver, 0), event.extra)
+    if row.last_words == WHOLE_RESULT:
+        row.last_words = row.result = digest_output(resolver, kept)
+    elif kept.text:
+        append(&resolver.kept_outputs, &kept, sizeof(kept))
+    return 0
+
+
+cdef uint64_t digest_output(Resolver* resolver, KeptOutput kept) except? 0 nogil:
+    cdef Span text = text_at(resolver.scanner, kept.text)
+    cdef uint64_t digest = call_at(resolver, kept.row).result
+    return finish_digest(digest, text, reserve(&resolver.scanner.spare, text.size)) if kept.text else digest
+
+
+cdef int digest_repeated_calls(Resolver* resolver, int64_t first_row) except -1 nogil:
+    """Results are compared only between equal calls, so most never need their digest."""
+    cdef KeptOutput* kept = <KeptOutput*>resolver.kept_outputs.data
+    cdef Index* counts = &resolver.call_rows
+    cdef int64_t index
+    cdef uint64_t key
+    forget_all(counts)
+    for index in range(first_row, row_count(resolver.tables, CALLS, sizeof(CallRow))):
+        key = call_at(resolver, index).key
+        remember(counts, key, max(0, look_up(counts, key)) + 1)
+    for index in range(resolver.kept_outputs.size // <Py_ssize_t>sizeof(KeptOutput)):
+        if look_up(counts, call_at(resolver, kept[index].row).key) > 1:
+            call_at(resolver, kept[index].row).result = digest_output(resolver, kept[index])
     return 0
 
 

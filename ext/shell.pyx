@@ -10,14 +10,19 @@ cdef struct Ending:
     bint failed
     bint timed_out
     bint of_job  # the marker is a background job's status
-    Span output  # the text before the markers
+    bint reached_start
+    Span last_line  # before the markers
 
 
 cdef Span take_last_line(Span* text) noexcept nogil:
     text[0] = trimmed(text[0])
     cdef const uint8_t* end = text.at + text.size
-    while text.size and text.at[text.size - 1] != c'\n':
-        text.size -= 1
+    cdef Py_ssize_t block
+    cdef uint64_t line_ends = 0
+    while text.size and not line_ends:
+        block = max(0, text.size - BLOCK)
+        line_ends = mask_equal(text.at + block, c'\n') & first_bits(text.size - block)
+        text.size = block + highest_bit(line_ends) + 1 if line_ends else block
     return between(text.at + text.size, end)
 
 
@@ -60,9 +65,10 @@ cdef bint read_marker(Span line, bint is_last, bint is_closed, Ending* ending) n
     return True
 
 
-cdef Ending read_ending(Span text) noexcept nogil:
-    cdef Ending ending = Ending(NONE, False, starts_with(text, "Your command timed out after "), False, text)
-    cdef Span line
+cdef Ending read_ending(Span text, bint is_whole) noexcept nogil:
+    cdef bint timed_out = is_whole and starts_with(text, "Your command timed out after ")
+    cdef Ending ending = Ending(NONE, False, timed_out, False, False, text)
+    cdef Span line, output = text
     cdef int free_lines = 0  # advice that may follow some of the markers
     for _ in range(NOTICE_LINES):
         line = take_last_line(&text)
@@ -71,16 +77,17 @@ cdef Ending read_ending(Span text) noexcept nogil:
         if line.at[0] == c'[' and ends_with(line, "]") and read_marker(
             line, free_lines == 0, ending.exit_code != NONE or ending.of_job, &ending
         ):
-            ending.output = text
+            output = text
             if ending.exit_code == 0 or ending.of_job:
                 break
         elif line.size < 1024 and line.at[0] in b"([" and contains(line, "Full formatted result stored at:"):
-            ending.output = text
+            output = text
         else:
             free_lines += 1
             if free_lines > 2:
                 break
-    ending.output = trimmed(ending.output)
+    ending.last_line = trimmed(take_last_line(&output))
+    ending.reached_start = text.size == 0 or output.size == 0
     return ending
 
 

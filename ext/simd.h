@@ -52,7 +52,7 @@ static inline uint64_t fold_multiply(uint64_t a, uint64_t b) {
 #endif
 }
 
-/* `mask` must not be 0. */
+/* For these two, `mask` must not be 0. */
 static inline int lowest_bit(uint64_t mask) {
 #ifdef _MSC_VER
     unsigned long index;
@@ -60,6 +60,16 @@ static inline int lowest_bit(uint64_t mask) {
     return (int)index;
 #else
     return __builtin_ctzll(mask);
+#endif
+}
+
+static inline int highest_bit(uint64_t mask) {
+#ifdef _MSC_VER
+    unsigned long index;
+    _BitScanReverse64(&index, mask);
+    return (int)index;
+#else
+    return 63 - __builtin_clzll(mask);
 #endif
 }
 

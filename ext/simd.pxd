@@ -10,6 +10,7 @@ cdef extern from "simd.h" nogil:
     uint64_t mask_pair(const uint8_t* block, uint8_t first_lower_case, uint8_t second_lower_case)
     int plain_prefix(const uint8_t* at)
     int lowest_bit(uint64_t mask)
+    int highest_bit(uint64_t mask)
     uint64_t fold_multiply(uint64_t a, uint64_t b)
 
 

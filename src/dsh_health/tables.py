@@ -134,9 +134,8 @@ class Calls(StepTable):
     is_error: Flags  # `isError`, unless it was cancelled or denied
     exit_code: Ints
     code: Names
-    result: Digests  # of the whole output, less its volatile parts
+    result: Digests  # of the whole output, less its volatile parts; only where `key` recurs
     last_words: Digests  # equal for calls that failed the same way; 0 when it said nothing
-    result_bytes: Ints
     failure: Texts  # an error's start, or the last line that a failed command printed
     is_silent: Flags
     says_passed: Flags  # its last line reads like that of a check that passed

@@ -98,7 +98,6 @@ def _calls(tables: Tables, bill: Bill) -> tuple[StepTable, dict[str, pa.Array]]:
         "exit_code": _numbers(calls.exit_code),
         "error_code": _labels(tables, calls.code),
         "failure": _excerpts(tables, calls.failure),
-        "result_bytes": _numbers(calls.result_bytes, calls.result_seq == NONE),
         "tokens": pa.array(bill.call_tokens),
         "cost": pa.array(bill.call_cost, mask=np.isnan(bill.call_cost)),
     }
