@@ -153,7 +153,8 @@ cdef int resolve_event(Resolver* resolver, Event* event) except -1 nogil:
 cdef int keep_details(Resolver* resolver, Event* event, int64_t span) except -1 nogil:
     cdef Tables* tables = resolver.tables
     cdef bint is_unknown = event.kind == UNKNOWN
-    cdef int64_t name = name_of(resolver, event.name) if is_unknown else add_name(&tables.strings, type_name(event.type))
+    cdef Span type_text = text_at(resolver.scanner, event.name) if is_unknown else type_name(event.type)
+    cdef int64_t name = add_name(&tables.strings, type_text)
     cdef Span ranges = text_at(resolver.scanner, event.sources)
     cdef SeqRange sources
     cdef Py_ssize_t at

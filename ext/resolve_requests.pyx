@@ -17,7 +17,8 @@ cdef int64_t add_request(Resolver* resolver, Event* event, Purpose purpose) exce
     row.time = resolver.row.updated  # the event's own, or the last one known
     row.purpose, row.model, row.window, row.context = purpose, model, resolver.window, resolver.context
     row.has_usage = billed.flags & HAS_USAGE != 0
-    row.input, row.cache_read, row.cache_write, row.output = usage.input, usage.cache_read, usage.cache_write, usage.output
+    row.input, row.output = usage.input, usage.output
+    row.cache_read, row.cache_write = usage.cache_read, usage.cache_write
     row.repeated_bytes = row.repeated_times = row.in_reasoning = 0
     return row_count(resolver.tables, REQUESTS, sizeof(RequestRow)) - 1
 

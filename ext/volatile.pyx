@@ -155,8 +155,8 @@ cdef Span temporary_name(const uint8_t* pair, const uint8_t* floor, const uint8_
 cdef uint8_t FEWEST_DIGITS[256]
 cdef uint8_t FEWEST_DIGITS_BEFORE_SPACE[256]
 FEWEST_DIGITS[:] = [
-    1 if byte >= 0x80 or chr(byte).isalpha() or chr(byte) == ":" else 3 if chr(byte) in "])=" else 4 if chr(byte) in "-/"
-    else 5 for byte in range(256)
+    1 if byte >= 0x80 or chr(byte).isalpha() or chr(byte) == ":"
+    else 3 if chr(byte) in "])=" else 4 if chr(byte) in "-/" else 5 for byte in range(256)
 ]
 FEWEST_DIGITS_BEFORE_SPACE[:] = [
     1 if byte >= 0x80 or chr(byte) in "mnsu" else 3 if chr(byte) in "SAK" else 5 for byte in range(256)
