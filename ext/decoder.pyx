@@ -33,6 +33,7 @@ include "lines.pyx"
 include "libzstd.pyx"
 include "source.pyx"
 include "reader.pyx"
+include "frame_stream.pyx"
 include "frames.pyx"
 include "sqlite_rows.pyx"
 
@@ -93,10 +94,12 @@ cdef class LogReader:
     def skip_to(self, int64_t offset):
         """Make this the reader of a later part of a log, for `join`."""
         self.reader.settled.offset = offset
+        self.reader.scanner.is_later_part = True
 
     def join(self, LogReader part not None):
         """Take over the part that starts at `settled_offset`."""
-        join_part(&self.reader, &part.reader)
+        with nogil:
+            join_part(&self.reader, &part.reader)
 
     @property
     def settled_offset(self):

@@ -2,20 +2,12 @@
 
 cdef enum:
     ONE_SHOT_BYTES = 4 << 20  # frames that decode to more are streamed
-    ZSTD_BLOCK_BYTES = 128 << 10
     # A failed frame with this many events is a whole history, not one write: keeping its rows beats losing it.
     MANY_EVENTS = 64
     # Besides a few readings of the log itself, this much work may go into frames that then fail.
     FREE_RETRY_BYTES = 256 << 20
     INCOMPLETE = 0
     MALFORMED = -1
-
-
-cdef enum FrameState:
-    VERIFIED
-    CUT_SHORT
-    CORRUPT
-    OVERSIZED_WINDOW
 
 
 cdef const uint8_t* MAGIC = b"\x28\xb5\x2f\xfd"
@@ -62,33 +54,6 @@ cdef int64_t frame_size(Span data) noexcept nogil:
             at += descriptor & 4
             return at if at <= data.size else INCOMPLETE
     return INCOMPLETE
-
-
-cdef int stream_frame(Reader* reader) except -1 nogil:
-    """Scan a frame block by block, before its checksum is known."""
-    cdef void* context = zstd_context(&reader.zstd)
-    cdef int64_t offset = reader.offset
-    cdef size_t wanted = 5
-    cdef Span data
-    cdef ZstdBuffer source, target
-    zstd_reset(context, RESET_SESSION)
-    while True:
-        view(&reader.source, offset, min(wanted, <size_t>WINDOW_BYTES), &data)
-        # libzstd gets only what it asks for, so that it hands over the last block before it meets the checksum.
-        source = ZstdBuffer(<void*>data.at, min(wanted, <size_t>data.size), 0)
-        target = ZstdBuffer(reserve(&reader.scanner.pending, 2 * ZSTD_BLOCK_BYTES), 2 * ZSTD_BLOCK_BYTES, 0)
-        wanted = zstd_stream(context, &target, &source)
-        if zstd_error(wanted) == ALLOCATION_FAILED:
-            return out_of_memory()
-        if zstd_error(wanted):
-            return OVERSIZED_WINDOW if zstd_error(wanted) == WINDOW_TOO_LARGE else CORRUPT
-        offset += source.position
-        add_decoded(reader, target.position)
-        if wanted == 0:
-            reader.offset = offset
-            return VERIFIED
-        if source.position == 0 and target.position == 0:
-            return CUT_SHORT
 
 
 cdef int keep_or_drop(Reader* reader, Mark* before, int state) except -1 nogil:

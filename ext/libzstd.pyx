@@ -9,6 +9,10 @@ cdef struct ZstdBuffer:  # ZSTD_inBuffer and ZSTD_outBuffer
     size_t position
 
 
+cdef enum:
+    ZSTD_BLOCK_BYTES = 128 << 10
+
+
 cdef enum:  # ZSTD_ErrorCode values below 100 are stable
     WINDOW_TOO_LARGE = 16
     ALLOCATION_FAILED = 64

@@ -15,6 +15,7 @@ cdef struct Scanner:
     int64_t lines
     int64_t most_lines
     int keep
+    bint is_later_part  # of a log that several threads read
     bint is_plain  # no checksum vouches for the bytes, and each line has its own offset
     bint is_indented  # a pretty-printer spread each event over many lines
 
@@ -90,7 +91,7 @@ cdef int commit(Scanner* scanner, Line* line) except -1 nogil:
 cdef inline int start_line(Scanner* scanner, Line* line, Span text) except -1 nogil:
     # No string is unescaped more than twice: arguments are JSON inside JSON, and a header is walked again.
     begin_line(line, text, reserve(&scanner.spare, 2 * text.size + BLOCK), scanner.keep)
-    line.may_keep_output = scanner.texts.size + text.size < KEPT_OUTPUT_BYTES
+    line.may_keep_output = not scanner.is_later_part and scanner.texts.size + text.size < KEPT_OUTPUT_BYTES
     return 0
 
 
@@ -168,6 +169,10 @@ cdef inline bint closes_indented_event(Span text) noexcept nogil:
     return ends_with(text, "\n}\n") or ends_with(text, "\n}\r\n")
 
 
+cdef inline bint is_too_much(Scanner* scanner, int64_t lines, Py_ssize_t text_bytes) noexcept nogil:
+    return max(lines, text_bytes // KEPT_BYTES_PER_LINE) > scanner.most_lines
+
+
 cdef int scan_pending(Scanner* scanner) except -1 nogil:
     """Turn the pending whole lines into events, and move what is left to the front."""
     cdef const uint8_t* start = scanner.pending.data
@@ -189,7 +194,7 @@ cdef int scan_pending(Scanner* scanner) except -1 nogil:
         start = at
     if end - start > MAX_LINE_BYTES:
         refuse(LONG_LINE, scanner.offset)
-    if max(scanner.lines, scanner.texts.size // KEPT_BYTES_PER_LINE) > scanner.most_lines:
+    if is_too_much(scanner, scanner.lines, scanner.texts.size):
         refuse(EXPANSION, scanner.offset)
     if scanner.pending.data != start < end:
         memmove(scanner.pending.data, start, end - start)

@@ -146,6 +146,8 @@ cdef int join_part(Reader* reader, Reader* part) except -1 nogil:
     cdef Py_ssize_t index, first = event_count(scanner)
     cdef Text shift = scanner.texts.size // 8
     cdef Event* event
+    if is_too_much(scanner, scanner.lines + part.scanner.lines, scanner.texts.size + part.scanner.texts.size):
+        return 0  # reading on meets the refusal, at its own offset
     append(&scanner.texts, part.scanner.texts.data, part.scanner.texts.size)
     release(&part.scanner.texts)
     append(&scanner.events, part.scanner.events.data, part.scanner.events.size)

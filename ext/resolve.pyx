@@ -65,6 +65,8 @@ cdef int close_step(Resolver* resolver, Event* event) except -1 nogil:
     resolver.failed_attempt = resolver.reply = resolver.row.back_off = NONE
     resolver.row.open_approvals = 0
     resolver.oldest_call = row_count(resolver.tables, CALLS, sizeof(CallRow))
+    if resolver.call_rows.count >= 24:  # none of them can get a result now, and a small index stays in the cache
+        forget_all(&resolver.call_rows)
     return 0
 
 

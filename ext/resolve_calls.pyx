@@ -98,13 +98,15 @@ cdef int digest_repeated_calls(Resolver* resolver, int64_t first_row) except -1 
     """Results are compared only between equal calls, so most never need their digest."""
     cdef KeptOutput* kept = <KeptOutput*>resolver.kept_outputs.data
     cdef Index* counts = &resolver.call_rows
-    cdef int64_t index
-    cdef uint64_t key
+    cdef int64_t index, count, kept_count = <size_t>resolver.kept_outputs.size // sizeof(KeptOutput)
     forget_all(counts)
+    for index in range(kept_count):
+        remember(counts, call_at(resolver, kept[index].row).key, 0)
     for index in range(first_row, row_count(resolver.tables, CALLS, sizeof(CallRow))):
-        key = call_at(resolver, index).key
-        remember(counts, key, max(0, look_up(counts, key)) + 1)
-    for index in range(resolver.kept_outputs.size // <Py_ssize_t>sizeof(KeptOutput)):
+        count = look_up(counts, call_at(resolver, index).key)
+        if count != NONE:
+            remember(counts, call_at(resolver, index).key, count + 1)
+    for index in range(kept_count):
         if look_up(counts, call_at(resolver, kept[index].row).key) > 1:
             call_at(resolver, kept[index].row).result = digest_output(resolver, kept[index])
     return 0

@@ -6,12 +6,14 @@ import numpy as np
 
 from dsh_health.tables import NONE, Floats, Ints, Mask
 
+_ODD = -0x61C8864680B583EB  # the fraction of the golden ratio
+
 
 def combine(first: Ints, *others: Ints) -> Ints:
     """One digest a row, from several columns."""
     digest = first
     for column in others:
-        digest = (digest ^ (digest >> 29)) * -0x61C8864680B583EB + column
+        digest = (digest ^ (digest >> 29)) * _ODD + column
     return digest
 
 
@@ -29,9 +31,18 @@ def shifted(mask: Mask) -> Mask:
     return before
 
 
+def grouping_order(column: Ints) -> Ints:
+    """The rows in an order in which equal values are neighbours, earlier rows first.
+
+    A plain sort of digests that end in their row's number is several times as fast as a stable argsort.
+    """
+    row_bits = (1 << len(column).bit_length()) - 1
+    return np.sort(column * _ODD & ~row_bits | np.arange(len(column))) & row_bits
+
+
 def previous_equal(column: Ints) -> Ints:
     """For each row, the nearest earlier one with the same value, or NONE."""
-    order = column.argsort(kind="stable")
+    order = grouping_order(column)
     repeats = np.flatnonzero(~changes(column[order]))
     previous = np.full(len(column), NONE)
     previous[order[repeats]] = order[repeats - 1]
@@ -79,7 +90,7 @@ class Groups:
     """The rows that have equal values in a column, in the order in which each value first appears."""
 
     def __init__(self, column: Ints) -> None:
-        order = column.argsort(kind="stable")
+        order = grouping_order(column)
         is_first = changes(column[order])
         first_rows = order[is_first]
         self.first_rows: Ints = np.sort(first_rows)

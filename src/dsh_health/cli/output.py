@@ -41,11 +41,11 @@ def show(blocks: "Sequence[Block]", format: str = "text") -> None:
 
 def show_json(value: object, *, one_line: bool = False) -> None:
     """Print JSON: indented for a person; compact and ASCII, which no pipe's code page can spoil, for a program."""
-    import json
+    import ujson
 
     if sys.stdout.isatty() and not one_line:
         from dsh_health.render.safe import json_for_terminal
 
-        emit(json_for_terminal(json.dumps(value, indent=2, ensure_ascii=False)))
+        emit(json_for_terminal(ujson.dumps(value, indent=2, ensure_ascii=False, escape_forward_slashes=False)))
     else:
-        emit(json.dumps(value, separators=(",", ":"), check_circular=False))
+        emit(ujson.dumps(value, escape_forward_slashes=False))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dsh_health.arrays import changes, combine, runs
+from dsh_health.arrays import changes, combine, grouping_order, runs
 from dsh_health.detectors.context import Context, position
 from dsh_health.language import say
 from dsh_health.score import Fault
@@ -24,7 +24,7 @@ def detect(context: Context) -> Iterator[Fault]:
     attempt = combine(
         novelty.stretch[tries], novelty.writes_so_far[tries], calls.tool[rows], calls.target[rows], failure
     )
-    order = attempt.argsort(kind="stable")
+    order = grouping_order(attempt)
     tries, rows = tries[order], rows[order]
     starts = changes(attempt[order]) | (np.diff(tries, prepend=0) > MOST_APART)
     starts[1:] |= _likeness(calls, rows) < LEAST_ALIKE

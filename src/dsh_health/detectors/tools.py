@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from dsh_health._decoder import Outcome
-from dsh_health.arrays import by_session, changes, combine, commonest
+from dsh_health.arrays import by_session, changes, combine, commonest, grouping_order
 from dsh_health.detectors.context import Context
 from dsh_health.language import counted, say
 from dsh_health.score import Fault
@@ -24,7 +24,9 @@ def detect(context: Context) -> Iterator[Fault]:
     for rows in by_session(calls.session, failed & too_many[calls.session]):
         yield _errors(context, rows, int(totals[calls.session[rows[0]]]))
 
-    for rows in by_session(calls.session, open_to_blame & (calls.outcome == Outcome.TIMEOUT.value)):
+    timed_out = open_to_blame & (calls.outcome == Outcome.TIMEOUT.value)
+    is_unusual = tables.count(calls.session, timed_out) >= limits.timeout_rate / 3 * totals
+    for rows in by_session(calls.session, timed_out & is_unusual[calls.session]):
         yield _timeouts(context, rows, int(totals[calls.session[rows[0]]]))
 
 
@@ -32,7 +34,7 @@ def _unresolved_exits(calls: Calls, chosen: Mask) -> Ints:
     """The last run of each command, if that failed. A red test on the way to a green one is the work itself."""
     rows = np.flatnonzero(chosen & (calls.is_shell == 1))[::-1]
     command = combine(calls.key[rows], calls.session[rows])
-    order = command.argsort(kind="stable")
+    order = grouping_order(command)
     last: Ints = rows[order[changes(command[order])]]
     # grep, diff and test answer "no" with exit 1.
     is_answer = (calls.exit_code[last] == 1) & ((calls.last_words[last] == 0) | (calls.compares[last] == 1))

@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from itertools import chain
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from dsh_health.errors import HealthError
@@ -49,6 +49,7 @@ WITH RECURSIVE owners(id) AS (
 # SQLite's messages quote a damaged schema, which then may not be UTF-8.
 _FAILURES = (sqlite3.Error, UnicodeDecodeError)
 _ATTEMPTS = 20
+_ROWS_AT_ONCE = 128
 _LOST_ROWS: Row = (None,) * 6
 
 # sqlite3 gives up the GIL for every row, so two threads that fetch at once mostly wait for each other.
@@ -114,20 +115,28 @@ class Database:
         """Damage may end the rows early, with or without an error, so what is left is fetched from the other end."""
         columns = _EVENT_COLUMNS + _SOURCE_COLUMNS * sources
         query = f"SELECT {columns} FROM events WHERE session_id = ? AND seq > ? ORDER BY seq"
-        last: Row = (first_seq - 1,)
-        for row in self._until_damage(query, session, last[0]):
-            last = last if row is _LOST_ROWS else row
-            yield row
-        yield from reversed(list(self._until_damage(f"{query} DESC", session, last[0])))
+        return chain.from_iterable(self._from_both_ends(query, session, first_seq - 1))
 
-    def _until_damage(self, query: str, *parameters: object) -> Iterator[Row]:
+    def _from_both_ends(self, query: str, session: str, last_seq: int) -> Iterator[list[Row]]:
+        for rows in self._until_damage(query, session, last_seq):
+            last_seq = last_seq if rows[-1] is _LOST_ROWS else rows[-1][0]
+            yield rows
+        yield list(chain.from_iterable(self._until_damage(f"{query} DESC", session, last_seq)))[::-1]
+
+    def _until_damage(self, query: str, *parameters: object) -> Iterator[list[Row]]:
+        rows: list[Row] = []
         try:
-            # Given the cursor itself, `yield from` would close it, and maybe after its connection.
-            yield from chain(self._connection.execute(query, parameters))
+            cursor = self._connection.execute(query, parameters)
+            while True:
+                rows = []
+                rows += islice(cursor, _ROWS_AT_ONCE)  # unlike fetchmany, this keeps the rows before an error
+                if not rows:
+                    return
+                yield rows
         except sqlite3.DatabaseError as error:
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_CORRUPT:
                 raise
-            yield _LOST_ROWS
+            yield from filter(None, (rows, [_LOST_ROWS]))
 
     def read(self, member: str, new_reader: Callable[[], "LogReader"], most_bytes: int) -> "LogReader":
         """A header is a row of its own, so any limit on bytes means that alone."""

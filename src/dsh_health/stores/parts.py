@@ -2,18 +2,22 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import pairwise
 
-from dsh_health._decoder import LogReader, Refused, StopFlag
-from dsh_health.stores.decoding import LOG_FAILURES, Decoded, decode, decode_reader
+from dsh_health._decoder import Batch, LogReader, Refused, StopFlag
+from dsh_health.stores.decoding import LOG_FAILURES, Columns, Decoded, decode
 from dsh_health.stores.log import ZSTD_MAGIC, Log
 
-SMALLEST_PART = 2 << 20
-SEARCHED_BYTES = 256 << 10
+# Small parts are joined while later ones are still being read, and then give their memory to those.
+PART_BYTES = 2 << 20
+SEARCHED_BYTES = 64 << 10
 
 
 def decode_in_parts(log: Log, threads: int, keep: int, stop: StopFlag) -> Decoded:
     try:
-        return decode_reader(log, _read_in_parts(log, threads, keep, stop))
+        batch = Batch()
+        batch.add(_read_in_parts(log, threads, keep, stop))  # the events are freed before the columns are made
+        return Decoded(Columns(batch), [log], {})
     except LOG_FAILURES as error:
         return decode([])._replace(failures={log: error})
 
@@ -24,16 +28,20 @@ def _read_in_parts(log: Log, threads: int, keep: int, stop: StopFlag) -> LogRead
     So the events are always those that one thread would find.
     """
     reader = LogReader(keep, stop)
-    starts = _guess_boundaries(log, min(threads, log.size // SMALLEST_PART))
-    if starts:
-        ends = [*starts[1:], log.size]
-        with ThreadPoolExecutor(len(starts)) as pool:
-            spans = zip(starts, ends, strict=True)
-            parts = [pool.submit(_read_part, log, start, end, keep, stop) for start, end in spans]
-            for start, part in zip(starts, parts, strict=True):
+    starts = _guess_boundaries(log) if threads > 1 else []
+    pool = ThreadPoolExecutor(threads)
+    try:
+        parts = pool.map(lambda span: _read_part(log, *span, keep, stop), pairwise([*starts, log.size]))
+        for previous, start in pairwise([0, *starts]):
+            if reader.settled_offset < start:
                 reader.read_file(log.path, start)
-                if reader.settled_offset == start and reader.is_line_based:
-                    reader.join(part.result())
+            if reader.settled_offset <= previous or not reader.is_line_based:
+                break  # lines and frames do not end together, so each try would read from the same place again
+            part = next(parts)
+            if reader.settled_offset == start:
+                reader.join(part)
+    finally:
+        pool.shutdown(cancel_futures=True)
     reader.read_file(log.path)
     return reader
 
@@ -46,12 +54,12 @@ def _read_part(log: Log, start: int, end: int, keep: int, stop: StopFlag) -> Log
     return part
 
 
-def _guess_boundaries(log: Log, parts: int) -> list[int]:
+def _guess_boundaries(log: Log) -> list[int]:
     starts = []
     with open(log.path, "rb") as file:
         is_plain = file.read(4) != ZSTD_MAGIC
-        for part in range(1, parts):
-            offset = file.seek(log.size * part // parts)
+        for offset in range(PART_BYTES, log.size, PART_BYTES):
+            file.seek(offset)
             found = file.read(SEARCHED_BYTES).find(b"\n" if is_plain else ZSTD_MAGIC)
             if found >= 0:
                 starts.append(offset + found + is_plain)
