@@ -60,6 +60,8 @@ cdef inline Span raw_string(Cursor* json, bint* has_escapes) noexcept nogil:
     cdef const uint8_t* start = json.at + 1
     cdef const uint8_t* close = start + plain_prefix(start)
     has_escapes[0] = False
+    if close == start + 16:  # ids are a little longer than names
+        close += plain_prefix(close)
     if close[0] != c'"':
         close = closing_quote(close, json.end, has_escapes)
     if close >= json.end:
@@ -249,7 +251,7 @@ cdef bint next_unusual_key(Cursor* json, Span* key) noexcept nogil:
     return True
 
 
-cdef Span read_string(Cursor* json) noexcept nogil:
+cdef inline Span read_string(Cursor* json) noexcept nogil:
     if peek(json) == c'"':
         return take_string(json)
     skip_mistyped(json)
@@ -329,18 +331,21 @@ cdef int64_t read_unusual_count(Cursor* json, int64_t most) noexcept nogil:
     return NONE
 
 
-cdef bint find_key(Cursor* json, const char* wanted) noexcept nogil:
-    """Go into the next object, up to the value of one key. What follows that value is left unread."""
+cdef inline bint go_to_key(Cursor* json, const char* wanted) noexcept nogil:
+    """Go on in an object, up to the value of one key. What follows that value is left unread."""
     cdef Span key
-    if enter(json, c'{'):
-        while next_key(json, &key):
-            if equals(key, wanted):
-                return True
-            skip_value(json)
+    while next_key(json, &key):
+        if equals(key, wanted):
+            return True
+        skip_value(json)
     return False
 
 
-cdef Span read_string_member(Cursor* json, const char* wanted) noexcept nogil:
+cdef inline bint find_key(Cursor* json, const char* wanted) noexcept nogil:
+    return enter(json, c'{') and go_to_key(json, wanted)
+
+
+cdef inline Span read_string_member(Cursor* json, const char* wanted) noexcept nogil:
     """Pass a whole object, and return one of its strings."""
     cdef Span key, found = absent()
     if find_key(json, wanted):

@@ -77,10 +77,15 @@ cdef bint read_chunk(Line* line, bint may_stop) noexcept nogil:
 
 cdef void read_chunks(Line* line) noexcept nogil:
     """A packed row or an `assistant/chunk` of v0 and v1."""
+    cdef Cursor* json = &line.json
+    cdef bint has_data = enter_data(line, False)
     if line.event.type != CHUNK_TYPE:
         line.event.type = CHUNK_TYPE
-        line.event.span = count_members(&line.json)
-    elif find_key(&line.json, "chunk"):
+        if has_data and go_to_key(json, "dt") and enter(json, c'['):
+            line.event.span = count_members(json)
+        else:
+            give_up(json)
+    elif has_data and go_to_key(json, "chunk") and not take_literal(json, '{"type":"block-'):
         if read_chunk(line, True):
             line.event.kind = FAILED_CHUNK
         elif line.event.flags & HAS_USAGE:
@@ -143,12 +148,13 @@ cdef void read_reply(Line* line) noexcept nogil:
     cdef Cursor* json = &line.json
     cdef Span key, stream = absent(), sample
     cdef bint has_message = False
-    if not enter(json, c'{'):
+    if not enter_data(line, True):
         return
     while next_key(json, &key):
         if equals(key, "message"):
             has_message = True
             if enter(json, c'{'):
+                take_literal(json, '"role":"assistant"')
                 while next_key(json, &key):
                     if not read_reply_member(line, key):
                         skip_value(json)

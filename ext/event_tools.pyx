@@ -12,7 +12,7 @@ cdef inline uint64_t read_id(Cursor* json) noexcept nogil:
 cdef void read_call(Line* line) noexcept nogil:
     cdef Cursor* json = &line.json
     cdef Span key, arguments = between(json.at, json.at)
-    if enter(json, c'{'):
+    if enter_data(line, True):
         while next_key(json, &key):
             if equals(key, "callId") or equals(key, "subCallId"):
                 line.event.facts.call.id = read_id(json)
@@ -49,6 +49,7 @@ cdef void read_result_blocks(Line* line, Output* output, int depth) noexcept nog
         if not enter(json, c'{'):
             continue
         digest = 0
+        take_literal(json, '"type":"text"')
         while next_key(json, &key):
             if equals(key, "text"):
                 output.last = read_escaped(json)
@@ -92,6 +93,7 @@ cdef void read_result_message(Line* line, Output* output) noexcept nogil:
     cdef Cursor* json = &line.json
     cdef Span key, name
     if enter(json, c'{'):
+        take_literal(json, '"role":"tool"')
         while next_key(json, &key):
             if equals(key, "id"):
                 name = read_string(json)
@@ -154,7 +156,7 @@ cdef void read_result(Line* line) noexcept nogil:
     cdef Cursor* json = &line.json
     cdef Output output = Output(absent(), between(json.at, json.at), False)
     cdef Span key
-    if enter(json, c'{'):
+    if enter_data(line, False):
         while next_key(json, &key):
             if equals(key, "message"):
                 read_result_message(line, &output)

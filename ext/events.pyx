@@ -57,9 +57,9 @@ cdef bint read_line(Line* line, bint thorough) noexcept nogil:
     if take_literal(json, '"type":'):  # the loop below would do the same, in more steps
         name = read_string(json)
         set_type(line, name)
-        if take_literal(json, ',"seq":'):
+        if take_literal(json, ',"seq":') or take_literal(json, ',"seq0":'):
             line.event.seq = read_count(json, HIGHEST_SEQ)
-        if take_literal(json, ',"time":'):
+        if take_literal(json, ',"time":') or take_literal(json, ',"time0":'):
             line.event.time = read_count(json, LATEST_TIME)
     while next_key(json, &key):
         if equals(key, "type"):
@@ -186,9 +186,26 @@ cdef inline bint read_position(Line* line, Span key) noexcept nogil:
     return True
 
 
+cdef inline bint enter_data(Line* line, bint wants_position) noexcept nogil:
+    """Go into `data`, and in one stride past the turn and step with which DSH begins it."""
+    cdef Cursor* json = &line.json
+    cdef const uint8_t* at = json.at
+    cdef int64_t turn, step
+    if memcmp(at, b'{"turn":', 8) == 0 and is_digit(at[8]):
+        at += 8 + leading_digits(at + 8, &turn)
+        if memcmp(at, b',"step":', 8) == 0 and is_digit(at[8]):
+            at += 8 + leading_digits(at + 8, &step)
+            if at < json.end and at[0] in b",}":
+                json.at = at
+                if wants_position:
+                    line.event.turn, line.event.step = turn, step
+                return True
+    return enter(json, c'{')
+
+
 cdef void read_boundary(Line* line) noexcept nogil:
     cdef Span key
-    if enter(&line.json, c'{'):
+    if enter_data(line, True):
         while next_key(&line.json, &key):
             if equals(key, "reason"):
                 line.name = read_reason(line)

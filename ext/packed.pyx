@@ -1,13 +1,10 @@
 # DSH's compact encodings: packed rows, seq ranges and varints.
 
 cdef int64_t count_members(Cursor* json) noexcept nogil:
-    """How many events a packed row stands for: one more than the gaps in its `dt`."""
+    """How many events a packed row stands for: one more than the gaps in its `dt`, which the cursor is in."""
     cdef const uint8_t* block
     cdef uint64_t closing, commas
     cdef int64_t members = 2
-    if not (find_key(json, "dt") and enter(json, c'[')):
-        give_up(json)
-        return 1
     if peek(json) == c']':
         return 1
     block = json.at
