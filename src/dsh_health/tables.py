@@ -229,8 +229,13 @@ class Tables:
         return self.where(column, names.__contains__)
 
     def count(self, session: Ints, weights: Ints | Mask | None = None) -> Ints:
-        """The number of rows, or the sum of `weights`, in each session."""
-        return np.bincount(session, weights, len(self.sessions)).astype(np.int64)
+        """The number of rows, or the sum of `weights`, in each session. `session` ascends."""
+        bounds = self.bounds(session)
+        counts = bounds[1:] - bounds[:-1]
+        if weights is not None:
+            has_rows = counts > 0
+            counts[has_rows] = np.add.reduceat(weights, bounds[:-1][has_rows], dtype=np.int64)
+        return counts
 
     def last(self, session: Ints, values: Ints, chosen: Mask | slice = slice(None)) -> Ints:
         """Of values that rise within a session, the last chosen one of each; NONE without any."""

@@ -11,10 +11,11 @@ from dsh_health.stores import Log
 from dsh_health.stores.decoding import Decoded, decode
 
 # Each batch costs some milliseconds of array calls, so batches start large and shrink until all threads end together.
-MOST_BYTES = 24 << 20
-FEWEST_BYTES = 1 << 20
+MOST_BYTES = 20 << 20
+FEWEST_BYTES = 2 << 20
 BYTES_PER_LOG = 8 << 10  # opening a log costs about as much as decoding this
 SPLIT_FROM_BYTES = 4 << 20
+REUSED_BYTES = 30 << 20
 
 
 def usable_cores() -> int:
@@ -44,12 +45,15 @@ def decoding(logs: list[Log], threads: int | None = None, keep: int = 0) -> Iter
     """Decoding starts at once, and stops when the block ends, as on Ctrl-C."""
     threads = threads or usable_cores()
     batches, total = into_batches(logs, threads), sum(log.size for log in logs)
-    if total < FEWEST_BYTES and len(batches) <= 1:
+    # Rows come from SQLite under the GIL, and its locks cost less in a process that has only one thread.
+    if (total < FEWEST_BYTES and len(batches) <= 1) or all(log.kind == "sqlite" for log in logs):
         yield (decode(batch, keep=keep) for batch in batches)
         return
     from concurrent.futures import ThreadPoolExecutor
 
     stop = StopFlag()
+    if len(batches) > threads:
+        bytes(REUSED_BYTES)  # having freed this, glibc keeps smaller blocks for the next batch, and saves page faults
 
     def work(batch: list[Log]) -> Decoded:
         first = batch[0]
