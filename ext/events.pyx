@@ -25,12 +25,16 @@ cdef struct Line:  # an Event whose texts still lie in the line
     bint may_keep_output  # a tool's, so that its digest can wait until it is known to be needed
 
 
+cdef Event NO_EVENT
+NO_EVENT.seq = NO_EVENT.time = NO_EVENT.turn = NO_EVENT.step = NONE
+NO_EVENT.span = 1
+
+
 cdef inline void begin_line(Line* line, Span text, uint8_t* spare, int keep) noexcept nogil:
-    memset(line, 0, sizeof(Line))
+    line.event = NO_EVENT  # a memset of this size becomes `rep stos`, which is slow to start
+    line.name = line.code = line.text = line.extra = line.sources = absent()
     line.json = open_cursor(text, spare)
     line.keep = keep
-    line.event.seq = line.event.time = line.event.turn = line.event.step = NONE
-    line.event.span = 1
 
 
 cdef inline void set_type(Line* line, Span name) noexcept nogil:
