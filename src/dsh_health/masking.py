@@ -1,11 +1,11 @@
 """The one place that makes text from a log safe to show or store."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 
 MASK = "***"
 
-_TOKENS = r"""
+_TOKENS = r"""(?x)
     -----BEGIN[A-Z ]*PRIVATE\ KEY[A-Z ]*-----(?s:.*?)(?:-----END[A-Z ]*-----|\Z)
   | (?<![A-Za-z0-9])(?:
         (?:sk|rk|pk)[-_](?:[A-Za-z]+[-_]){0,3}(?=[A-Za-z_-]{0,64}\d|[A-Za-z]{20})[A-Za-z0-9_-]{8,}
@@ -17,7 +17,7 @@ _TOKENS = r"""
     )
 """
 _SECRET_NAME = r"(?:pass(?:word|wd|phrase)|_pass|_pwd|secret|token|credentials?|(?:api|access|private)[- ]?key|_key)"
-_VALUES = rf"""
+_VALUES = rf"""(?xi)
     (?P<name>
         (?:authorization|cookie)\\?["']?\s{{0,4}}[:=]\s{{0,4}}\\?["']?(?:(?:bearer|basic|token|digest)\ +)?
       | \bbearer\ +(?=[\w.~+/=-]{{8}})
@@ -34,13 +34,16 @@ _VALUES = rf"""
 """
 
 
-_LONG_WORD = re.compile(r"[A-Za-z0-9+/]{32,}=*")
-# Every match of the patterns above holds one of these in lower case. Most text has none, and needs no more work.
-_HINTS = re.compile(
-    "-----|[srp]k[-_]|gh[pousr]_|_pat_|pat[-_]|xox|xapp-|pypi-|whsec_|ya29|hf_|npm_|akia|asia|ltai|akid|aiza|eyj|"
+_LONG_WORD = "[A-Za-z0-9+/]{32,}=*"
+# Every match of a pattern above holds one of its hints in lower case. Most text has none, and needs no more work.
+_TOKEN_HINTS = "-----|[srp]k[-_]|gh[pousr]_|pat[-_]|xox|xapp-|pypi-|whsec_|ya29|hf_|npm_|akia|asia|ltai|akid|aiza|eyj"
+_VALUE_HINTS = (
     "authorization|cookie|bearer|pass|_pwd|secret|token|credential|key|密码|密钥|令牌|口令|mysql|mariadb|login|redis-cli|"
     "curl|://"
 )
+SUSPECT = f"(?i){_TOKEN_HINTS}|{_VALUE_HINTS}|{_LONG_WORD}"
+"""`mask` changes no text that lacks a match of this. RE2 can run it, to sift many texts at once."""
+_WORD_CHARACTERS = "".join(c for c in map(chr, range(128)) if not c.isspace() and c != "/")
 
 
 def _mask_if_random(word: re.Match[str]) -> str:
@@ -54,17 +57,14 @@ def _mask_if_random(word: re.Match[str]) -> str:
     return MASK if is_random else text
 
 
-@cache
-def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
-    return re.compile(_TOKENS, re.VERBOSE), re.compile(_VALUES, re.VERBOSE | re.IGNORECASE)
-
-
 def mask(text: str) -> str:
     """`text` with whatever looks like a credential replaced by `***`."""
-    if _HINTS.search(text.lower()):
-        tokens, values = _patterns()
-        text = values.sub(rf"\g<name>\g<user>\g<scheme>{MASK}", tokens.sub(MASK, text))
-    return _LONG_WORD.sub(_mask_if_random, text)
+    lowered = text.lower()
+    if re.search(_TOKEN_HINTS, lowered):
+        text = re.sub(_TOKENS, MASK, text)
+    if re.search(_VALUE_HINTS, lowered):
+        text = re.sub(_VALUES, rf"\g<name>\g<user>\g<scheme>{MASK}", text)
+    return re.sub(_LONG_WORD, _mask_if_random, text)
 
 
 @lru_cache(maxsize=4096)
@@ -74,17 +74,18 @@ def mask_name(name: str) -> str:
 
 
 def _without_last_word(text: str) -> str:
-    end = len(text)
-    while end and text[end - 1].isascii() and not text[end - 1].isspace() and text[end - 1] != "/":
-        end -= 1
-    return text[:end].rstrip("\ufffd") if end else text[:40]
+    rest = text.rstrip(_WORD_CHARACTERS)
+    return rest.rstrip("\ufffd") if rest else text[:40]
 
 
-def excerpt(text: str, width: int = 80, *, is_cut: bool = False) -> str:
+def excerpt(text: str, width: int = 80, *, is_cut: bool = False, is_suspect: bool = True) -> str:
     """The start of `text` on one line, masked before it is cut so that no part of a credential survives.
 
     When `text` is itself cut off, its last word may be a credential that can no longer be recognised, and goes.
     """
-    masked = mask(text)
-    line = " ".join((_without_last_word(masked) + "…" if is_cut else masked).split())
+    masked = mask(text) if is_suspect else text
+    return shorten(" ".join((_without_last_word(masked) + "…" if is_cut else masked).split()), width)
+
+
+def shorten(line: str, width: int) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"

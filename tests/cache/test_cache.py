@@ -8,11 +8,12 @@ import sys
 from pathlib import Path
 
 import pytest
+import zstandard
 
 from dsh_health.analysis.batch import summarise
 from dsh_health.settings import Settings
 from fixtures.writer import DAY, Session, Usage, bash, frames, plain, write_log, write_sqlite, write_zip
-from tests.support.analysis import assert_matches_ledger, diagnose, kinds, scan_of, stored
+from tests.support.analysis import assert_matches_ledger, content, diagnose, kinds, scan_of, stored
 from tests.support.cli import command, dsh_health_json
 from tests.support.samples import eventful, healthy, looping
 
@@ -88,6 +89,19 @@ def test_one_large_log_with_one_thread_or_many(version, damaged):
     path = stored(bytes(log))
     assert diagnose(path, threads=1) == diagnose(path, threads=2) == diagnose(path, threads=8)
     assert diagnose(path)["partial"] == damaged
+
+
+@pytest.mark.parametrize("frame_bytes", [None, 50_001, 100 << 20])
+def test_a_large_log_that_was_stored_again_with_any_frames_or_none(frame_bytes):
+    session = eventful()
+    for number in range(150):
+        session.step(bash(f"xxd part{number}", session.rng.randbytes(80_000).hex()))
+    text = plain(session.run(*[bash("cat notes", "the same notes")] * 9).reply())
+    pieces = [text[at : at + frame_bytes] for at in range(0, len(text), frame_bytes)] if frame_bytes else []
+    path = stored(b"".join(map(zstandard.compress, pieces)) or text)
+    for threads in (1, 3):
+        assert content(diagnose(path, threads=threads)) == content(diagnose(session))
+    assert "repeat" in kinds(diagnose(path))
 
 
 def test_a_log_that_grew_or_shrank_is_read_again(tmp_path):

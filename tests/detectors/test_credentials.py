@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
+import dsh_health
 from fixtures.writer import Call, Session, bash, failed
-from tests.support.analysis import alarms, diagnose
+from tests.support.analysis import alarms, diagnose, stored
 
 SECRET = "Zq8xW2vLp4Tn7Rk1Yb5Hd3Fs9Gm6Jc0A"
 CARRIERS = [
@@ -44,3 +45,10 @@ def test_titles_excerpts_and_errors_are_masked(text):
 @pytest.mark.parametrize("arguments", [{"password": SECRET}, {"headers": {"Authorization": f"Bearer {SECRET}"}}])
 def test_an_argument_that_is_named_like_a_credential_is_masked(arguments):
     assert_no_trace(Session().run(*[Call("mcp__db__login", arguments, "refused")] * 8).reply())
+
+
+def test_the_table_of_calls_is_masked():
+    path = stored(Session().run(*(bash(text, text, exit=1) for text in [*CARRIERS, SECRET, "ls -l"])).reply())
+    calls = dsh_health.load(path).calls
+    assert calls["subject"][-1].as_py() == "ls -l"
+    assert SECRET[:8] not in str(calls.to_pylist())

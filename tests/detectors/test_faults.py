@@ -124,3 +124,9 @@ def test_a_turn_that_dsh_closed_after_a_crash_was_interrupted():
 def test_the_environment_sets_the_clock(now, expected):
     path = stored(Session().run(bash("make", None)))
     assert kinds(dsh_health_json("report", path, env={"DSH_HEALTH_NOW": now})) == expected
+
+
+@pytest.mark.parametrize(("calls_between", "severities"), [(49, []), (6, ["info"]), (2, ["warning"])])
+def test_timeouts_are_mentioned_only_above_the_usual_rate(calls_between, severities):
+    findings = diagnose(sprinkled(6, calls_between, timeout))["findings"]
+    assert [finding["severity"] for finding in findings] == severities

@@ -128,3 +128,10 @@ def test_every_point_is_in_the_adjustments():
         perform(wreck, calls).compact(error="no").fail("SERVER", fatal=True)
     for summary in map(diagnose, (healthy(), looping(), wreck)):
         assert summary["score"] == min(100, max(0, 100 + sum(item["points"] for item in summary["adjustments"])))
+
+
+def test_a_cycle_of_calls_that_begin_alike_shows_where_they_differ():
+    start = "cd /srv/checkouts/warehouse/services/inventory && make"
+    session = Session().run(*[bash(f"{start} build", "up to date"), bash(f"{start} check", "1 wrong", exit=2)] * 6)
+    (finding,) = diagnose(session.reply())["findings"]
+    assert finding["message"].endswith("`bash …build` → `bash …check`")

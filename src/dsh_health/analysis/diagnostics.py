@@ -8,16 +8,17 @@ from dsh_health._decoder import KEEP_STRUCTURE, Encoding
 from dsh_health.analysis.batch import unreadable_in
 from dsh_health.analysis.damage import damage_of, notes_of
 from dsh_health.analysis.lookup import Located
+from dsh_health.analysis.threads import decoding
 from dsh_health.arrays import Groups
 from dsh_health.errors import HealthError
-from dsh_health.stores.decoding import decode
 from dsh_health.summary import Diagnostics, Provenance
 from dsh_health.tables import NONE, Ints, Tables
 
 
 def diagnostics(located: Located) -> Diagnostics:
     log = located.log
-    decoded = decode([log], keep=KEEP_STRUCTURE)
+    with decoding([log], keep=KEEP_STRUCTURE) as batches:
+        (decoded,) = batches
     if unreadable := unreadable_in(decoded).get(log):
         raise HealthError(f"{unreadable['path']}: {unreadable['error']}")
     tables = Tables(decoded.columns)

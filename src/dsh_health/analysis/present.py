@@ -26,7 +26,7 @@ def _interrupted(turn: OpenTurn) -> Finding:
         "retry": say("a retry", "重试"),
         "compaction": say("a compaction", "上下文压缩"),
         "model": say("the model", "模型"),
-    }.get(turn["waiting_for"], f"`{turn['tool']}`")
+    }.get(turn["waiting_for"], say(f"`{turn['tool']}`", f" `{turn['tool']}` "))
     patience = span(turn["patience_ms"] or 0)
     return {
         "kind": "interrupted",

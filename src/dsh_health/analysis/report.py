@@ -13,19 +13,23 @@ from dsh_health.summary import Report, Scan, Summary
 
 
 def report(located: Located, settings: Settings, *, now_ms: int | None = None, up_to_seq: int | None = None) -> Report:
-    def diagnosed(logs: list[Log]) -> Scan:
-        return scan(Discovery(logs, [], []), settings, cache=False, now_ms=now_ms)
-
     if up_to_seq is None:
-        own = diagnosed([located.log])
-        if own.unreadable:
-            raise HealthError(f"{own.unreadable[0]['path']}: {own.unreadable[0]['error']}")
-        summary = own.sessions[0]
+        summary = only_session(_diagnosed([located.log], settings, now_ms))
     else:
         follower = Follower(settings)
         follower.update(located.log)
         summary = follower.summary(now_ms=now_ms, up_to_seq=up_to_seq)
-    others = diagnosed(_descendant_logs(located, summary))
+    return with_descendants(summary, located, settings, now_ms)
+
+
+def only_session(of_one_log: Scan) -> Summary:
+    for log in of_one_log.unreadable:
+        raise HealthError(f"{log['path']}: {log['error']}")
+    return of_one_log.sessions[0]
+
+
+def with_descendants(summary: Summary, located: Located, settings: Settings, now_ms: int | None = None) -> Report:
+    others = _diagnosed(_descendant_logs(located, summary), settings, now_ms)
     family = [summary, *others.sessions]
     subagents = [family[member] for member in descend(0, children_of([Kin.of(s) for s in family]), set())[1:]]
     with speaking(settings.language):
@@ -42,6 +46,10 @@ def report(located: Located, settings: Settings, *, now_ms: int | None = None, u
         "subagents": subagents,
         "tree": tree_total([summary, *subagents], settings.currency),
     }
+
+
+def _diagnosed(logs: list[Log], settings: Settings, now_ms: int | None) -> Scan:
+    return scan(Discovery(logs, [], []), settings, cache=False, now_ms=now_ms)
 
 
 def _descendant_logs(located: Located, summary: Summary) -> list[Log]:

@@ -4,7 +4,7 @@ from dsh_health.cli.options import FORMATS, Shared, about_session, shared_option
 from dsh_health.cli.output import show, show_json
 from dsh_health.cli.plumbing import emit, examples
 from dsh_health.language import say
-from dsh_health.summary import YELLOW_FROM
+from dsh_health.summary import YELLOW_FROM, Report
 
 
 @shared_options(*FORMATS)
@@ -27,28 +27,35 @@ from dsh_health.summary import YELLOW_FROM
     help=say("Exit 2 if the score is lower.", "低于此分则以 2 退出。"),
 )
 def command(shared: Shared, session: str, fail_under: int) -> int:
-    from dsh_health.analysis.report import report
+    from dsh_health.analysis.report import only_session, report, with_descendants
 
     settings = shared.settings()
     located = shared.locate(session)
-    result = report(located, settings)
-    if shared.format == "json":
-        show_json(result)
-    elif shared.format == "csv":
-        from dsh_health.render.spreadsheet import sessions_as_csv
-
-        emit(sessions_as_csv([result, *result["subagents"]]))
-    elif shared.format == "junit":
-        from dsh_health.render.gate import sessions_as_junit
-
-        emit(sessions_as_junit([result], [], fail_under))
-    elif shared.format == "html":
+    if shared.format == "html":
         from dsh_health.analysis.details import detail_tables
         from dsh_health.render.report_page import report_page
 
-        emit(report_page(result, detail_tables([located.log], settings), settings.currency))
+        details = detail_tables([located.log], settings, evidence_only=True)
+        result = with_descendants(only_session(details.scan), located, settings)
+        emit(report_page(result, details, settings.currency))
+    else:
+        result = report(located, settings)
+        _print(result, shared.format, fail_under, settings.currency)
+    return 2 if result["score"] < fail_under else 0
+
+
+def _print(result: Report, format: str, fail_under: int, currency: str) -> None:
+    if format == "json":
+        show_json(result)
+    elif format == "csv":
+        from dsh_health.render.spreadsheet import sessions_as_csv
+
+        emit(sessions_as_csv([result, *result["subagents"]]))
+    elif format == "junit":
+        from dsh_health.render.gate import sessions_as_junit
+
+        emit(sessions_as_junit([result], [], fail_under))
     else:
         from dsh_health.render.report_view import report_view
 
-        show(report_view(result, settings.currency), shared.format)
-    return 2 if result["score"] < fail_under else 0
+        show(report_view(result, currency), format)

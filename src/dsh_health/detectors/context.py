@@ -3,12 +3,14 @@
 import math
 from fnmatch import fnmatchcase
 from functools import cached_property
+from os.path import commonprefix
 
 import numpy as np
 
-from dsh_health._decoder import Outcome
+from dsh_health._decoder import EXCERPT_BYTES, Outcome
 from dsh_health.detectors.novelty import Novelty
 from dsh_health.language import say
+from dsh_health.masking import shorten
 from dsh_health.pricing.bill import Bill
 from dsh_health.score import Fault
 from dsh_health.settings import Settings
@@ -119,7 +121,21 @@ class Context:
     def describe_call(self, row: int, width: int = 60) -> str:
         calls = self.tables.calls
         tool, subject = (self.tables.excerpt(int(column[row]), width) for column in (calls.tool, calls.subject))
-        return f"`{tool} {subject}`" if subject else f"`{tool}`"
+        return _quoted(tool, subject)
+
+    def tell_calls_apart(self, rows: list[int], width: int = 40) -> list[str]:
+        """Calls that begin alike, as with `cd /long/path && …`, are shown from where they differ."""
+        calls = self.tables.calls
+        tools = [self.tables.excerpt(int(calls.tool[row]), width) for row in rows]
+        subjects = [self.tables.excerpt(int(calls.subject[row]), EXCERPT_BYTES) for row in rows]
+        described = []
+        for tool, subject in zip(tools, subjects, strict=True):
+            starts = [commonprefix([subject, other]) for other in subjects if other != subject]  # noqa: RUF071
+            shared = max(starts, key=len, default="")
+            if len(shared) >= width - 10 and len(subject) > width:
+                subject = "…" + subject[max(shared.rfind(" "), shared.rfind("/"), len(shared) - 20) + 1 :]
+            described.append(_quoted(tool, shorten(subject, width)))
+        return described
 
     def describe_failure(self, row: int) -> str:
         calls = self.tables.calls
@@ -129,6 +145,10 @@ class Context:
             return say("timed out", "超时")
         code = calls.exit_code[row]
         return say("no message", "没有错误信息") if code == NONE else say(f"exit code {code}", f"退出码 {code}")
+
+
+def _quoted(tool: str, subject: str) -> str:
+    return f"`{tool} {subject}`" if subject else f"`{tool}`"
 
 
 def position(table: StepTable, row: int) -> str:

@@ -49,8 +49,7 @@ def _describe(context: Context, stale: Ints) -> Fault:
         kind, (message, advice) = "repeat", _repeat(context, row, times, start)
     elif period:
         kind = "oscillation"
-        cycle = " → ".join(context.describe_call(each, 40) for each in rows[: min(period, 3)].tolist())
-        cycle += " → …" * (period > 3)
+        cycle = " → ".join(context.tell_calls_apart(rows[: min(period, 3)].tolist())) + " → …" * (period > 3)
         message = say(
             f"A cycle of {period} calls ran about {_rounds(stale, period)} times with the same results, "
             f"from {start}: {cycle}",

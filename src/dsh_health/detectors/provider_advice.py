@@ -18,7 +18,7 @@ def advice_for(code: str) -> str:
             "Run fewer sessions at once, or ask for a higher rate limit.", "减少同时运行的会话，或申请更高的速率限制。"
         )
     if code == "CONTEXT_WINDOW_EXCEEDED":
-        return say("Run /compact, or carry on in a new session.", "执行 /compact，或在新会话中继续。")
+        return make_room()
     if code in ("UNKNOWN_MODEL", "NO_ADAPTER", "UNSUPPORTED_CONTENT", "INVALID_REQUEST"):
         return say(
             "Check the model's name and settings in DSH, and that it accepts this kind of content.",
@@ -33,3 +33,7 @@ def advice_for(code: str) -> str:
         "Check the provider's status and your network or proxy, then resume or switch models.",
         "检查服务商的状态以及网络或代理，然后继续会话或更换模型。",
     )
+
+
+def make_room() -> str:
+    return say("Run /compact, or carry on in a new session.", "执行 /compact，或在新会话中继续。")

@@ -7,6 +7,7 @@ import numpy as np
 from dsh_health._decoder import Purpose
 from dsh_health.arrays import by_session, changes, combine
 from dsh_health.detectors.context import Context, position
+from dsh_health.detectors.provider_advice import make_room
 from dsh_health.language import say
 from dsh_health.score import Fault
 
@@ -72,5 +73,5 @@ def _full_contexts(context: Context) -> Iterator[Fault]:
                 f"The prompt filled {fill:.0%} of the {window:,}-token window at {where}.",
                 f"在{where}，提示占用了 {window:,} token 窗口的 {fill:.0%}。",
             ),
-            advice=say("Run /compact, or carry on in a new session.", "执行 /compact，或在新会话中继续。"),
+            advice=make_room(),
         )

@@ -18,7 +18,8 @@ _Columns = dict[str, list[Any]]
 
 
 def report_page(report: Report, details: Details, currency: str) -> str:
-    calls, requests, compactions = (t.to_pydict() for t in (details.calls, details.requests, details.compactions))
+    tables = (details.calls, details.requests, details.compactions)
+    calls, requests, compactions = (table.drop_columns("time").to_pydict() for table in tables)  # times convert slowly
     evidence = _evidence({seq for f in report["findings"] for seq in f["evidence"]}, calls, requests, compactions)
     sections = [phrases.damage_section(report["damage"]), *report_view.figures(report, currency)]
     tokens, cost = phrases.tokens_cell(report["tokens"], report["partial"]), phrases.session_cost(report)

@@ -31,10 +31,11 @@ class Columns:
             return None
         return self._strings[self._offsets[number] : self._offsets[number + 1]].decode(errors="replace")
 
-    def excerpt(self, number: int, width: int = 80, *, whole: bool = False) -> str:
+    def excerpt(self, number: int, width: int = 80, *, whole: bool = False, is_suspect: bool = True) -> str:
         """Masked, on one line and at most `width` characters. The decoder cuts text short, unless it is `whole`."""
         text = self.text(number) or ""
-        return masking.excerpt(text, width, is_cut=not whole and len(text.encode()) >= EXCERPT_BYTES)
+        is_cut = not whole and len(text.encode()) >= EXCERPT_BYTES
+        return masking.excerpt(text, width, is_cut=is_cut, is_suspect=is_suspect)
 
 
 class Decoded(NamedTuple):

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 
 from dsh_health._decoder import Batch, LogReader, Refused, StopFlag
@@ -31,7 +32,7 @@ def _read_in_parts(log: Log, threads: int, keep: int, stop: StopFlag) -> LogRead
     starts = _guess_boundaries(log) if threads > 1 else []
     pool = ThreadPoolExecutor(threads)
     try:
-        parts = pool.map(lambda span: _read_part(log, *span, keep, stop), pairwise([*starts, log.size]))
+        parts = pool.map(partial(_read_part, log, keep, stop), starts, [*starts[1:], log.size])
         for previous, start in pairwise([0, *starts]):
             if reader.settled_offset < start:
                 reader.read_file(log.path, start)
@@ -46,7 +47,7 @@ def _read_in_parts(log: Log, threads: int, keep: int, stop: StopFlag) -> LogRead
     return reader
 
 
-def _read_part(log: Log, start: int, end: int, keep: int, stop: StopFlag) -> LogReader:
+def _read_part(log: Log, keep: int, stop: StopFlag, start: int, end: int) -> LogReader:
     part = LogReader(keep, stop)
     part.skip_to(start)
     with suppress(Refused):  # if the guess was right, the main reader meets the same refusal
