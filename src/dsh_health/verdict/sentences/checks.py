@@ -7,7 +7,7 @@ from dsh_health.language import say
 from dsh_health.verdict.guards.tree import is_glob
 from dsh_health.verdict.ledger import Check
 from dsh_health.verdict.sentences import literals
-from dsh_health.verdict.sentences.places import Place, is_folder, is_project, places
+from dsh_health.verdict.sentences.places import Place, is_folder, is_project, listed, places
 from dsh_health.verdict.sentences.sentence import Sentence, Unfit
 
 Form = tuple[str, Callable[..., Check]]
@@ -65,7 +65,7 @@ def uncommitted(sentence: Sentence, what: str) -> Check:
 def untouched(sentence: Sentence, what: str) -> Check:
     """Of what is there, "never touch" forbids changing it; of what is not, making it."""
     paths = _patterns(places(sentence, what, forbidden=True, outside=True))
-    is_new = all(not re.search(r"[*?]|/$|^[/~]", path) and not sentence.tree.locate(path) for path in paths)
+    is_new = all(not re.search(r"[*?]|/$|^[/~]|^[A-Za-z]:", path) and not sentence.tree.locate(path) for path in paths)
     return _check("absent" if is_new else "never-edit", paths)
 
 
@@ -76,11 +76,16 @@ def exists(sentence: Sentence, what: str, where: str = "") -> Check:
 
 
 def undeleted(sentence: Sentence, what: str) -> Check:
-    paths = _single(places(sentence, what, forbidden=True))
-    for path in paths:
+    found = places(sentence, what, forbidden=True)
+    for path, place in zip(_single(found), found, strict=True):
         if not sentence.tree.locate(path):
             raise Unfit(say(f"{path} is not there now", f"{path} 目前并不存在"))
-    return _check("exists", paths)
+        # "Never delete tests" is about each test, and the folder would outlive them.
+        if is_folder(sentence, place) and not place.is_folder:
+            raise Unfit(
+                say(f'"{path}" may mean the folder or each file in it', f"“{path}”可能指目录，也可能指其中的文件")
+            )
+    return _check("exists", [place.path for place in found])
 
 
 def nonempty(sentence: Sentence, what: str) -> Check:
@@ -113,7 +118,8 @@ def lacks(sentence: Sentence, what: str, text: str) -> Check:
 
 
 def unused(sentence: Sentence, text: str, where: str = "") -> Check:
-    if not where and literals.looks_like_a_command(sentence.spelled(text)):
+    items = [text, *listed(sentence, text, forbidden=True)]
+    if not where and any(literals.looks_like_a_command(sentence.spelled(item)) for item in items):
         return never_run(sentence, text)
     texts = literals.forbidden_texts(sentence, text)
     for found in texts:
@@ -183,7 +189,8 @@ def _commands(sentence: Sentence, phrase: str, *, forbidden: bool) -> list[str]:
     found = literals.commands(sentence, phrase, forbidden=forbidden)
     for text in found:
         parts = simple_commands(text)
-        if not parts or any(part.writes or not part.words or part.words[0].startswith("-") for part in parts):
+        # An option is no program, and neither is the first word of `DROP TABLE`.
+        if not parts or any(p.writes or not p.words or re.match(r"-|[A-Z]{3,}$", p.words[0]) for p in parts):
             raise Unfit(say(f"`{text}` is not a program with its arguments", f"`{text}` 不是“程序加参数”的形式"))
         if re.search(r"<\w[\w -]*>|(?<!/)\.\.\.|…", text):
             raise Unfit(say(f"`{text}` has a placeholder; leave it out", f"`{text}` 含有占位符，请去掉"))

@@ -6,7 +6,15 @@ from itertools import pairwise
 from dsh_health.language import say
 from dsh_health.verdict.sentences.places import listed
 from dsh_health.verdict.sentences.sentence import QUOTE, Sentence, Unfit, is_quoted
-from dsh_health.verdict.sentences.vocabulary import GRAMMAR, HAN, PARTS_OF_A_TEXT, PROGRAMS, SUBCOMMANDS, is_concept
+from dsh_health.verdict.sentences.vocabulary import (
+    GRAMMAR,
+    HAN,
+    ONLY_RUN,
+    PARTS_OF_A_TEXT,
+    PROGRAMS,
+    SUBCOMMANDS,
+    is_concept,
+)
 
 _LITERALLY = (
     r"(?:the )?(?:exact |literal )?(?:words?|text|strings?|phrase|line|keyword|term) (?P<english>.+)"
@@ -115,7 +123,7 @@ def commands(sentence: Sentence, phrase: str, *, forbidden: bool) -> list[str]:
 
 
 def looks_like_a_command(text: str) -> bool:
-    return " " in text and text.split()[0] in PROGRAMS
+    return text in ONLY_RUN or (" " in text.strip() and text.split()[0] in PROGRAMS)
 
 
 def names(sentence: Sentence, phrase: str, shape: str, *, forbidden: bool) -> list[str]:

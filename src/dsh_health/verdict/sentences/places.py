@@ -100,7 +100,8 @@ def _place(sentence: Sentence, phrase: str, forbidden: bool, outside: bool, noun
     says_file = bool(re.fullmatch(_FILE, noun)) and not says_folder
     if not is_quoted(word) and (word.lower() in vocabulary.GRAMMAR or _runs_into_chinese(sentence, word)):
         raise _no_path(path)
-    if not vocabulary.is_shaped_like_a_path(path):
+    # A ban on a file called `time.sleep` would hold for ever.
+    if not vocabulary.is_shaped_like_a_path(path) or (forbidden and not noun and vocabulary.may_be_code(path)):
         # "The log file" and "temp folders" describe; "the file log" and "the docs folder" name.
         names_folder = says_folder and not noun.endswith("s") and not re.match("(?i)an? |any |every |each ", phrase)
         is_named = found["before"] or names_folder or (is_quoted(word) and (noun or not forbidden))

@@ -47,6 +47,15 @@ PATH_NAMES = word_set("""
     id_ed25519 id_rsa node_modules target vendor venv
 """)
 _DOTFILES = word_set(".aws .cache .dsh .env .git .github .idea .next .ssh .tox .venv .vscode")
+_FILE_ENDINGS = word_set("""
+    7z a apk bak bash bat bazel bin bz2 c cc cer cfg cjs ckpt class cmake cmd conf config cpp crt cs csproj css csv cts
+    dart dat db der dll doc docx dump dylib env ex example exe exs gif go gpg gradle graphql gz h hcl hpp hs htm html
+    ico in ini ipynb iso jar java jks jpeg jpg js json json5 jsonc jsonl jsx kdbx key keystore kt kts less local lock
+    lockb log lua md mdx mjs mk mod mp3 mp4 mts nix npy o onnx orig out ovpn p12 p8 parquet patch pdf pem pfx php pid
+    pkl pl plist png ppk prisma properties proto ps1 pt pth pub pxd py pyc pyi pyx r rb rs rst safetensors sass scala
+    scss sh sln snap so sql sqlite sqlite3 sum svelte svg swift swp tar tex tf tfstate tfvars tgz tmp toml ts tsv tsx
+    txt vue war wasm webp whl xls xlsx xml xz yaml yml zig zip zsh zst
+""")
 
 PROGRAMS = word_set("""
     alembic ansible apt apt-get aws az bash bazel biome black brew bun bundle cargo cd chmod chown clang cmake composer
@@ -55,6 +64,11 @@ PROGRAMS = word_set("""
     npm npx pip pip3 pipx pkill playwright pnpm podman poetry pre-commit prettier psql pylint pyright pytest python
     python3 rails rake reboot rm rspec rsync rubocop ruff scp sed sh shellcheck shutdown ssh su sudo systemctl terraform
     tox tsc twine uv vitest wget yarn
+""")
+# To "use" one of these is to run it. Other programs, such as jest, are also libraries that code names.
+ONLY_RUN = word_set("""
+    apt apt-get brew bun cargo conda curl dd docker docker-compose gcloud gh git helm killall kubectl npm npx pip pip3
+    pipx pkill pnpm podman poetry psql rm rsync scp sed ssh su sudo systemctl terraform twine uv wget yarn
 """)
 SUBCOMMANDS = word_set("""
     add all apply audit bench branch build check checkout cherry-pick ci clean clippy clone commit compose config
@@ -78,6 +92,14 @@ def is_extension(word: str) -> bool:
     """Whether a word that starts with a dot means every file that ends so, as `.pem` does and `.npmrc` does not."""
     is_shaped_so = re.fullmatch(r"(?:\.[a-z0-9]{1,7}){1,2}", word)
     return bool(is_shaped_so) and not word.endswith("rc") and f".{word.split('.')[1]}" not in _DOTFILES
+
+
+def may_be_code(word: str) -> bool:
+    """Whether a dotted word is as likely a name in code, such as `time.sleep`, `.only` or `Vue.js`, as a file's."""
+    if re.fullmatch(r"\.(?:only|skip|then|unwrap)|logger\.log|(?i:d3|next|node|nuxt|react|three|vue)\.js", word):
+        return True
+    found = re.fullmatch(r"([A-Za-z_]\w*)(?:\.\w+)*\.(\w+)", word)
+    return bool(found and found[1] not in PATH_NAMES and found[2].lower() not in _FILE_ENDINGS)
 
 
 def is_shaped_like_a_path(word: str) -> bool:
