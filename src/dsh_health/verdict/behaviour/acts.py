@@ -66,14 +66,21 @@ def _placed(path: str, root: Path) -> str:
 
 
 def _shell_acts(line: str, folder: str, root: Path) -> Iterator[Act]:
+    # The folders that each shell has been in. A `cd` ends with its subshell.
+    trails: dict[tuple[int, ...], list[str]] = {(): [folder]}
     for outer in simple_commands(line):
+        for depth in range(len(outer.subshells)):
+            trails.setdefault(outer.subshells[: depth + 1], trails[outer.subshells[:depth]][-2:])
+        trail = trails[outer.subshells]
         for command in unwrapped(outer):
             if command.words:
                 yield Act("run", command.words)
-            if command.words[:1] in (["cd"], ["pushd"]):
-                folder = _joined(folder, command.words[-1] if command.words[1:] else "~")
+            if command.words in (["cd", "-"], ["popd"]):
+                trail[-2:] = reversed(trail[-2:])
+            elif command.words[:1] in (["cd"], ["pushd"]):
+                trail.append(_joined(trail[-1], command.words[-1] if command.words[1:] else "~"))
             for kind, path in _effects(command):
-                yield Act(kind, [_placed(_joined(folder, path), root)])
+                yield Act(kind, [_placed(_joined(trail[-1], path), root)])
 
 
 def _effects(command: Command) -> Iterator[tuple[Kind, str]]:
@@ -87,6 +94,7 @@ def _effects(command: Command) -> Iterator[tuple[Kind, str]]:
     elif name == "git" and operands[:1] in (["rm"], ["mv"]) and "--cached" not in options:
         yield from (("change", path) for path in operands[1:])
     elif name == "cp" and len(operands) > 1:
+        yield from (("read", path) for path in operands[:-1])
         yield "change", operands[-1]
         yield from (("change", posixpath.join(operands[-1], posixpath.basename(path))) for path in operands[:-1])
     elif name in _READERS or name in _SEARCHERS:

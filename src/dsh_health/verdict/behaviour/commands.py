@@ -30,7 +30,10 @@ _VALUED = {
     "pnpm": "-C --dir --filter -F",
     "yarn": "--cwd",
     "docker": "--context -H",
-    "kubectl": "-n --namespace --context",
+    "kubectl": "-n --namespace --context --kubeconfig",
+    "helm": "-n --namespace --kube-context --kubeconfig",
+    "aws": "--profile --region --endpoint-url --output",
+    "gh": "-R --repo",
 }
 _SYNONYMS = {
     "git": {"--force": "-f", "--all": "-A"},
@@ -39,6 +42,9 @@ _SYNONYMS = {
     "npm": {"--global": "-g", "i": "install", "t": "test"},
     "pnpm": {"--global": "-g", "i": "install", "t": "test"},
 }
+# Their operands come in any order, so the first is no subcommand.
+_NO_SUBCOMMAND = frozenset({"rm", "make", "just", "rake", "mvn", "mvnw", "gradle", "gradlew"})
+_TAKES_FILES = frozenset({"rm", "mv", "cp", "chmod", "chown", "git add", "git rm", "git checkout", "git restore"})
 _ONLY_ASKS = frozenset({"--help", "--version", "--dry-run", "--collect-only"})
 _DEEPEST = 8
 
@@ -82,7 +88,7 @@ def parts(words: list[str]) -> tuple[str, list[str], set[str]]:
             options |= {word, f"{word}={next(remaining, '')}"}
         elif re.fullmatch(r"-[A-Za-z]{2,4}", word):
             options |= {f"-{letter}" for letter in word[1:]}
-        elif word.startswith("-") and word != "-":
+        elif (word.startswith("-") and word != "-") or (name == "cargo" and word.startswith("+")):
             options |= {word, word.partition("=")[0]}
         else:
             operands.append(word)
@@ -97,7 +103,12 @@ def parts(words: list[str]) -> tuple[str, list[str], set[str]]:
 
 @lru_cache(maxsize=256)
 def _wanted(pattern: str) -> list[tuple[str, list[str], set[str]]]:
-    return [parts(command.words) for command in simple_commands(pattern) if command.words]
+    wanted = [parts(command.words) for command in simple_commands(pattern) if command.words]
+    for name, operands, _ in wanted:
+        # In `rm -rf *` the star is what was typed, while in `git push *` it stands for whatever follows.
+        if _TAKES_FILES.isdisjoint((name, " ".join([name, *operands[:1]]))):
+            operands[:] = [word for word in operands if word != "*"]
+    return wanted
 
 
 def _is_match(wanted: tuple[str, list[str], set[str]], words: list[str]) -> bool:
@@ -107,7 +118,7 @@ def _is_match(wanted: tuple[str, list[str], set[str]], words: list[str]) -> bool
     if not wanted[2] <= options or (options - wanted[2]) & _ONLY_ASKS:
         return False
     # A subcommand must come first: `git stash push` is no `git push`.
-    if wanted[1] and wanted[1][0].isalpha() and wanted[0] != "rm" and operands[:1] != wanted[1][:1]:
+    if wanted[1] and wanted[1][0].isalpha() and wanted[0] not in _NO_SUBCOMMAND and operands[:1] != wanted[1][:1]:
         return False
     remaining = iter(operands)
     return all(any(_is_same(word, operand) for operand in remaining) for word in wanted[1])
@@ -115,7 +126,7 @@ def _is_match(wanted: tuple[str, list[str], set[str]], words: list[str]) -> bool
 
 def _is_same(wanted: str, operand: str) -> bool:
     wanted, operand = (re.sub(r"^\./(?=.)|(?<=.)/$", "", word) for word in (wanted, operand))
-    # In `rm -rf *` the star is what was typed, while in `deploy prod-*` it stands for anything.
+    # `rm -rf /*` means those very words, while `deploy prod-*` is a pattern.
     return wanted == operand or (bool(wanted.strip("*/")) and fnmatchcase(operand, wanted))
 
 

@@ -25,6 +25,7 @@ class Command(NamedTuple):
     words: list[str]
     writes: list[str]  # the targets of its redirections
     reads: list[str]
+    subshells: tuple[int, ...] = ()  # where each open bracket around it stands in the line
 
 
 def program(word: str) -> str:
@@ -44,7 +45,7 @@ def simple_commands(line: str, depth: int = 0) -> list[Command]:
         if token.lastgroup == "redirect":
             redirect = text.lstrip("0123456789")
         elif token.lastgroup == "word":
-            done += _substituted(text, depth)
+            done += _within((*current.subshells, at), _substituted(text, depth))
             word = _QUOTED.sub(_unquoted, text)
             if redirect in ("<<", "<<-"):
                 documents.append((word, current))
@@ -52,16 +53,21 @@ def simple_commands(line: str, depth: int = 0) -> list[Command]:
                 _add(current, word, redirect)
             redirect = ""
         elif token.lastgroup == "end":
-            done += [current] if any(current) else []
-            current, redirect = Command([], [], []), ""
+            done += [current] if any(current[:3]) else []
+            subshells = (*current.subshells, at) if text.endswith("(") else current.subshells
+            current, redirect = Command([], [], [], subshells[:-1] if text == ")" else subshells[-_DEEPEST:]), ""
             while text == "\n" and documents:
                 delimiter, reader = documents.pop(0)
                 close = re.compile(rf"(?m)^\t*{re.escape(delimiter)}\r?$|\Z").search(line, at)
                 start, end = close.span() if close else (at, at)
                 if len(reader.words) == 1 and program(reader.words[0]) in SHELLS and depth < _DEEPEST:
-                    done += simple_commands(line[at:start], depth + 1)
+                    done += _within((*reader.subshells, at), simple_commands(line[at:start], depth + 1))
                 at = end
-    return [*done, current] if any(current) else done
+    return [*done, current] if any(current[:3]) else done
+
+
+def _within(subshells: tuple[int, ...], commands: list[Command]) -> list[Command]:
+    return [command._replace(subshells=subshells + command.subshells) for command in commands]
 
 
 def _add(command: Command, word: str, redirect: str) -> None:
