@@ -54,6 +54,10 @@ CASES = {
     "stopped by the user": (lambda: explore(Session(), 3).end("aborted", reason={"kind": "user"}), []),
     "overflow recovered": (lambda: healthy().fail("CONTEXT_WINDOW_EXCEEDED", retry=False).compact().reply(), []),
     "compactions that work": (lambda: sprinkled(5, 20, lambda session, n: session.prune().compact()), []),
+    "compactions of which a third fail": (
+        lambda: sprinkled(5, 20, lambda session, n: session.compact().compact(error="too long").compact()),
+        ["compaction-failure"],
+    ),
     "a compaction that never ends": (
         lambda: explore(healthy().compact(ends=False), 6, first=9).reply(),
         ["compaction-failure"],

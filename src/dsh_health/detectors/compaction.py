@@ -13,6 +13,7 @@ from dsh_health.score import Fault
 from dsh_health.tables import NONE
 
 CRITICAL_STREAK = 5
+MANY_FAILURES = 4  # from here on a quarter of all is an alarm; below, it takes most
 
 
 def detect(context: Context) -> Iterator[Fault]:
@@ -43,7 +44,8 @@ def detect(context: Context) -> Iterator[Fault]:
             message += say(f"; {lost} lost. Last error: {error}", f"；损失 {lost}。最后的错误：{error}")
         else:
             message += say(".", "。")
-        is_alarm = abandoned or streak >= context.thresholds.compaction_failures or 2 * len(rows) > max(2, total)
+        is_frequent = 4 * len(rows) >= total if len(rows) >= MANY_FAILURES else 2 * len(rows) > max(2, total)
+        is_alarm = abandoned or streak >= context.thresholds.compaction_failures or is_frequent
         yield context.fault(
             "compaction-failure",
             "critical" if streak >= CRITICAL_STREAK else "warning" if is_alarm else "info",

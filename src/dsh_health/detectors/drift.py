@@ -29,7 +29,8 @@ def detect(context: Context) -> Iterator[Fault]:
     starts = changes(attempt[order]) | (np.diff(tries, prepend=0) > MOST_APART)
     starts[1:] |= _likeness(calls, rows) < LEAST_ALIKE
     for episode in runs(rows, starts, context.thresholds.drift_calls):
-        yield _describe(context, episode)
+        if not (calls.compares[episode[0]] and context.describe_failure(int(episode[0])) == "0"):  # as from `grep -c`
+            yield _describe(context, episode)
 
 
 def _likeness(calls: Calls, rows: Ints) -> Floats:
