@@ -16,20 +16,28 @@ _TOKENS = r"""(?x)
       | eyJ[A-Za-z0-9_-]{8,}(?:\.[A-Za-z0-9_-]*){0,2}
     )
 """
-_SECRET_NAME = r"(?:pass(?:word|wd|phrase)|_pass|_pwd|secret|token|credentials?|(?:api|access|private)[- ]?key|_key)"
+_KEY_NAME = "(?:api|access|private|secret|account)[- ]?key|_key"
+_SECRET_NAME = f"(?:pass(?:word|wd|phrase)|_pass|_pwd|secret|token|credentials?|{_KEY_NAME})"
 _VALUES = rf"""(?xi)
     (?P<name>
-        (?:authorization|cookie)\\?["']?\s{{0,4}}[:=]\s{{0,4}}\\?["']?(?:(?:bearer|basic|token|digest)\ +)?
+        authorization\\?["']?\s{{0,4}}[:=]\s{{0,4}}\\?["']?(?:(?:bearer|basic|token|digest|apikey|bot)\ +)?
       | \bbearer\ +(?=[\w.~+/=-]{{8}})
-      | {_SECRET_NAME}(?:[-_](?:id|key|value|base))?\\?["']?\ {{0,4}}(?::=|=>|[:=](?![=:]))\ {{0,4}}
-      | --(?:[a-z]{{1,20}}-){{0,3}}{_SECRET_NAME}\ +(?!-)
+      | {_SECRET_NAME}(?:[-_](?:id|key|value|base|(?-i:[A-Z\d]{{1,12}})))?\\?["']?\]?\ {{0,4}}
+        (?::\ str\ =|:=|=>|[:=](?![=:]))\ {{0,4}}
+      | (?:\bpass|;pwd|[?&](?:key|sig)|signature)=
+      | (?:(?<!\w)--?(?:[a-z]{{1,20}}-){{0,3}}|\bsetx?\ (?:-\w+\ )?\S{{0,64}}?){_SECRET_NAME}\ +(?!-)
+      | --pass\ +(?!-)|\ pass:(?!\ )|password\ is\ (?=\S{{0,64}}\d)
+      | (?:password|identified\ by|ConvertTo-SecureString)\ +(?=["'])
+      | \becho\ +(?:-n\ +)?(?=[^|\n]{{1,120}}\|[^|\n]{{0,120}}(?:sudo\ -S|--password-stdin))
       | (?:密码|密钥|令牌|口令)\ {{0,4}}(?:[:=：]|是|为)\ {{0,4}}
       | \b(?:mysql|mysqldump|mariadb)\b[^|;&\n]{{0,120}}?\ -p
-      | \b(?:sshpass\ +-p|(?:docker|podman)\ login\b[^|;&\n]{{0,120}}?\ -p|redis-cli\b[^|;&\n]{{0,120}}?\ -a)\ *
+      | \b(?:sshpass|(?:docker|podman)\ login|sqlcmd|mongosh)\b[^|;&\n]{{0,120}}?\ -p\ *
+      | \bredis-cli\b[^|;&\n]{{0,120}}?\ -a\ *
       | \bcurl\b[^|;&\n]{{0,200}}?\ (?:-u|--user)[ =]*["']?[^\s:"']{{0,64}}:
     )
-    (?:\\?"[^"\n]*"?|'[^'\n]*'?|[^\s"'&;,，。]+)
-  | (?P<user>://[^\s/:@]{{0,64}}:)[^\s/]{{1,256}}(?=@)
+    (?:\\"[^"\n]*"?|"(?:\\.|[^"\n])*"?|'[^'\n]*'?|[^\s"'&;,，。]+)
+  | (?P<cookies>cookie\\?["']?\s{{0,4}}[:=]\s{{0,4}}\\?["']?)[^"'\n]+
+  | (?P<user>://[^\s/:]{{0,64}}:)[^\s/]{{1,256}}(?=@)
   | (?P<scheme>://)[^\s/:@]{{20,256}}(?=@)
 """
 
@@ -38,8 +46,8 @@ _LONG_WORD = "[A-Za-z0-9+/]{32,}=*"
 # Every match of a pattern above holds one of its hints in lower case. Most text has none, and needs no more work.
 _TOKEN_HINTS = "-----|[srp]k[-_]|gh[pousr]_|pat[-_]|xox|xapp-|pypi-|whsec_|ya29|hf_|npm_|akia|asia|ltai|akid|aiza|eyj"
 _VALUE_HINTS = (
-    "authorization|cookie|bearer|pass|_pwd|secret|token|credential|key|密码|密钥|令牌|口令|mysql|mariadb|login|redis-cli|"
-    "curl|://"
+    "authorization|cookie|bearer|pass|pwd|secret|token|credential|key|密码|密钥|令牌|口令|mysql|mariadb|login|redis-cli|"
+    "curl|://|sig=|signature=|identified by|securestring|sudo -s|sqlcmd|mongosh"
 )
 SUSPECT = f"(?i){_TOKEN_HINTS}|{_VALUE_HINTS}|{_LONG_WORD}"
 """`mask` changes no text that lacks a match of this. RE2 can run it, to sift many texts at once."""
@@ -63,7 +71,7 @@ def mask(text: str) -> str:
     if re.search(_TOKEN_HINTS, lowered):
         text = re.sub(_TOKENS, MASK, text)
     if re.search(_VALUE_HINTS, lowered):
-        text = re.sub(_VALUES, rf"\g<name>\g<user>\g<scheme>{MASK}", text)
+        text = re.sub(_VALUES, rf"\g<name>\g<cookies>\g<user>\g<scheme>{MASK}", text)
     return re.sub(_LONG_WORD, _mask_if_random, text)
 
 

@@ -47,6 +47,42 @@ def test_an_argument_that_is_named_like_a_credential_is_masked(arguments):
     assert_no_trace(Session().run(*[Call("mcp__db__login", arguments, "refused")] * 8).reply())
 
 
+# Too short and plain to be known by itself.
+PLAIN_CARRIERS = [
+    "aws configure set aws_secret_access_key {}",
+    "setx DEEPSEEK_API_KEY {}",
+    "Connect-Db -Password {}",
+    'ConvertTo-SecureString "{}" -AsPlainText',
+    "Server=db;Uid=sa;Pwd={};",
+    "sqlcmd -S db -U sa -P {}",
+    "echo {} | sudo -S ls",
+    "echo '{}' | docker login --password-stdin",
+    "curl 'https://maps.example/a?key={}&b=1'",
+    "curl 'https://blob.example/a?sv=1&sig={}'",
+    "curl -H 'Cookie: theme=dark; session={}' shop.example",
+    "curl -H 'Authorization: ApiKey {}'",
+    "ALTER USER app WITH PASSWORD '{}'",
+    "CREATE USER app IDENTIFIED BY '{}'",
+    "openssl rsa -passin pass:{}",
+    "postgres://ann@shop.example:{}@db",
+    'os.environ["API_KEY"] = "{}"',
+    'password: str = "{}"',
+    "secretKey: {}",
+    "DB_PASSWORD_PROD={} make",
+    'password="a\\"{}"',
+    "the password is {}",
+]
+
+
+def test_a_password_is_known_by_what_announces_it():
+    harmless = ["--- PASS: TestCart", "set -e; make", "token_count=12", "PWD=/app make", "echo hi | sudo tee log"]
+    harmless += ["sudo: a password is required"]
+    commands = [*(carrier.format("hunter2") for carrier in PLAIN_CARRIERS), *harmless]
+    subjects = dsh_health.load(stored(Session().run(*map(bash, commands)).reply())).calls["subject"].to_pylist()
+    assert [subject for subject in subjects if "hunter2" in subject] == []
+    assert subjects[-len(harmless) :] == harmless
+
+
 def test_the_table_of_calls_is_masked():
     path = stored(Session().run(*(bash(text, text, exit=1) for text in [*CARRIERS, SECRET, "ls -l"])).reply())
     calls = dsh_health.load(path).calls
