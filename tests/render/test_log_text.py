@@ -41,6 +41,14 @@ def test_json_on_a_terminal_and_error_messages_hold_no_controls_either():
     assert not CONTROLS.search(dsh_health("report", "x" + ESCAPES, "--root", "logs").stderr)
 
 
+@pytest.mark.parametrize("view", [("scan", "--group-by", "project"), ("report", "latest")])
+def test_a_page_that_is_printed_holds_no_escape_sequence(view):
+    write_log(spelling(ESCAPES), "logs")
+    page = dsh_health(*view, "--root", "logs", "--format", "html").stdout
+    assert "\\x1b]0;owned" in page
+    assert not CONTROLS.search(page)
+
+
 @pytest.mark.parametrize("view", VIEWS)
 def test_markdown_makes_no_markup_of_it(view):
     write_log(spelling(MARKUP), "logs")

@@ -7,7 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from dsh_health import __version__
 from dsh_health.language import say
-from dsh_health.render import numbers
+from dsh_health.render import numbers, safe
 from dsh_health.render.document import spans
 from dsh_health.summary import band
 
@@ -22,11 +22,12 @@ def _environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
+        finalize=lambda value: safe.terminal(value) if type(value) is str else value,  # Markup is ours
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.globals.update(say=say, version=__version__)
     environment.filters.update(
         band=band,
