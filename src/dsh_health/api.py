@@ -82,7 +82,7 @@ def report(
 
 
 def _paths(given: Paths) -> list[Path]:
-    return [Path(path).expanduser() for path in ([given] if isinstance(given, str | os.PathLike) else given)]
+    return [Path(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
 
 
 def _settings(config: StrPath | None, currency: Currency | None, language: Language) -> Settings:
@@ -90,4 +90,5 @@ def _settings(config: StrPath | None, currency: Currency | None, language: Langu
         raise ValueError(f"language must be 'en' or 'zh', not {language!r}")
     if currency not in (None, "USD", "CNY"):
         raise ValueError(f"currency must be 'USD' or 'CNY', not {currency!r}")
-    return load_settings(None if config is None else Path(config).expanduser(), language=language, currency=currency)
+    path = None if config is None else Path(os.path.expanduser(config))
+    return load_settings(path, language=language, currency=currency)

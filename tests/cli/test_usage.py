@@ -170,3 +170,9 @@ def test_shell_completion(typed, offered):
         "COMP_CWORD": len(typed.split()),
     }
     assert f"plain,{offered}" in dsh_health(env=asked).stdout.splitlines()
+
+
+def test_a_home_below_an_unknown_user_is_a_place_with_no_sessions():
+    done = dsh_health(env={"DSH_HOME": "~no-such-user/dsh"})
+    assert done.returncode == 0
+    assert "No sessions found" in done.stderr
