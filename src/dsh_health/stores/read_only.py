@@ -66,7 +66,10 @@ def _attempt(path: str) -> tuple[sqlite3.Connection, Identity | None]:
 
 
 def _open(path: str, options: str) -> sqlite3.Connection:
-    return sqlite3.connect(f"{Path(path).as_uri()}?{options}", uri=True, timeout=10)
+    uri = Path(path).as_uri()
+    if not uri.startswith("file:///"):  # a Windows share: SQLite wants its server in the path, not as the URI's host
+        uri = uri.replace("file://", "file:////", 1)
+    return sqlite3.connect(f"{uri}?{options}", uri=True, timeout=10)
 
 
 def _open_copy(path: str) -> sqlite3.Connection:
