@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.support.cli import verdict
+from tests.support.cli import dsh_health, verdict
 
 
 def test_learn_says_what_it_will_check_or_why_it_cannot(project):
@@ -57,3 +57,15 @@ def test_file_rules_load_nothing_heavy(project):
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     assert "click" in loaded
     assert not loaded & {"numpy", "pyarrow", "rich", "yaml", "filelock", "psutil", "dsh_health.verdict.sentences"}
+
+
+@pytest.mark.parametrize(
+    ("program", "name"),
+    [
+        *((verdict, name) for name in ("help", "learn", "case", "case add", "run", "diff")),
+        *((dsh_health, f"bundle {name}") for name in ("install", "remove", "path")),
+    ],
+)
+def test_help_has_an_example_and_fits_a_terminal(program, name):
+    text = program(*name.split(), "--help").stdout
+    assert ("Examples:" in text, max(map(len, text.splitlines())) <= 80) == (True, True)

@@ -30,7 +30,10 @@ def command() -> None:
     pass
 
 
-@command.command(help=say("Install the plugin, or bring it up to date.", "安装插件，或将其更新到当前版本。"))
+@command.command(
+    help=say("Install the plugin, or bring it up to date.", "安装插件，或将其更新到当前版本。"),
+    epilog=examples("dsh-health bundle install", "dsh-health bundle install --profile headless"),
+)
 @_profile_option
 @_dsh_option
 def install(profile: str, dsh: str) -> None:
@@ -43,7 +46,10 @@ def install(profile: str, dsh: str) -> None:
     )
 
 
-@command.command(help=say("Remove the plugin. Sessions, rules and mirrors stay.", "移除插件。会话、规则和镜像会保留。"))
+@command.command(
+    help=say("Remove the plugin. Sessions, rules and mirrors stay.", "移除插件。会话、规则和镜像会保留。"),
+    epilog=examples("dsh-health bundle remove"),
+)
 @_profile_option
 @_dsh_option
 def remove(profile: str, dsh: str) -> None:
@@ -54,7 +60,8 @@ def remove(profile: str, dsh: str) -> None:
 
 
 @command.command(
-    help=say("Print the folder of the installed copy, else our own.", "输出已安装副本的目录；未安装时输出自带的目录。")
+    help=say("Print the folder of the installed copy, else our own.", "输出已安装副本的目录；未安装时输出自带的目录。"),
+    epilog=examples("dsh-health bundle path"),
 )
 @_profile_option
 def path(profile: str) -> None:

@@ -16,7 +16,7 @@ from dsh_health.verdict.trials.cases import Case, load_cases, new_case, no_cases
 from dsh_health.verdict.trials.trees import commit_of, top_of
 from dsh_health.verdict.trials.workspace import workspace_place
 
-_ADD = 'verdict case add cart --task "Fix the failing cart test" --check "pytest -q tests/test_cart.py"'
+_ADD = 'verdict case add cart --task "Fix the cart test" --check "pytest -k cart"'
 
 
 @click.group(

@@ -1,11 +1,15 @@
 import click
 
-from dsh_health.cli.plumbing import emit
+from dsh_health.cli.plumbing import emit, examples
 from dsh_health.language import say
 from dsh_health.verdict.cli import root
 
 
-@click.command("help", help=say("Show the help of verdict or of a command.", "显示 verdict 或某个命令的帮助。"))
+@click.command(
+    "help",
+    help=say("Show the help of verdict or of a command.", "显示 verdict 或某个命令的帮助。"),
+    epilog=examples("verdict help learn"),
+)
 @click.argument("name", metavar="[COMMAND]", required=False)
 @click.pass_context
 def command(ctx: click.Context, name: str | None) -> None:
