@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sys
 import tempfile
 import threading
 from dataclasses import dataclass, field
@@ -21,7 +22,7 @@ from dsh_health.verdict.trials.harness import environment
 from dsh_health.verdict.trials.plan import Plan
 from dsh_health.verdict.trials.store import KEPT_OUTPUT, Ending, Outcome, Trial
 
-_NOT_FOUND = (127, 9009)
+_NOT_FOUND = (1, 9009) if sys.platform == "win32" else (127,)  # `cmd /c` exits 1, and a batch file 9009
 _MODEL_ERROR = re.compile(r"^dsh: ([A-Z_]+): .*", re.MULTILINE)
 _AGENTS_OWN_ERRORS = ("CONTEXT_WINDOW_EXCEEDED",)
 _READ = 4 * KEPT_OUTPUT  # more than is kept, so that no credential is cut in two before it is masked
