@@ -107,3 +107,13 @@ def test_real_dsh_lists_our_skills_in_its_catalogue(tmp_path):
     [catalogue] = [source["entries"] for source in sources if source["kind"] == "skill-catalog"]
     assert len(names) == 3
     assert names <= {entry["name"] for entry in catalogue}
+
+
+def test_a_procedure_is_found_whole_whatever_comes_before_it(project):
+    steps = [f"make part{number}" for number in range(40)]
+    for first in ("make a", "make a", "make a", "make b", "make c"):
+        project.agent(*map(bash, [first, *steps]))
+    for first in ("make a", "make b", "make c"):
+        project.agent(*map(bash, [first, "npm ci", "npm test"]))
+    found = {(skill["steps"][0], len(skill["steps"]), skill["occurrences"]) for skill in project.verdict.skills()}
+    assert found == {("`make a`", 41, 3), ("`npm ci`", 2, 3)}

@@ -11,6 +11,7 @@ from dsh_health.verdict.files import read_bytes, write_atomic
 from dsh_health.verdict.ledger import Rule
 
 FILE_NAME = "AGENTS.md"
+INSTRUCTION_NAMES = (FILE_NAME, "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md")  # all that DSH reads, in its order
 Home = Literal["intact", "missing", "altered"]
 
 _MARKER = re.compile(rb"\s*<!-- verdict:([0-9a-f]{12}) -->\s*")

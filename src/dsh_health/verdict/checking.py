@@ -32,8 +32,8 @@ class Checker:
 
     def run(self, wanted: Sequence[str] = ()) -> Checked:
         """Check the named rules, or all. Nothing is written."""
-        active = [key for key, rule in self.rules.items() if rule["state"] != "candidate"]
-        orphans = [key for key in self._agents.ids if key not in active]
+        active = dict.fromkeys(key for key, rule in self.rules.items() if rule["state"] != "candidate")
+        orphans = dict.fromkeys(key for key in self._agents.ids if key not in active)
         keys = dict.fromkeys(ledger.resolve([*self.rules, *orphans], word) for word in wanted) or [*active, *orphans]
         for key in keys:
             if wanted and key not in active and key not in orphans:
@@ -70,13 +70,13 @@ class Checker:
             checked["notes"].append(say(f"the result was not recorded: {error}", f"结果未能记录：{error}"))
 
     def _record_episodes(self, checked: Checked, keys: list[str]) -> None:
-        stored = ledger.load(self.root)
+        stored, violated = ledger.load(self.root), set(checked["violated"])
         for key in keys:
             rule = stored["rules"].get(key)
             # Guards run outside the lock, so the rule may have been forgotten or changed meanwhile.
             if rule and rule.get("guard") == self.rules[key].get("guard"):
                 state = rule["state"]
-                ledger.observe(rule, key in checked["violated"], now())
+                ledger.observe(rule, key in violated, now())
                 if rule["state"] != state:
                     checked["demoted"].append(key)
         ledger.save(self.root, stored)

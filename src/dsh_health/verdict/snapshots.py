@@ -18,7 +18,7 @@ from dsh_health.verdict.files import (
     write_atomic,
     write_json,
 )
-from dsh_health.verdict.ledger import Rule
+from dsh_health.verdict.ledger import Rule, shell_command
 from dsh_health.verdict.outcomes import Checked
 from dsh_health.verdict.project import DATA_FOLDER
 
@@ -70,8 +70,7 @@ def _path(root: Path, label: str) -> Path:
 
 def capture(label: str, checked: Checked, rules: dict[str, Rule]) -> Snapshot:
     def digest(key: str) -> str:
-        guard = rules[key].get("guard") if key in rules else None
-        command = guard["command"] if guard and guard["source"] == "explicit" else None
+        command = shell_command(rules[key]) if key in rules else None
         return hashlib.sha256(json_bytes(command)).hexdigest()[:12]
 
     return Snapshot(

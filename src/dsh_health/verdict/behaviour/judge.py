@@ -47,12 +47,12 @@ class Judge:
             output = say("no session has put it to the test since it was learned", "规则添加之后，还没有适用的会话")
             return Result("no-data", output, obedience=obedience)
         reported = self._reported().get(rule["id"], {})
-        latest = every[-1].violations
+        latest = set(map(_key, every[-1].violations))
         current = [
             violation
             for violation in obedience["violations"]
             if _key(violation) not in reported
-            or (violation in latest and self._now_ms - reported[_key(violation)] < _GRACE_MS)
+            or (_key(violation) in latest and self._now_ms - reported[_key(violation)] < _GRACE_MS)
         ]
         tally = say(
             f"obeyed in {obedience['obeyed']} of {counted(len(sessions), 'session')}",

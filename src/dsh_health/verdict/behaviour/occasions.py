@@ -1,6 +1,7 @@
 """The turns in which a rule applied, and the calls in them that went against it."""
 
 import os
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -67,9 +68,9 @@ def _deeds(session: "Activity", calls: Sequence["Call"], root: Path) -> list[Dee
 
 def _stints(session: "Activity", delegated: list[Deed], root: Path) -> list[Stint]:
     stints = [Stint(turn.reason == "completed", _deeds(session, turn.calls, root)) for turn in session.turns]
+    starts = [turn.start_ms for turn in session.turns]
     for deed in delegated:
-        begun = (at for at, turn in enumerate(session.turns) if turn.start_ms <= deed.call.time_ms)
-        stints[max(begun, default=0)].deeds.append(deed)
+        stints[max(0, bisect(starts, deed.call.time_ms) - 1)].deeds.append(deed)
     for stint in stints if delegated else ():
         stint.deeds.sort(key=lambda deed: deed.call.time_ms)
     return stints

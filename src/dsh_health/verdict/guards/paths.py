@@ -6,14 +6,12 @@ from pathlib import Path
 
 from dsh_health.errors import HealthError
 from dsh_health.language import say
-from dsh_health.verdict.agents_md import without_blocks
+from dsh_health.verdict.agents_md import INSTRUCTION_NAMES, without_blocks
 from dsh_health.verdict.files import as_utf8
 from dsh_health.verdict.guards.tree import Tree, is_glob, matching
 
 FindFaults = Callable[[Tree, str, str], Iterator[str]]
 
-# These tell the agent what to avoid, so they name it.
-INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md")
 _OUR_REPORT = b'<testsuites name="verdict"'  # a saved `check --format junit` quotes every rule
 
 
@@ -61,14 +59,15 @@ def _about_content(find_fault: Callable[[str, bytes, str], str | None], *, requi
     """A check on one file, or on each that a pattern matches. Deleting the file is no way to satisfy it."""
 
     def find_faults(tree: Tree, subject: str, value: str) -> Iterator[str]:
-        for name in matching(subject, tree.files) if is_glob(subject) else [subject]:
-            if path := tree.file(name):
-                if fault := find_fault(name, as_utf8(path.read_bytes()), value):
+        if is_glob(subject) or tree.file(subject):
+            for name in matching(subject, tree.files) if is_glob(subject) else [subject]:
+                path = tree.root / name
+                if path.is_file() and (fault := find_fault(name, as_utf8(path.read_bytes()), value)):
                     yield fault
-            elif tree.locate(name) and not is_glob(subject):
-                yield say(f"{name} is not a file", f"{name} 不是文件")
-            elif required and not is_glob(subject):
-                yield missing(name)
+        elif tree.locate(subject):
+            yield say(f"{subject} is not a file", f"{subject} 不是文件")
+        elif required:
+            yield missing(subject)
 
     return find_faults
 
@@ -107,7 +106,8 @@ def _occurrence(name: str, content: bytes, text: str) -> str | None:
 
 def _unused(tree: Tree, text: str, scope: str) -> Iterator[str]:
     for name in matching(scope, tree.files) if scope else tree.files:
-        is_instruction = name.rpartition("/")[2] in INSTRUCTION_FILES and name != scope
+        # Instructions tell the agent what to avoid, so they name it.
+        is_instruction = name.rpartition("/")[2] in INSTRUCTION_NAMES and name != scope
         content = b"" if is_instruction else tree.text(name)
         if _OUR_REPORT not in content[:100] and (fault := _occurrence(name, content, text)):
             yield fault

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from dsh_health.masking import mask
+from dsh_health.summary import GREEN_FROM, is_alarm
 from dsh_health.verdict.behaviour.acts import acts_of, is_outside, shell_line
 from dsh_health.verdict.behaviour.commands import parts
 from dsh_health.verdict.words import word_set
@@ -15,7 +16,6 @@ from dsh_health.verdict.words import word_set
 if TYPE_CHECKING:
     from dsh_health.analysis.activity import Activity, Call
 
-_HEALTHY_SCORE = 80
 _LONGEST_STEP = 500  # a longer line is a script, written for one task
 _LOOKING = word_set("""
     [ awk cat cd cut date diff du echo file find grep head jq less ls nl printf pwd rg sed sleep sort stat tail test
@@ -69,15 +69,20 @@ def _shared(tasks: list[Task], threshold: int) -> Iterator[tuple[list[str], list
             if start + length < len(task.steps):
                 by_next[task.steps[start + length]].append((task, start))
         longer = [group for group in by_next.values() if len({task.session for task, _ in group}) >= threshold]
-        growing += [(length + 1, group) for group in longer]
+        growing += [(length + 1, group) for group in longer if not _is_tail(group)]
         if length and not longer:
             task, start = places[0]
             yield task.steps[start : start + length], list({task.session: task for task, _ in places}.values())
 
 
+def _is_tail(places: list[tuple[Task, int]]) -> bool:
+    """Whether one step precedes the sequence everywhere, so that a longer sequence stands for it."""
+    return all(start for _, start in places) and len({task.steps[start - 1] for task, start in places}) == 1
+
+
 def _tasks(number: int, session: "Activity", root: Path) -> Iterator[Task]:
     summary = session.summary
-    if summary["score"] < _HEALTHY_SCORE or any(finding["severity"] != "info" for finding in summary["findings"]):
+    if summary["score"] < GREEN_FROM or any(map(is_alarm, summary["findings"])):
         return
     for turn in session.turns:
         if turn.reason == "completed":

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+from dsh_health.verdict.agents_md import INSTRUCTION_NAMES
 from dsh_health.verdict.trials.trees import Tree, stays_inside, whole_tree
 
-INSTRUCTION_NAMES = ("AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md")
 SKILL_FOLDERS = (PurePosixPath(".dsh/skills"), PurePosixPath(".agents/skills"))
 
 Guidance = dict[PurePosixPath, Path]  # a file's place in the project -> where its content is

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from dsh_health.errors import HealthError
 from dsh_health.language import say
+from dsh_health.verdict.agents_md import INSTRUCTION_NAMES
 from dsh_health.verdict.project import DATA_FOLDER
 from dsh_health.verdict.trials.cases import Case
 from dsh_health.verdict.trials.fingerprint import files_digest
-from dsh_health.verdict.trials.guidance import INSTRUCTION_NAMES, guidance_at, guidance_in, is_skill
+from dsh_health.verdict.trials.guidance import guidance_at, guidance_in, is_skill
 from dsh_health.verdict.trials.trees import Tree, committed_tree, git, stays_inside, top_of, working_tree
 
 # The user's git settings must not sign, hook or refuse the one commit of a copy.
