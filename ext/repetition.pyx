@@ -19,7 +19,7 @@ cdef struct Repetition:
 
 
 cdef struct Phrases:
-    uint32_t* slots  # the top 12 bits count, the rest identify. A newcomer evicts its rival
+    uint32_t* slots  # the top 12 bits count, the rest identify. A newcomer evicts the rarer of two
     uint64_t slot_mask
     int64_t score
     int64_t best_score
@@ -31,19 +31,22 @@ cdef struct Phrases:
 
 cdef bint is_prose(Span phrase) noexcept nogil:
     """Not a divider, a table row or a run of numbers."""
-    cdef Py_ssize_t index, letters = 0
+    cdef Py_ssize_t index, letters = 0, bars = 0
     for index in range(phrase.size):
-        if phrase.at[index] == c'|':
-            return False
+        bars += phrase.at[index] == c'|'
         letters += is_letter(phrase.at[index]) + 2 * (0xC3 <= phrase.at[index] <= 0xD9)
         letters += 3 * (0xE3 <= phrase.at[index] <= 0xED or phrase.at[index] == 0xE0)  # 0xE2 starts box drawing
-    return 5 * letters >= 2 * phrase.size
+    cdef bint is_row = bars > 1 or (bars and (starts_with(phrase, "|") or ends_with(phrase, "|")))
+    return not is_row and 5 * letters >= 2 * phrase.size
 
 
 cdef inline void add_phrase(Phrases* phrases, Span phrase) noexcept nogil:
     cdef uint64_t digest = hash_bytes(phrase, 0)
     cdef uint32_t* slot = &phrases.slots[digest & phrases.slot_mask]
+    cdef uint32_t* other = &phrases.slots[digest >> 20 & phrases.slot_mask]
     cdef uint32_t tag = digest >> 44
+    if slot[0] & 0xFFFFF != tag and (other[0] & 0xFFFFF == tag or other[0] >> 20 < slot[0] >> 20):
+        slot = other
     cdef uint32_t seen = slot[0] >> 20 if slot[0] & 0xFFFFF == tag else 0
     slot[0] = min(seen + 1, <uint32_t>0xFFF) << 20 | tag
     if seen < STALE_AFTER:

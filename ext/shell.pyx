@@ -65,6 +65,10 @@ cdef bint read_marker(Span line, bint is_last, bint is_closed, Ending* ending) n
     return True
 
 
+cdef inline bint is_exception(Span line) noexcept nogil:
+    return line.size and is_letter(line.at[0]) and (contains(line, "Error: ") or contains(line, "Error ["))
+
+
 cdef Ending read_ending(Span text, bint is_whole) noexcept nogil:
     cdef bint timed_out = is_whole and starts_with(text, "Your command timed out after ")
     cdef Ending ending = Ending(NONE, False, timed_out, False, False, text)
@@ -87,6 +91,11 @@ cdef Ending read_ending(Span text, bint is_whole) noexcept nogil:
             if free_lines > 2:
                 break
     ending.last_line = trimmed(take_last_line(&output))
+    if starts_with(ending.last_line, "Node.js v"):  # it signs a crash, below the error and its trace
+        line = absent()
+        while output.size and not is_exception(line):
+            line = take_last_line(&output)
+        ending.last_line = trimmed(line) if is_exception(line) else ending.last_line
     ending.reached_start = text.size == 0 or output.size == 0
     return ending
 
@@ -128,11 +137,33 @@ cdef void add_sleep(Span command, const uint8_t* word, Pause* pause) noexcept no
     pause.frames_command |= word - command.at <= 6 or end - number_end <= 2
 
 
+cdef bint is_wait_word(Span before, Span rest) noexcept nogil:
+    """Not part of a name, as in `await` and `--watchAll`, and not switched off."""
+    cdef Py_ssize_t size = 4 * (starts_with(rest, "wait") or starts_with(rest, "Wait")) + 5 * starts_with(rest, "watch")
+    cdef Span after = Span(rest.at + size, rest.size - size)
+    return size and not (
+        (before.size and is_letter(rest.at[-1])) or (after.size and is_letter(after.at[0]))
+        or ends_with(before, "_") or ends_with(before, "no-") or starts_with(after, "=false")
+    )
+
+
 cdef bint names_a_wait(Span command) noexcept nogil:
-    """As `kubectl wait`, `Wait-Job`, `gh run watch`, `tail -f` and Windows's `timeout /t` do."""
+    """As `kubectl wait`, `Wait-Job`, `gh run watch`, `tail -f`, and on Windows `timeout /t` and `ping -n` do."""
+    cdef const uint8_t* end = command.at + command.size
+    cdef const uint8_t* block = command.at
+    cdef const uint8_t* at
+    cdef uint64_t pairs
+    while block < end:
+        pairs = mask_pair(block, c'w', c'a') & first_bits(end - block)
+        while pairs:
+            at = block + lowest_bit(pairs)
+            pairs &= pairs - 1
+            if is_wait_word(between(command.at, at), between(at, end)):
+                return True
+        block += BLOCK
     return (
-        contains(command, "wait") or contains(command, "Wait") or contains(command, "watch")
-        or contains(command, "tail -f") or contains(command, "tail --pid") or contains(command, "timeout /t")
+        contains(command, "tail -f") or contains(command, "tail --pid")
+        or contains(command, "timeout /t") or contains(command, "ping -n ")
     )
 
 

@@ -1,5 +1,5 @@
 # The digest of a tool's output, without what differs between two runs of the same thing: durations, clock times,
-# addresses, random ids, process ids and temporary names. Plain counts stay, since they show progress.
+# addresses, random ids and seeds, process ids and temporary names. Plain counts stay, since they show progress.
 
 cdef inline const uint8_t* past_digits(const uint8_t* at, const uint8_t* end) noexcept nogil:
     while at < end and is_digit(at[0]):
@@ -103,6 +103,8 @@ cdef Span volatile_word(const uint8_t* digit, const uint8_t* floor, const uint8_
         after = past_time_unit(after + (after < end and after[0] == c' '), end)
         if after != NULL:
             return between(digit, after)
+    if start == digit and word_end == number_end and follows_seed(between(floor, digit)) and digit[-2] in b"dD:":
+        return between(digit, word_end)
     if start == digit and word_end == number_end and 3 <= word_end - start <= 7:
         if is_process_number(between(floor, digit), between(word_end, end)):
             return between(digit, word_end)
@@ -112,13 +114,22 @@ cdef Span volatile_word(const uint8_t* digit, const uint8_t* floor, const uint8_
 
 
 cdef inline bint is_process_number(Span before, Span after) noexcept nogil:
-    """As syslog, Node, the sanitizers and bash print it."""
+    """As syslog, Node, Rust, the sanitizers and bash print it."""
     return (
         (starts_with(after, "]: ") and ends_with(before, "["))
-        or (starts_with(after, ")") and ends_with(before, "(node:"))
+        or (starts_with(after, ")") and ends_with(before, "(node:")) or starts_with(after, ") panicked")
         or (starts_with(after, "==") and ends_with(before, "=="))
         or starts_with(after, " Segmentation fault") or starts_with(after, " Aborted") or starts_with(after, " Killed")
     )
+
+
+cdef inline bint follows_seed(Span before) noexcept nogil:
+    """Test runners shuffle their tests, and print the seed. One or two bytes may follow the word."""
+    if before.size < 6:
+        return False
+    cdef uint64_t last = load64(before.at + before.size - 6) | 0x2020202020ULL
+    cdef uint32_t seed = 0x64656573  # "seed"
+    return (<uint32_t>last == seed) | (<uint32_t>(last >> 8) == seed)
 
 
 cdef inline bint is_local_host(Span before) noexcept nogil:
@@ -166,7 +177,8 @@ FEWEST_DIGITS_BEFORE_SPACE[:] = [
 cdef inline bint is_plain_count(const uint8_t* digit, int digits, const uint8_t* start) noexcept nogil:
     cdef const uint8_t* after = digit + digits
     cdef int fewest = FEWEST_DIGITS_BEFORE_SPACE[after[1]] if after[0] == c' ' else FEWEST_DIGITS[after[0]]
-    return (digits < fewest) & (not is_digit(after[0])) & (not is_letter(digit[-(digit > start)]))
+    cdef bint is_named = is_letter(digit[-(digit > start)]) | follows_seed(between(start, digit))
+    return (digits < fewest) & (not is_digit(after[0])) & (not is_named)
 
 
 cdef inline const uint8_t* whole_part(const uint8_t* digit, const uint8_t* floor) noexcept nogil:

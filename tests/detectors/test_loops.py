@@ -135,3 +135,30 @@ def test_a_cycle_of_calls_that_begin_alike_shows_where_they_differ():
     session = Session().run(*[bash(f"{start} build", "up to date"), bash(f"{start} check", "1 wrong", exit=2)] * 6)
     (finding,) = diagnose(session.reply())["findings"]
     assert finding["message"].endswith("`bash …build` → `bash …check`")
+
+
+@pytest.mark.parametrize(
+    ("command", "waits"),
+    [
+        ("npx jest --watchAll=false", False),
+        ("ng test --watch=false", False),
+        ("vitest --no-watch", False),
+        ("pytest tests/test_wait.py", False),
+        ("node -e 'await main()'", False),
+        ("kubectl wait pod/web --for=condition=Ready", True),
+        ("gh pr checks --watch", True),
+        ("ping -n 10 localhost >nul & type build.log", True),
+    ],
+)
+def test_a_slow_command_is_a_wait_only_if_a_word_of_its_own_says_so(command, waits):
+    session = Session().run(*[bash(command, "1 failed", exit=1, ms=9000)] * 7).reply()
+    assert alarms(diagnose(session)) == ([] if waits else ["repeat"])
+
+
+def test_a_crash_of_node_is_known_by_its_error_and_not_by_the_version_below_it():
+    def crash(n):
+        trace = f"[eval]:1\nload({n})\n^\n\nReferenceError: load is not defined\n" + "    at run (node:vm:209)\n" * 30
+        return bash(f"node -e 'load({n})'", f"{trace}\nNode.js v22.1.0", exit=1)
+
+    (finding,) = diagnose(Session().run(*map(crash, range(7))).reply())["findings"]
+    assert (finding["kind"], finding["message"][-35:]) == ("drift", "ReferenceError: load is not defined")

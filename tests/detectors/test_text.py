@@ -103,3 +103,14 @@ def test_regular_text_is_not(name):
 def test_what_tools_are_given_and_print_is_not_the_models_prose():
     text = DEGENERATE["period 89"]
     assert alarms(diagnose(Session().prompt(text).run(write("a.txt", text), bash("cat a.txt", text)).reply())) == []
+
+
+def test_no_set_of_shuffled_phrases_is_missed():
+    for number in range(100):
+        phrases = [f"Now {word} step {number}." for word in ENGLISH[:12]]
+        text = "\n".join(random.Random(number).choices(phrases, k=300))
+        assert alarms(diagnose(Session().step(text=text).reply())) == ["degenerate-text"], phrases
+
+
+def test_a_repeated_sentence_with_a_pipe_is_no_table():
+    assert alarms(diagnose(Session().step(text="I will run ls | head now\n" * 200).reply())) == ["degenerate-text"]

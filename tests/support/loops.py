@@ -46,6 +46,8 @@ VOLATILE = {
     "address": lambda n: f"panic: nil pointer dereference [addr=0x0 pc=0x{rng.getrandbits(24):x}]",
     "pid": lambda n: f"Worker (pid:{2200 + n * 13}) failed to boot",
     "node pid": lambda n: f"(node:{31000 + n * 29}) UnhandledPromiseRejection: db is undefined",
+    "rust thread": lambda n: f"thread 'cart::total' ({1037 + n * 9}) panicked at src/cart.rs:12:5:\nno price",
+    "seed": lambda n: f"Randomized with seed {471 + n * 613}\n3 examples, 1 failure\nSeed: {n}, --seed={n * 7}.",
     "sanitizer pid": lambda n: f"=={8800 + n * 7}==ERROR: AddressSanitizer: heap-use-after-free",
     "shell pid": lambda n: f"bash: line 1: {1200 + n * 11} Segmentation fault (core dumped) ./a.out",
     "temp name": lambda n: f"cannot compile /tmp/tmp{''.join(rng.choices('abcxyz_0189', k=8))}/probe.c",
