@@ -4,11 +4,12 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from dsh_health.verdict.behaviour.commands import parts, unwrapped
-from dsh_health.verdict.behaviour.shell import Command, simple_commands
+from dsh_health.verdict.behaviour.shell import Command, program, simple_commands
 
 if TYPE_CHECKING:
     from dsh_health.analysis.activity import Call
@@ -22,6 +23,7 @@ _AUTHORS = frozenset({"cat", "echo", "printf"})
 _CHANGERS = frozenset({"rm", "mv", "touch", "tee", "truncate", "unlink", "rmdir"})
 _READERS = frozenset({"cat", "head", "tail", "less", "more", "source", ".", "base64", "xxd", "strings", "nl", "cut"})
 _SEARCHERS = frozenset({"grep", "egrep", "rg", "awk", "sed", "jq"})  # their first operand is no file
+_FILE_PROGRAMS = _CHANGERS | _READERS | _SEARCHERS | {"perl", "git", "cp"}
 
 
 class Act(NamedTuple):
@@ -58,10 +60,10 @@ def _joined(folder: str, path: str) -> str:
 
 
 def _placed(path: str, root: Path) -> str:
-    # The session may have reached the project through a link.
-    for spelling in (path, os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))):
-        if Path(spelling).is_relative_to(root):
-            return Path(spelling).relative_to(root).as_posix()
+    with suppress(ValueError):
+        return Path(path).relative_to(root).as_posix()
+    with suppress(ValueError):  # the session may have reached the project through a link
+        return Path(os.path.realpath(os.path.dirname(path)), os.path.basename(path)).relative_to(root).as_posix()
     return path
 
 
@@ -84,9 +86,12 @@ def _shell_acts(line: str, folder: str, root: Path) -> Iterator[Act]:
 
 
 def _effects(command: Command) -> Iterator[tuple[Kind, str]]:
-    name, operands, options = parts(command.words) if command.words else ("", [], set())
+    name = program(command.words[0]) if command.words else ""
     yield from (("read", path) for path in command.reads)
     yield from (("edit" if name in _AUTHORS else "change", path) for path in command.writes)
+    if name not in _FILE_PROGRAMS:
+        return
+    _, operands, options = parts(command.words)
     if name in ("sed", "perl") and any(re.match(r"-[a-z]?i|--in-place", option) for option in options):
         yield from (("edit", path) for path in list(filter(None, operands))[1:])
     elif name in _CHANGERS:

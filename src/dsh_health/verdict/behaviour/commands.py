@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from itertools import pairwise
 
 from dsh_health.verdict.behaviour.shell import SHELLS, Command, program, simple_commands
 
@@ -56,9 +57,11 @@ def unwrapped(command: Command, depth: int = 0) -> Iterator[Command]:
         return
     name, *rest = command.words
     name = program(name)
-    script = next((at for at, word in enumerate(rest[:-1]) if re.fullmatch(r"-[a-z]*c|-Command", word)), None)
-    if name == "eval" or (name in SHELLS and script is not None):
-        inner = simple_commands(" ".join(rest) if script is None else rest[script + 1])
+    scripts = (word for option, word in pairwise(rest) if re.fullmatch(r"-[a-z]*c|-Command", option))
+    if name == "eval":
+        inner = simple_commands(" ".join(rest))
+    elif name in SHELLS and (script := next(scripts, None)) is not None:
+        inner = simple_commands(script)
     elif name == "find" and "-exec" in rest:
         inner = [Command(rest[rest.index("-exec") + 1 :], [], [])]
     else:
@@ -80,13 +83,13 @@ def _wrapped(name: str, rest: list[str]) -> list[str]:
 def parts(words: list[str]) -> tuple[str, list[str], set[str]]:
     """The program, its operands in order, and its options, each in one spelling."""
     name, operands, options = program(words[0]), list[str](), set[str]()
-    remaining = iter(words[1:])
+    remaining, valued = iter(words[1:]), _VALUED.get(name, "").split()
     for word in remaining:
         if word == "--":
             operands += remaining
-        elif word in _VALUED.get(name, "").split():
+        elif word in valued:
             options |= {word, f"{word}={next(remaining, '')}"}
-        elif re.fullmatch(r"-[A-Za-z]{2,4}", word):
+        elif word.startswith("-") and re.fullmatch(r"-[A-Za-z]{2,4}", word):
             options |= {f"-{letter}" for letter in word[1:]}
         elif (word.startswith("-") and word != "-") or (name == "cargo" and word.startswith("+")):
             options |= {word, word.partition("=")[0]}

@@ -4,6 +4,7 @@ shlex cannot do this: it knows neither here-documents nor substitutions, and for
 """
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 _TOKEN = re.compile(
@@ -28,6 +29,7 @@ class Command(NamedTuple):
     subshells: tuple[int, ...] = ()  # where each open bracket around it stands in the line
 
 
+@lru_cache(maxsize=1024)
 def program(word: str) -> str:
     """A program's name without its folder, its Windows ending, or Python's version."""
     name = re.sub(r"(?i)\.(?:exe|cmd|bat)$", "", re.split(r"[/\\]", word)[-1])
@@ -45,7 +47,8 @@ def simple_commands(line: str, depth: int = 0) -> list[Command]:
         if token.lastgroup == "redirect":
             redirect = text.lstrip("0123456789")
         elif token.lastgroup == "word":
-            done += _within((*current.subshells, at), _substituted(text, depth))
+            if depth < _DEEPEST and ("$(" in text or "`" in text):
+                done += _within((*current.subshells, at), _substituted(text, depth))
             word = _QUOTED.sub(_unquoted, text)
             if redirect in ("<<", "<<-"):
                 documents.append((word, current))
@@ -84,8 +87,6 @@ def _unquoted(found: re.Match[str]) -> str:
 
 
 def _substituted(word: str, depth: int) -> list[Command]:
-    if depth >= _DEEPEST or ("$(" not in word and "`" not in word):
-        return []
     live = _QUOTED.sub(lambda found: "" if found[0].startswith("'") else found[0], word)
     lines = (found[1] or found[2] for found in _SUBSTITUTION.finditer(live))
     return [command for line in lines if line for command in simple_commands(line, depth + 1)]
