@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from dsh_health.errors import HealthError
 from dsh_health.language import say
 from dsh_health.verdict.files import as_utf8
 from dsh_health.verdict.guards.paths import FindFaults, missing
-from dsh_health.verdict.guards.tree import Tree
+from dsh_health.verdict.guards.tree import Tree, matching
 
 _UNREAD_MANIFESTS = ("go.mod", "pom.xml", "build.gradle", "build.gradle.kts", "Gemfile", "composer.json", "setup.py")
 _STRICT_FAMILY = (
@@ -55,13 +55,15 @@ def _python_name(requirement: object) -> str:
 
 def _in_package_json(path: Path, name: str) -> bool:
     document = _document(path)
-    return any(name in _table(document, table) for table in ("dependencies", "devDependencies"))
+    tables = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
+    return any(name in _table(document, table) for table in tables)
 
 
 def _in_cargo(path: Path, name: str) -> bool:
     document = _document(path)
     scopes = [document, _table(document, "workspace"), *_table(document, "target").values()]
-    return any(name in _table(scope, f"{use}dependencies") for scope in scopes for use in ("", "dev-", "build-"))
+    tables = (_table(scope, f"{use}dependencies") for scope in scopes for use in ("", "dev-", "build-"))
+    return any(name in (key, _table(entry).get("package")) for table in tables for key, entry in table.items())
 
 
 def _in_pyproject(path: Path, name: str) -> bool:
@@ -71,6 +73,7 @@ def _in_pyproject(path: Path, name: str) -> bool:
         _table(document, "project").get("dependencies"),
         *_table(document, "project", "optional-dependencies").values(),
         *_table(document, "dependency-groups").values(),
+        _table(document, "tool", "uv").get("dev-dependencies"),
         poetry.get("dev-dependencies"),
         *(_table(group, "dependencies") for group in (poetry, *_table(poetry, "group").values())),
     ]
@@ -91,11 +94,11 @@ _READERS = {
 }
 
 
-def _declaring(tree: Tree, package: str, manifest: str) -> dict[str, bool]:
-    """Whether each manifest that exists declares the package. With none named, the project's usual ones are read."""
+def _declaring(tree: Tree, package: str, manifest: str, usual: Iterable[str]) -> dict[str, bool]:
+    """Whether each manifest that exists declares the package. With none named, the `usual` ones are read."""
     declared = {
-        name: _READERS.get(path.name, _in_package_json)(path, package)
-        for name in ([manifest] if manifest else _READERS)
+        name: _READERS.get(path.name, _in_requirements)(path, package)
+        for name in ([manifest] if manifest else usual)
         if (path := tree.file(name))
     }
     if not manifest and not declared and (unread := next(filter(tree.file, _UNREAD_MANIFESTS), None)):
@@ -109,7 +112,7 @@ def _declaring(tree: Tree, package: str, manifest: str) -> dict[str, bool]:
 
 
 def _depends(tree: Tree, package: str, manifest: str) -> Iterator[str]:
-    declared = _declaring(tree, package, manifest)
+    declared = _declaring(tree, package, manifest, _READERS)
     if not declared:
         yield missing(manifest or " / ".join(_READERS))
     elif not any(declared.values()):
@@ -118,7 +121,9 @@ def _depends(tree: Tree, package: str, manifest: str) -> Iterator[str]:
 
 
 def _independent(tree: Tree, package: str, manifest: str) -> Iterator[str]:
-    for name, declares in _declaring(tree, package, manifest).items():
+    patterns = (*_READERS, "*requirements*.txt", "**/requirements/*.txt")
+    everywhere = (name for pattern in patterns for name in matching(pattern, tree.files))
+    for name, declares in _declaring(tree, package, manifest, everywhere).items():
         if declares:
             yield say(f"{name} depends on {package}", f"{name} 依赖了 {package}")
 

@@ -73,10 +73,14 @@ def _about_content(find_fault: Callable[[str, bytes, str], str | None], *, requi
 
 
 def _contains(name: str, content: bytes, text: str) -> str | None:
-    # Prose is wrapped wherever its lines fill up.
-    if " ".join(text.split()) in " ".join(without_blocks(content).decode(errors="replace").split()):
-        return None
-    return say(f'{name} does not contain "{text}"', f"{name} 不包含“{text}”")
+    written = without_blocks(content).decode(errors="replace")
+    if re.search(r"(?:^|/)\.\w+ignore$", name):
+        # Neither `.envrc` nor `# .env` ignores `.env`.
+        is_there = text.strip("/* ") in (line.strip("/* \t") for line in written.splitlines())
+    else:
+        # Prose is wrapped wherever its lines fill up.
+        is_there = " ".join(text.split()) in " ".join(written.split())
+    return None if is_there else say(f'{name} does not contain "{text}"', f"{name} 不包含“{text}”")
 
 
 def _nonempty(name: str, content: bytes, _: str) -> str | None:
