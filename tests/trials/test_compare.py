@@ -143,6 +143,16 @@ def test_an_unreadable_log_is_named(tmp_path):
     assert "1 unreadable log" in result["notes"][0]
 
 
+def test_an_outcome_may_name_any_folder_that_holds_only_its_run(tmp_path):
+    rows = [(f"{side}/cart-{number}", "cart", int(side == "new")) for side in ("old", "new") for number in range(2)]
+    for folder, _, _ in rows:
+        write_side(tmp_path / folder / "sessions", 1, prefix=folder.replace("/", "-"))
+    table = outcomes_file(tmp_path / "results.csv", [*rows, ("no\0path", "cart", 1)])
+    result = dsh_health_json("compare", tmp_path / "old", tmp_path / "new", "--outcomes", table)
+    assert [(result[side]["runs"], result["measures"][0][side]) for side in ("before", "after")] == [(2, 0), (2, 1)]
+    assert "1 outcome with no session" in result["notes"][0]
+
+
 def outcomes_file(path, rows):
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([("session", "case", "passed"), *rows])

@@ -6,6 +6,7 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -32,7 +33,7 @@ _LINES_ABOVE_HEADER = 20
 
 class Outcome(NamedTuple):
     line: int
-    session: str  # an id, or the path of a log or of its folder
+    session: str  # an id, or the path of a log or of a folder above it
     case: str
     passed: bool | None
 
@@ -113,13 +114,15 @@ def pair(path: Path, sides: Sequence[Sequence[Family]]) -> tuple[list[list[Run]]
     """Each side's runs that have an outcome in the file, and notes on what has no partner."""
     known: dict[str, list[Family]] = defaultdict(list)
     for family in (family for side in sides for family in side):
-        log = os.path.realpath(family[0]["path"])
-        for name in (family[0]["id"], log, os.path.dirname(log)):
+        log = Path(os.path.realpath(family[0]["path"]))
+        for name in (family[0]["id"], *map(str, (log, *log.parents))):
             known[name].append(family)
     found: dict[tuple[str, str | None], Outcome] = {}
     strays = []
     for outcome in read_outcomes(path):
-        names = [outcome.session, *(os.path.realpath(base / outcome.session) for base in (path.parent, Path()))]
+        names = [outcome.session]
+        with suppress(ValueError):  # no file can have this name
+            names += [os.path.realpath(base / outcome.session) for base in (path.parent, Path())]
         named = next((known[name] for name in names if name in known), [])
         if not named:
             strays.append(outcome.session)
