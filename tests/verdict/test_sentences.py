@@ -54,6 +54,12 @@ def test_a_candidate_is_offered_a_sentence_that_works(language, root):
         assert reading(declined.value.suggestion, root) != "candidate", (sentence, declined.value.suggestion)
 
 
+def test_the_offer_names_the_projects_own_folder(root):
+    with pytest.raises(Declined) as declined:
+        read_sentence("never delete migrations", root)
+    assert declined.value.suggestion == "never edit migrations"
+
+
 @pytest.mark.parametrize("condition", [" unless I say so", " on Fridays", " for new features", "，除非我同意"])
 def test_no_form_ignores_a_trailing_condition(condition, root):
     extended = (sentence.rstrip(".!。！") + condition for sentence in CHECKABLE if "because" not in sentence)

@@ -72,7 +72,8 @@ def _operands(sentence: Sentence) -> dict[str, str]:
     tokens = re.findall(rf"{QUOTE}|[A-Za-z0-9_.*/@-]+", sentence.text)
     quoted = [sentence.spelled(token) for token in tokens if re.fullmatch(QUOTE, token)]
     words = [sentence.spelled(token) for token in tokens if token.lower() not in GRAMMAR]
-    paths = [word for word in words if is_shaped_like_a_path(word) and not re.search(r"^[/~]|\.\.| ", word)]
+    inside = [word for word in words if not re.search(r"^[/~]|\.\.| ", word)]
+    paths = [*filter(is_shaped_like_a_path, inside), *filter(sentence.tree.locate, inside)]
     start = next((at for at, word in enumerate(words) if word in PROGRAMS), len(words))
     command = words[start : start + 1] + [word for word in words[start + 1 :] if word in SUBCOMMANDS or word[0] == "-"]
     last = next((word for word in reversed(words) if not re.match(r"(?i)dev$|depend", word)), "")
