@@ -13,6 +13,7 @@ $(BIN)/python:
 
 $(INSTALLED): pyproject.toml setup.py $(wildcard ext/*) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m compileall -q src
 	@touch $@
 
 .venv/extra-%: pyproject.toml | $(INSTALLED)

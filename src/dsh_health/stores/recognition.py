@@ -1,6 +1,7 @@
 """Which files are logs, by their names and first bytes."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from dsh_health.stores.log import ZSTD_MAGIC
@@ -15,6 +16,7 @@ _POSITION = rb'"(?:createdAt|seq)"\s*:'
 Content = Literal["log", "zstd", "zip", "sqlite", "other-lines", "other"]
 
 
+@lru_cache
 def generation(name: str) -> int | None:
     """The format version in one of DSH's own file names."""
     match = _GENERATION.fullmatch(name)
