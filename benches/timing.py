@@ -62,8 +62,10 @@ def time_once(command, home):
     code, wall, cpu, peak_mb = map(float, figures.split())
     if code:
         raise CommandFailed(f"exit {code:.0f}: {complaints.strip()[-300:]}")
-    printed = subprocess.check_output([*prefix, *command.then], **options) if command.then else output.read_bytes()
-    return Timing(wall, cpu, peak_mb, printed)
+    if command.then:
+        with output.open("wb") as stdout:
+            subprocess.run([*prefix, *command.then], stdout=stdout, **options)
+    return Timing(wall, cpu, peak_mb, output.read_bytes())
 
 
 def time_all(commands, scratch, runs):
