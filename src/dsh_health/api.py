@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Literal
 from dsh_health.analysis import report as reporting
 from dsh_health.analysis import scan as scanning
 from dsh_health.analysis.cluster import on_cluster
-from dsh_health.analysis.details import detail_tables
 from dsh_health.analysis.lookup import locate
 from dsh_health.errors import HealthError
 from dsh_health.language import Language, speaking
@@ -60,6 +59,8 @@ def load(
     language: Language = "en",
 ) -> LogTables:
     """What `scan` gives, and a row for every call, request and compaction. It reads each log, without the cache."""
+    from dsh_health.analysis.details import detail_tables  # it loads pyarrow.compute, which `scan` does not need
+
     with speaking(language):
         settings = _settings(config, currency, language)
         found = discover(_paths(root), _paths(sqlite))

@@ -22,6 +22,7 @@ assert [name for name in sys.modules if name.startswith(("dsh_health.", "numpy",
 before = dict(os.environ)
 dsh_health.scan()
 assert os.environ == before
+assert "pyarrow.compute" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", code], check=True)
 

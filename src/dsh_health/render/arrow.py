@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from dsh_health.analysis.details import Details
 from dsh_health.render.columns import SESSION, TOKEN_COLUMNS, Columns, Kind, fields
 from dsh_health.stores import Discovery
 from dsh_health.summary import Scan
+
+if TYPE_CHECKING:
+    from dsh_health.analysis.details import Details
 
 _TYPES: dict[Kind, pa.DataType] = {
     "text": pa.string(),
@@ -67,7 +69,7 @@ def scan_tables(scan: Scan) -> ScanTables:
     )
 
 
-def log_tables(details: Details, found: Discovery) -> LogTables:
+def log_tables(details: "Details", found: Discovery) -> LogTables:
     sessions, unreadable, notes = details.scan
     base = scan_tables(Scan(sessions, [*found.unreadable, *unreadable], [*found.notes, *notes]))
     ids = base.sessions["id"]
