@@ -1,5 +1,9 @@
 # Events to table rows: everything that spans lines, done once and in order.
 
+cdef enum:
+    MOST_CLOSED_CALLS = 24  # in `call_rows`: they can get no result any more, and a small index stays in the cache
+
+
 cdef struct Resolver:
     Scanner* scanner
     Tables* tables
@@ -65,7 +69,7 @@ cdef int close_step(Resolver* resolver, Event* event) except -1 nogil:
     resolver.failed_attempt = resolver.reply = resolver.row.back_off = NONE
     resolver.row.open_approvals = 0
     resolver.oldest_call = row_count(resolver.tables, CALLS, sizeof(CallRow))
-    if resolver.call_rows.count >= 24:  # none of them can get a result now, and a small index stays in the cache
+    if resolver.call_rows.count >= MOST_CLOSED_CALLS:
         forget_all(&resolver.call_rows)
     return 0
 

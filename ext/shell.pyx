@@ -137,6 +137,17 @@ cdef void add_sleep(Span command, const uint8_t* word, Pause* pause) noexcept no
     pause.frames_command |= word - command.at <= 6 or end - number_end <= 2
 
 
+cdef inline const uint8_t* find_pair(const uint8_t* at, const uint8_t* end, uint8_t a, uint8_t b) noexcept nogil:
+    """Where these two letters next stand, in either case; `end` or beyond if nowhere."""
+    cdef uint64_t pairs
+    while at < end:
+        pairs = mask_pair(at, a, b)
+        if pairs:
+            return at + lowest_bit(pairs)
+        at += BLOCK
+    return end
+
+
 cdef bint is_wait_word(Span before, Span rest) noexcept nogil:
     """Not part of a name, as in `await` and `--watchAll`, and not switched off."""
     cdef Py_ssize_t size = 4 * (starts_with(rest, "wait") or starts_with(rest, "Wait")) + 5 * starts_with(rest, "watch")
@@ -150,17 +161,11 @@ cdef bint is_wait_word(Span before, Span rest) noexcept nogil:
 cdef bint names_a_wait(Span command) noexcept nogil:
     """As `kubectl wait`, `Wait-Job`, `gh run watch`, `tail -f`, and on Windows `timeout /t` and `ping -n` do."""
     cdef const uint8_t* end = command.at + command.size
-    cdef const uint8_t* block = command.at
-    cdef const uint8_t* at
-    cdef uint64_t pairs
-    while block < end:
-        pairs = mask_pair(block, c'w', c'a') & first_bits(end - block)
-        while pairs:
-            at = block + lowest_bit(pairs)
-            pairs &= pairs - 1
-            if is_wait_word(between(command.at, at), between(at, end)):
-                return True
-        block += BLOCK
+    cdef const uint8_t* at = find_pair(command.at, end, c'w', c'a')
+    while at < end:
+        if is_wait_word(between(command.at, at), between(at, end)):
+            return True
+        at = find_pair(at + 1, end, c'w', c'a')
     return (
         contains(command, "tail -f") or contains(command, "tail --pid")
         or contains(command, "timeout /t") or contains(command, "ping -n ")
@@ -185,14 +190,10 @@ cdef bint ends_in_comparison(Span command) noexcept nogil:
 
 cdef Pause measure_pause(Span command) noexcept nogil:
     cdef Pause pause = Pause(0, False)
-    cdef Py_ssize_t block = 0, at
-    cdef uint64_t pairs
-    while block < command.size:
-        pairs = mask_pair(command.at + block, c's', c'l') & first_bits(command.size - block)
-        while pairs:
-            at = block + lowest_bit(pairs)
-            pairs &= pairs - 1
-            if memcmp(command.at + at + 2, b"eep", 3) == 0:
-                add_sleep(command, command.at + at, &pause)
-        block += BLOCK
+    cdef const uint8_t* end = command.at + command.size
+    cdef const uint8_t* at = find_pair(command.at, end, c's', c'l')
+    while at < end:
+        if memcmp(at + 2, b"eep", 3) == 0:
+            add_sleep(command, at, &pause)
+        at = find_pair(at + 1, end, c's', c'l')
     return pause

@@ -204,3 +204,8 @@ def band(score: int) -> Literal["green", "yellow", "red"]:
 
 def total_tokens(tokens: Tokens) -> int:
     return tokens["input"] + tokens["cache_read"] + tokens["cache_write"] + tokens["output"]
+
+
+def place_of(result: Outcome) -> tuple[object, ...]:
+    """Where a session is stored, which tells it from its copies."""
+    return tuple(map(result.get, ("path", "member", "id")))

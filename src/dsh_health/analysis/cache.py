@@ -92,8 +92,8 @@ def settle(logs: list[Log]) -> set[Log]:
     now, wait_ns, unsettled = time.time_ns(), 0, set()
     for log in logs:
         if log.kind != "sqlite":
-            _, _, modified, changed = FileIdentity(*map(int, log.identity))
-            changed = modified if os.name == "nt" else changed  # there, ctime is the time of creation
+            file = FileIdentity(*map(int, log.identity))
+            changed = file.modified_ns if os.name == "nt" else file.changed_ns  # there, ctime is the time of creation
             if changed % 1_000_000_000 == 0 and now - changed < COARSE_TICK_NS:
                 unsettled.add(log)
             elif changed <= now:

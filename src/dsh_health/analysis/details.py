@@ -16,7 +16,7 @@ from dsh_health.pricing.bill import Bill
 from dsh_health.settings import Settings
 from dsh_health.stores import Log
 from dsh_health.stores.decoding import decode
-from dsh_health.summary import Outcome, Scan
+from dsh_health.summary import Outcome, Scan, place_of
 from dsh_health.tables import COMPACTION_NAMES, NONE, OUTCOME_NAMES, PURPOSE_NAMES, Calls, Ints, Mask, StepTable, Tables
 
 SUBJECT_WIDTH = 120
@@ -59,14 +59,10 @@ def detail_tables(
             if progress:
                 progress(len(results), len(logs))
         scan = assemble(results.values())
-    # Of a session's copies only one is in the scan. It is known by where it is stored.
-    kept = {_place(session): row for row, session in enumerate(scan.sessions)}
-    positions = np.array([kept.get(_place(results[log]), NONE) for log in decoded_logs], np.int64)
+    # Of a session's copies only one is in the scan.
+    kept = {place_of(session): row for row, session in enumerate(scan.sessions)}
+    positions = np.array([kept.get(place_of(results[log]), NONE) for log in decoded_logs], np.int64)
     return Details(scan, *(_by_session(pa.concat_tables(part), positions) for part in zip(*parts, strict=True)))
-
-
-def _place(result: Outcome) -> tuple[object, ...]:
-    return tuple(map(result.get, ("path", "member", "id")))
 
 
 def _is_evidence(calls: Calls, results: Iterable[Outcome]) -> Mask:
@@ -111,12 +107,12 @@ def _labels(tables: Tables, column: Ints) -> pa.Array:
 
 
 def _excerpts(tables: Tables, column: Ints) -> pa.Array:
-    numbers = column[column != NONE].tolist()
+    numbers = column.tolist()
     suspects = pc.match_substring_regex(pa.array(map(tables.text, numbers), pa.string()), SUSPECT).to_pylist()
-    excerpts = np.full(len(column), None)
-    excerpts[column != NONE] = np.fromiter(
-        (tables.excerpt(n, SUBJECT_WIDTH, is_suspect=s) for n, s in zip(numbers, suspects, strict=True)), object
-    )
+    excerpts = [
+        None if number == NONE else tables.excerpt(number, SUBJECT_WIDTH, is_suspect=is_suspect)
+        for number, is_suspect in zip(numbers, suspects, strict=True)
+    ]
     return pa.array(excerpts, pa.string())
 
 

@@ -1,7 +1,7 @@
 """Diagnosing a log that grows, for the price of its new bytes."""
 
 from dsh_health._decoder import LogReader
-from dsh_health.analysis.scan import assemble
+from dsh_health.analysis.scan import assemble, only_session
 from dsh_health.errors import HealthError
 from dsh_health.language import speaking
 from dsh_health.settings import Settings
@@ -41,7 +41,4 @@ class Follower:
                 decoded = decode_reader(log, reader, up_to_seq)
             except LOG_FAILURES as error:
                 raise HealthError(f"{log.label}: {failed(log, error)['error']}") from error
-            found = assemble(diagnose(decoded, self._settings).values(), now_ms)
-        if found.unreadable:
-            raise HealthError(f"{log.label}: {found.unreadable[0]['error']}")
-        return found.sessions[0]
+            return only_session(assemble(diagnose(decoded, self._settings).values(), now_ms))

@@ -2,9 +2,8 @@
 
 from dsh_health.analysis.follow import Follower
 from dsh_health.analysis.lookup import Located
-from dsh_health.analysis.scan import scan
+from dsh_health.analysis.scan import only_session, scan
 from dsh_health.analysis.totals import tree_total
-from dsh_health.errors import HealthError
 from dsh_health.family import Kin, children_of, descend
 from dsh_health.language import say, speaking
 from dsh_health.settings import Settings
@@ -20,12 +19,6 @@ def report(located: Located, settings: Settings, *, now_ms: int | None = None, u
         follower.update(located.log)
         summary = follower.summary(now_ms=now_ms, up_to_seq=up_to_seq)
     return with_descendants(summary, located, settings, now_ms)
-
-
-def only_session(of_one_log: Scan) -> Summary:
-    for log in of_one_log.unreadable:
-        raise HealthError(f"{log['path']}: {log['error']}")
-    return of_one_log.sessions[0]
 
 
 def with_descendants(summary: Summary, located: Located, settings: Settings, now_ms: int | None = None) -> Report:

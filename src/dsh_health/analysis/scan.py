@@ -7,6 +7,7 @@ from dsh_health import clock
 from dsh_health.analysis.cache import SummaryCache, settle
 from dsh_health.analysis.copies import without_copies
 from dsh_health.analysis.present import as_of
+from dsh_health.errors import HealthError
 from dsh_health.language import counted, say, speaking
 from dsh_health.settings import Settings
 from dsh_health.stores import Discovery, Log
@@ -62,6 +63,12 @@ def assemble(results: Iterable[Outcome], now_ms: int | None = None) -> Scan:
         (unreadable if "error" in result else summaries).append(result)  # type: ignore[arg-type]
     sessions, notes = without_copies(summaries)
     return Scan([as_of(summary, now_ms) for summary in sessions], sorted(unreadable, key=lambda u: u["path"]), notes)
+
+
+def only_session(of_one_log: Scan) -> Summary:
+    if of_one_log.unreadable:
+        raise HealthError(f"{of_one_log.unreadable[0]['path']}: {of_one_log.unreadable[0]['error']}")
+    return of_one_log.sessions[0]
 
 
 def _diagnosed(

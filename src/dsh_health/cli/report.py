@@ -27,7 +27,8 @@ from dsh_health.summary import YELLOW_FROM, Report
     help=say("Exit 2 if the score is lower.", "低于此分则以 2 退出。"),
 )
 def command(shared: Shared, session: str, fail_under: int) -> int:
-    from dsh_health.analysis.report import only_session, report, with_descendants
+    from dsh_health.analysis.report import report, with_descendants
+    from dsh_health.analysis.scan import only_session
 
     settings = shared.settings()
     located = shared.locate(session)

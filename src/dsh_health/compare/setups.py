@@ -13,7 +13,7 @@ from dsh_health.compare.result import Change, Fingerprint
 from dsh_health.compare.runs import Family, Tariff, began, family_looped, family_score, family_tokens
 from dsh_health.masking import mask
 from dsh_health.settings import Settings
-from dsh_health.summary import Summary, Unreadable
+from dsh_health.summary import Unreadable, place_of
 
 
 class Group(NamedTuple):
@@ -40,17 +40,13 @@ class SetupProfile(TypedDict):
 def group_by_setup(runs: Sequence[Family], settings: Settings) -> tuple[list[Group], list[Unreadable]]:
     """Groups in order of first use. A subagent belongs to the setup of the session that started it."""
     activities, unreadable = read_activity([log_of(run[0]) for run in runs], settings, calls=False)
-    setups = {_key(activity.summary): _fingerprint(activity.setup) for activity in activities}
+    setups = {place_of(activity.summary): _fingerprint(activity.setup) for activity in activities}
     groups: dict[str, Group] = {}
     for run in sorted(runs, key=lambda run: began(run[0])):
-        if (setup := setups.get(_key(run[0]))) is not None:
+        if (setup := setups.get(place_of(run[0]))) is not None:
             name = hashlib.sha256(json.dumps(setup, sort_keys=True).encode()).hexdigest()[:8]
             groups.setdefault(name, Group(name, setup, [])).runs.append(run)
     return list(groups.values()), unreadable
-
-
-def _key(session: Summary) -> tuple[str, str | None, str]:
-    return session["path"], session["member"], session["id"]
 
 
 def _fingerprint(setup: Setup) -> Fingerprint:

@@ -118,9 +118,9 @@ class Context:
     def request_waste(self, rows: Ints) -> tuple[Ints, Floats]:
         return self.bill.request_tokens[rows], self.bill.request_cost[rows]
 
-    def describe_call(self, row: int, width: int = 60) -> str:
+    def describe_call(self, row: int) -> str:
         calls = self.tables.calls
-        tool, subject = (self.tables.excerpt(int(column[row]), width) for column in (calls.tool, calls.subject))
+        tool, subject = (self.tables.excerpt(int(column[row]), 60) for column in (calls.tool, calls.subject))
         return _quoted(tool, subject)
 
     def tell_calls_apart(self, rows: list[int], width: int = 40) -> list[str]:

@@ -128,15 +128,17 @@ class Database:
         try:
             cursor = self._connection.execute(query, parameters)
             while True:
-                rows = []
-                rows += islice(cursor, _ROWS_AT_ONCE)  # unlike fetchmany, this keeps the rows before an error
+                rows.extend(islice(cursor, _ROWS_AT_ONCE))  # unlike fetchmany, this keeps the rows before an error
                 if not rows:
                     return
                 yield rows
+                rows = []
         except sqlite3.DatabaseError as error:
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_CORRUPT:
                 raise
-            yield from filter(None, (rows, [_LOST_ROWS]))
+            if rows:
+                yield rows
+            yield [_LOST_ROWS]
 
     def read(self, member: str, new_reader: Callable[[], "LogReader"], most_bytes: int) -> "LogReader":
         """A header is a row of its own, so any limit on bytes means that alone."""

@@ -84,4 +84,5 @@ def _add_members(
 def decode_reader(log: Log, reader: LogReader, last_seq: int | None = None) -> Decoded:
     batch = Batch()
     batch.add(reader, sys.maxsize if last_seq is None else last_seq)
+    del reader  # unless the caller keeps them, the events are freed before the columns are made
     return Decoded(Columns(batch), [log], {})

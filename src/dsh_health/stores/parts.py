@@ -5,8 +5,8 @@ from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 
-from dsh_health._decoder import Batch, LogReader, Refused, StopFlag
-from dsh_health.stores.decoding import LOG_FAILURES, Columns, Decoded, decode
+from dsh_health._decoder import LogReader, Refused, StopFlag
+from dsh_health.stores.decoding import LOG_FAILURES, Decoded, decode, decode_reader
 from dsh_health.stores.log import ZSTD_MAGIC, Log
 
 # Small parts are joined while later ones are still being read, and then give their memory to those.
@@ -16,9 +16,7 @@ SEARCHED_BYTES = 64 << 10
 
 def decode_in_parts(log: Log, threads: int, keep: int, stop: StopFlag) -> Decoded:
     try:
-        batch = Batch()
-        batch.add(_read_in_parts(log, threads, keep, stop))  # the events are freed before the columns are made
-        return Decoded(Columns(batch), [log], {})
+        return decode_reader(log, _read_in_parts(log, threads, keep, stop))
     except LOG_FAILURES as error:
         return decode([])._replace(failures={log: error})
 
