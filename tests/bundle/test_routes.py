@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from fixtures.writer import Session, read, write_log
+from fixtures.writer import Session, read, write_log, write_sqlite
 from tests.bundle.web import Web, add_plugin, is_alive, load, serving, wait_for, wrapped_python
 from tests.support.cli import dsh_health_json, verdict
 from tests.support.dsh import offline_dsh
@@ -100,6 +100,13 @@ def test_the_list_holds_mirrors_once_and_names_what_is_unreadable(running):
     assert [log["path"] for log in answer["unreadable"]] == [str(ruined)]
     assert web.get("health.status", session="only-mirrored")["band"] == "red"
     assert web.get("health.sessions", limit=1) == answer | {"sessions": answer["sessions"][:1]}
+
+
+def test_the_list_holds_every_session_of_a_database(running):
+    _, web, store = running
+    write_sqlite([healthy("row-1", 0), looping("row-2", 0), healthy("row-3", 0)], store / "store.db")
+    rows = [row for row in web.get("health.sessions")["sessions"] if row["id"].startswith("row-")]
+    assert sorted((row["id"], row["alarms"]) for row in rows) == [("row-1", 0), ("row-2", 1), ("row-3", 0)]
 
 
 def test_only_an_exact_id_names_a_session(running):

@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from dsh_health.analysis.follow import Follower
+from dsh_health.analysis.lookup import log_of
 from dsh_health.analysis.scan import scan
 from dsh_health.bundle.protocol import NotFoundError, Request
 from dsh_health.errors import HealthError
@@ -17,7 +18,7 @@ from dsh_health.settings import Settings, load_settings, nearest_config
 from dsh_health.stores import Discovery, Log, discover
 from dsh_health.stores.discovery import MIRROR_FOLDER
 from dsh_health.stores.headers import id_from_path, read_headers
-from dsh_health.summary import Scan
+from dsh_health.summary import Scan, Summary, place_of
 
 _MOST_FOLLOWED = 16
 
@@ -91,19 +92,19 @@ def scan_all(request: Request) -> Scan:
     """Every session, each scored by the settings of its own workspace, as its cards are."""
     found, usual = _all_logs(request), settings_in(None)
     first = scan(found, usual)
-    sessions = {(session["path"], session["member"]): session for session in first.sessions}
-    by_folder: defaultdict[str | None, list[Log]] = defaultdict(list)
-    for log in found.logs:
-        if session := sessions.get((log.path, log.member)):
-            by_folder[session["cwd"]].append(log)
+    sessions = {place_of(session): session for session in first.sessions}
+    logs = {log.label: log for log in found.logs}
+    by_folder: defaultdict[str | None, list[Summary]] = defaultdict(list)
+    for session in first.sessions:
+        by_folder[session["cwd"]].append(session)
     notes = list(first.notes)
-    for folder, logs in by_folder.items():
+    for folder, members in by_folder.items():
         try:
             settings = settings_in(folder)
         except (HealthError, OSError) as error:
             notes.append(say(f"Scored without its settings: {error}", f"评分时未使用其设置：{error}"))
             continue
         if settings != usual:
-            again = scan(Discovery(logs, [], found.searched), settings)
-            sessions |= {(session["path"], session["member"]): session for session in again.sessions}
+            again = scan(Discovery([logs[log_of(session).label] for session in members], [], found.searched), settings)
+            sessions |= {place_of(session): session for session in again.sessions}
     return Scan(list(sessions.values()), first.unreadable, list(dict.fromkeys(notes)))
