@@ -8,7 +8,7 @@ DIRECTIVES = {"language_level": 3, "boundscheck": False, "cdivision": True, "aut
 # Left to itself, a compiler stops inlining in a unit this large, and then measures every key's literal at run time.
 ALWAYS_INLINE = "__forceinline" if os.name == "nt" else "inline __attribute__((always_inline, unused))"
 
-parts = sorted(part.as_posix() for part in Path("ext").iterdir())
+parts = sorted(part.as_posix() for part in Path("ext").rglob("*.*"))
 decoder = Extension(
     "dsh_health._decoder",
     ["ext/decoder.pyx"],

@@ -10,8 +10,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from dsh_health.analysis.scan import scan
-from dsh_health.settings import Settings
+from dsh_health.base.settings import Settings
+from dsh_health.scanning.scan import scan
 from dsh_health.stores import discover
 from dsh_health.summary import LOOP_KINDS, is_alarm
 

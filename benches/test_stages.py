@@ -4,9 +4,9 @@ import pytest
 
 from benches.baselines import decompress
 from benches.corpora import generated
-from dsh_health.analysis.batch import summarise
-from dsh_health.analysis.scan import scan
-from dsh_health.settings import Settings
+from dsh_health.base.settings import Settings
+from dsh_health.diagnose.batch import summarise
+from dsh_health.scanning.scan import scan
 from dsh_health.stores import discover
 from dsh_health.stores.decoding import decode
 

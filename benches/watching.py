@@ -7,8 +7,8 @@ import psutil
 import zstandard
 
 from benches.timing import environment, script
-from dsh_health.analysis.follow import Follower
-from dsh_health.settings import Settings
+from dsh_health.base.settings import Settings
+from dsh_health.live.follow import Follower
 from dsh_health.stores import discover
 
 IDLE_SECONDS = 10

@@ -9,39 +9,39 @@ from simd cimport *
 from spans cimport *
 from tables cimport *
 
-include "limits.pyx"
-include "columns.pyx"
-include "tables.pyx"
+include "bytes/limits.pyx"
+include "resolve/columns.pyx"
+include "resolve/tables.pyx"
 
 # Text to facts
-include "cursor.pyx"
-include "digest.pyx"
-include "volatile.pyx"
-include "repetition.pyx"
-include "shell.pyx"
-include "packed.pyx"
+include "json/cursor.pyx"
+include "text/digest.pyx"
+include "text/volatile.pyx"
+include "text/repetition.pyx"
+include "text/shell.pyx"
+include "bytes/packed.pyx"
 
 # A line to an event
-include "event_types.pyx"
-include "events.pyx"
-include "arguments.pyx"
-include "event_requests.pyx"
-include "event_tools.pyx"
+include "events/types.pyx"
+include "events/events.pyx"
+include "events/arguments.pyx"
+include "events/requests.pyx"
+include "events/tools.pyx"
 
 # Stored bytes to lines
-include "lines.pyx"
-include "libzstd.pyx"
-include "source.pyx"
-include "reader.pyx"
-include "frame_stream.pyx"
-include "frames.pyx"
-include "sqlite_rows.pyx"
+include "bytes/lines.pyx"
+include "bytes/libzstd.pyx"
+include "bytes/source.pyx"
+include "bytes/reader.pyx"
+include "bytes/frame_stream.pyx"
+include "bytes/frames.pyx"
+include "bytes/sqlite_rows.pyx"
 
 # Events to rows
-include "sequence.pyx"
-include "resolve.pyx"
-include "resolve_requests.pyx"
-include "resolve_calls.pyx"
+include "resolve/sequence.pyx"
+include "resolve/resolve.pyx"
+include "resolve/requests.pyx"
+include "resolve/calls.pyx"
 
 
 @cython.final

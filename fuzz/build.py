@@ -23,7 +23,7 @@ TIGHTER = {
 
 
 def _sources():
-    paths = [CHECKOUT / "setup.py", *sorted((CHECKOUT / "ext").iterdir())]
+    paths = [CHECKOUT / "setup.py", *sorted((CHECKOUT / "ext").rglob("*.*"))]
     sources = {path.relative_to(CHECKOUT): path.read_text("utf-8") for path in paths}
     for pattern, replacement in TIGHTER.items():
         tightened = {name: re.sub(pattern, replacement, text) for name, text in sources.items()}
@@ -42,8 +42,8 @@ def build(work):
         print("Building the decoder with sanitizers", flush=True)
         for stale in work.glob("build-*"):
             shutil.rmtree(stale)
-        (folder / "ext").mkdir(parents=True)
         for name, text in sources.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text, "utf-8")
         subprocess.run(["gcc", "-O3", "-fPIC", "-c", counters, "-o", "coverage.o"], cwd=folder, check=True)
         flags = {

@@ -11,7 +11,7 @@ PIECES += [b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18", b"\xef\xbb\xbf", b"\xff", b
 _VALUE = re.compile(rb'(?<=[:,\[\x1f])(?:-?\d+|"(?:[^"\\]|\\.)*"|true|false|null|\{[^{}]*\}|\[[^\[\]]*\])')
 
 # Coverage cannot guess a long constant, so the decoder's own string literals are the dictionary.
-_SOURCE = b"".join(path.read_bytes() for path in sorted((Path(__file__).parents[1] / "ext").glob("*.pyx")))
+_SOURCE = b"".join(path.read_bytes() for path in sorted((Path(__file__).parents[1] / "ext").rglob("*.pyx")))
 WORDS = sorted({literal for literal in re.findall(rb'"([^"\n]*)"', _SOURCE) if 0 < len(literal) < 50})
 
 

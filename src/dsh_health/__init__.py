@@ -6,7 +6,7 @@ __all__ = ["HealthError", "LogTables", "ScanTables", "load", "report", "scan"]
 TYPE_CHECKING = False  # every command imports this module, so it does without even `typing`
 if TYPE_CHECKING:
     from dsh_health.api import LogTables, ScanTables, load, report, scan
-    from dsh_health.errors import HealthError
+    from dsh_health.base.errors import HealthError
 else:
 
     def __getattr__(name: str) -> object:

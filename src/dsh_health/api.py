@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from dsh_health.analysis import report as reporting
-from dsh_health.analysis import scan as scanning
-from dsh_health.analysis.cluster import on_cluster
-from dsh_health.analysis.lookup import locate
-from dsh_health.errors import HealthError
-from dsh_health.language import Language, speaking
-from dsh_health.render.arrow import LogTables, ScanTables, log_tables, scan_tables
-from dsh_health.settings import Settings, load_settings
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import Language, speaking
+from dsh_health.base.settings import Settings, load_settings
+from dsh_health.queries import report as reporting
+from dsh_health.scanning import scan as scanning
+from dsh_health.scanning.cluster import on_cluster
+from dsh_health.scanning.lookup import locate
 from dsh_health.stores import discover
 from dsh_health.summary import Report
+from dsh_health.views.arrow import LogTables, ScanTables, log_tables, scan_tables
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -59,7 +59,7 @@ def load(
     language: Language = "en",
 ) -> LogTables:
     """What `scan` gives, and a row for every call, request and compaction. It reads each log, without the cache."""
-    from dsh_health.analysis.details import detail_tables  # it loads pyarrow.compute, which `scan` does not need
+    from dsh_health.queries.details import detail_tables  # it loads pyarrow.compute, which `scan` does not need
 
     with speaking(language):
         settings = _settings(config, currency, language)

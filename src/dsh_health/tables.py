@@ -11,7 +11,7 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from dsh_health.masking import mask_name
+from dsh_health.base.masking import mask_name
 from dsh_health.stores.decoding import Columns
 
 NONE = -1

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 import zstandard
 
-from dsh_health.analysis.batch import summarise
-from dsh_health.settings import Settings
+from dsh_health.base.settings import Settings
+from dsh_health.diagnose.batch import summarise
 from fixtures.writer import DAY, Session, Usage, bash, frames, plain, write_log, write_sqlite, write_zip
 from tests.support.analysis import assert_matches_ledger, content, diagnose, kinds, scan_of, stored
 from tests.support.cli import command, dsh_health_json

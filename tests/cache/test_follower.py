@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsh_health.analysis.follow import Follower
-from dsh_health.analysis.lookup import locate
-from dsh_health.analysis.report import report
-from dsh_health.errors import HealthError
-from dsh_health.settings import Settings
+from dsh_health.base.errors import HealthError
+from dsh_health.base.settings import Settings
+from dsh_health.live.follow import Follower
+from dsh_health.queries.report import report
+from dsh_health.scanning.lookup import locate
 from dsh_health.stores import discover
 from fixtures.writer import START, append_sqlite, frames, lines, plain, read, write_log, write_sqlite
 from tests.support.analysis import alarms, assert_matches_ledger, diagnose, stored

@@ -46,7 +46,7 @@ def test_a_commands_help_loads_no_decoder(name):
 def test_help_and_json_import_nothing_heavy():
     heavy = {"rich", "pyarrow", "jinja2", "distributed", "scipy"}
     scan = ("--root", DEMO_HOME, "--format", "json")
-    assert not imported("--help") & {*heavy, "numpy", "json", "dsh_health.cli.scan", "dsh_health.summary"}
+    assert not imported("--help") & {*heavy, "numpy", "json", "dsh_health.cli.health.scan", "dsh_health.summary"}
     assert imported(*scan) & {*heavy, "numpy"} == {"numpy"}
     assert not imported(*scan) & {*heavy, "numpy"}, "the second scan is cached"
     assert not imported("report", "demo-repeat", *scan) & heavy

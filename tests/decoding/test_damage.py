@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from dsh_health.analysis.diagnostics import diagnostics
-from dsh_health.analysis.lookup import locate
+from dsh_health.queries.diagnostics import diagnostics
+from dsh_health.scanning.lookup import locate
 from fixtures.writer import Session, Usage, compress, frames, line, lines, one_frame, plain, read, write_log
 from tests.support.analysis import alarms, assert_matches_ledger, damage_kinds, diagnose, scan_of, stored
 from tests.support.cli import dsh_health

@@ -7,9 +7,9 @@ from itertools import accumulate
 
 import pytest
 
-from dsh_health.analysis.batch import summarise
-from dsh_health.errors import HealthError
-from dsh_health.settings import Settings
+from dsh_health.base.errors import HealthError
+from dsh_health.base.settings import Settings
+from dsh_health.diagnose.batch import summarise
 from dsh_health.stores import discover
 from fixtures.writer import Session, bash, frames, one_frame, plain, write_sqlite, write_zip
 

@@ -7,7 +7,7 @@ from ctypes import c_char_p, c_int, c_size_t, c_void_p
 import pytest
 from zstandard._cffi import ffi, lib
 
-from dsh_health.libzstd import function_address
+from dsh_health.base.libzstd import function_address
 from fixtures.writer import compress
 from tests.support.paths import CHECKOUT
 

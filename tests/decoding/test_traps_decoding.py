@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from dsh_health.analysis.diagnostics import diagnostics
-from dsh_health.analysis.lookup import locate
+from dsh_health.queries.diagnostics import diagnostics
+from dsh_health.scanning.lookup import locate
 from fixtures.writer import (
     Call,
     Session,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dsh_health.settings import Settings
+from dsh_health.base.settings import Settings
 from fixtures.writer import HOUR, Session, Usage, read, unix_ms
 from tests.support.analysis import diagnose
 from tests.support.samples import looping

@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from dsh_health.render.document import Column, Heading, Item, Paragraph, Span, Table
-from dsh_health.render.markdown import to_markdown
-from dsh_health.render.terminal import text_width, to_terminal
+from dsh_health.formats.document import Column, Heading, Item, Paragraph, Span, Table
+from dsh_health.formats.markdown import to_markdown
+from dsh_health.formats.terminal import text_width, to_terminal
 from fixtures.writer import bash, write_log
 from tests.cli.terminal import shown
 from tests.render.hostile import ESCAPES, FORMULA, MARKUP, spelling

@@ -1,6 +1,6 @@
 import pytest
 
-from dsh_health.render.numbers import age, compact, duration, money, percent, size
+from dsh_health.base.numbers import age, compact, duration, money, percent, size
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ import zipfile
 
 import pytest
 
-from dsh_health.analysis.lookup import locate
-from dsh_health.analysis.report import report
-from dsh_health.settings import Settings
+from dsh_health.base.settings import Settings
+from dsh_health.queries.report import report
+from dsh_health.scanning.lookup import locate
 from fixtures.writer import compress, plain, write_log, write_sqlite, write_zip
 from tests.support.analysis import by_id, content, diagnose, scan_of
 from tests.support.samples import VERSIONS, eventful, explore, healthy

@@ -7,10 +7,10 @@ import sys
 
 import pytest
 
-from dsh_health.analysis.lookup import locate
-from dsh_health.analysis.scan import scan
-from dsh_health.errors import HealthError
-from dsh_health.settings import Settings
+from dsh_health.base.errors import HealthError
+from dsh_health.base.settings import Settings
+from dsh_health.scanning.lookup import locate
+from dsh_health.scanning.scan import scan
 from dsh_health.stores import discover
 from fixtures.writer import DAY, START, compress, frames, lines, plain, write_log, write_sqlite, write_zip
 from tests.support.analysis import assert_matches_ledger, by_id, content, diagnose, scan_of, stored

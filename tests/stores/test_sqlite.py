@@ -10,9 +10,9 @@ from contextlib import closing
 
 import pytest
 
-from dsh_health.analysis.diagnostics import diagnostics
-from dsh_health.analysis.lookup import locate
-from dsh_health.errors import HealthError
+from dsh_health.base.errors import HealthError
+from dsh_health.queries.diagnostics import diagnostics
+from dsh_health.scanning.lookup import locate
 from dsh_health.stores import discover
 from fixtures.writer import Session, append_sqlite, write_sqlite
 from tests.support.analysis import assert_matches_ledger, by_id, content, damage_kinds, diagnose, scan_of, stored

@@ -3,8 +3,8 @@
 import tempfile
 from pathlib import Path
 
-from dsh_health.analysis.scan import scan
-from dsh_health.settings import Settings, load_settings
+from dsh_health.base.settings import Settings, load_settings
+from dsh_health.scanning.scan import scan
 from dsh_health.stores import discover
 from dsh_health.summary import is_alarm
 from fixtures.writer import Session, frames

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsh_health.errors import HealthError
+from dsh_health.base.errors import HealthError
 from dsh_health.verdict.trials.cases import Case, load_cases, new_case, save_case
 from fixtures.writer import MINUTE, Session, bash, write_log
 

@@ -10,12 +10,12 @@ from xml.etree import ElementTree
 import pytest
 import zstandard
 
-from dsh_health.analysis.scan import scan
+from dsh_health.base.errors import HealthError
+from dsh_health.base.settings import Settings
 from dsh_health.compare.comparison import Sample, compare
 from dsh_health.compare.outcomes import read_outcomes
 from dsh_health.compare.runs import Run, families
-from dsh_health.errors import HealthError
-from dsh_health.settings import Settings
+from dsh_health.scanning.scan import scan
 from dsh_health.stores import discover
 from fixtures.writer import DAY, HOUR, MINUTE, START, Session, bash, read, write_log
 from tests.support.cli import dsh_health, dsh_health_json

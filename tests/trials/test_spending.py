@@ -7,7 +7,7 @@ import sys
 import psutil
 import pytest
 
-from dsh_health.errors import HealthError
+from dsh_health.base.errors import HealthError
 from dsh_health.verdict.trials.budget import Budget, parse_budget
 from tests.support.dsh import Fail, Reply, bash, call, in_order, require_shell
 from tests.trials.projects import never_stop, python, solve, wait_until

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
+from dsh_health.base.errors import HealthError
 from dsh_health.compare.changes import describe, setup_changes
-from dsh_health.errors import HealthError
 from dsh_health.verdict.trials.cases import Case
 from dsh_health.verdict.trials.fingerprint import fingerprint
 from dsh_health.verdict.trials.workspace import Templates

@@ -4,7 +4,7 @@ import json
 import subprocess
 import time
 
-from dsh_health.home import dsh_home
+from dsh_health.base.home import dsh_home
 from dsh_health.verdict import Verdict
 from fixtures.writer import HOUR, Session, write_log
 

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from dsh_health.home import dsh_home
+from dsh_health.base.home import dsh_home
 from tests.support.cli import verdict
 from tests.support.dsh import offline_dsh
 

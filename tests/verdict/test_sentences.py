@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsh_health.language import speaking
+from dsh_health.base.language import speaking
 from dsh_health.verdict.sentences import Declined, read_sentence
 from tests.support.paths import CHECKOUT
 

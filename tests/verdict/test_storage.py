@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsh_health.errors import HealthError
+from dsh_health.base.errors import HealthError
 from dsh_health.verdict import Verdict
 from tests.support.cli import command, verdict
 

@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from dsh_health.errors import HealthError
-from dsh_health.home import dsh_home
+from dsh_health.base.errors import HealthError
+from dsh_health.base.home import dsh_home
 from dsh_health.verdict import Verdict
 from fixtures.writer import bash
 from tests.support.cli import verdict

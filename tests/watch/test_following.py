@@ -13,10 +13,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsh_health.analysis.lookup import locate
-from dsh_health.analysis.report import report
-from dsh_health.analysis.watch import Alarm, Failure, Removed, Update, Watch
-from dsh_health.settings import Settings
+from dsh_health.base.settings import Settings
+from dsh_health.live.watch import Alarm, Failure, Removed, Update, Watch
+from dsh_health.queries.report import report
+from dsh_health.scanning.lookup import locate
 from fixtures.writer import (
     DAY,
     Call,

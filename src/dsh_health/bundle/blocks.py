@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from dsh_health.render.document import Block, Heading, Item, Paragraph, Table, spans
+from dsh_health.formats.document import Block, Heading, Item, Paragraph, Table, spans
 
 
 def as_json(blocks: Iterable[Block]) -> list[dict[str, object]]:

@@ -12,11 +12,11 @@ from typing import Any
 
 import psutil
 
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import say, speaking
+from dsh_health.base.masking import mask
 from dsh_health.bundle import health, rules
 from dsh_health.bundle.protocol import PROTOCOL, NotFoundError, Request
-from dsh_health.errors import HealthError
-from dsh_health.language import say, speaking
-from dsh_health.masking import mask
 
 _METHODS: dict[str, Callable[[Request], object]] = {"ping": lambda _: None, **health.METHODS, **rules.METHODS}
 

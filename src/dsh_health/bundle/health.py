@@ -4,15 +4,15 @@ from bisect import bisect_left
 from collections.abc import Callable
 from contextlib import suppress
 
-from dsh_health.analysis.follow import Follower
+from dsh_health.base.language import counted, say
 from dsh_health.bundle.blocks import as_json
 from dsh_health.bundle.protocol import NotFoundError, Request
 from dsh_health.bundle.sessions import followed, scan_all
-from dsh_health.language import counted, say
-from dsh_health.render import phrases
-from dsh_health.render.document import Block, Paragraph, Span
-from dsh_health.render.report_view import finding_item, report_view
+from dsh_health.formats.document import Block, Paragraph, Span
+from dsh_health.live.follow import Follower
 from dsh_health.summary import LOOP_KINDS, Finding, Report, Summary, Tree, band, is_alarm
+from dsh_health.views import phrases
+from dsh_health.views.report_view import finding_item, report_view
 
 # A loop is over once the agent has taken more steps than this that are no part of it.
 _STEPS_AFTER_A_LOOP = 3

@@ -9,11 +9,11 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from dsh_health.base.errors import HealthError
+from dsh_health.base.home import dsh_home
+from dsh_health.base.language import say
+from dsh_health.base.masking import mask
 from dsh_health.bundle import NAME, PACKAGE
-from dsh_health.errors import HealthError
-from dsh_health.home import dsh_home
-from dsh_health.language import say
-from dsh_health.masking import mask
 from dsh_health.verdict.files import read_json, write_json
 from dsh_health.verdict.processes import run_command
 

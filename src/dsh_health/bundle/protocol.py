@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import say
 from dsh_health.bundle import PACKAGE
-from dsh_health.errors import HealthError
-from dsh_health.language import say
 
 # An installed copy outlives upgrades of this package. Raise the number when the two halves no longer fit.
 PROTOCOL: int = json.loads((PACKAGE / "package.json").read_bytes())["dshHealth"]["protocol"]

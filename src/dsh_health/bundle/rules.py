@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
+from dsh_health.base.language import say
 from dsh_health.bundle.blocks import as_json
 from dsh_health.bundle.protocol import NotFoundError, Request
 from dsh_health.bundle.sessions import settings_in
-from dsh_health.language import say
 from dsh_health.verdict import Verdict
 from dsh_health.verdict.project import DATA_FOLDER
 
@@ -37,8 +37,8 @@ def _write_skill(request: Request) -> object:
 
 
 def _comparison(request: Request) -> object:
-    from dsh_health.render.comparison_view import comparison_view
     from dsh_health.verdict.trials.difference import before_after
+    from dsh_health.views.comparison_view import comparison_view
 
     comparison = before_after(_verdict(request).root, settings=settings_in(request.text("folder")))
     return {"comparison": comparison, "blocks": as_json(comparison_view(comparison))}

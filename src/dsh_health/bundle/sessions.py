@@ -7,14 +7,14 @@ from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
-from dsh_health.analysis.follow import Follower
-from dsh_health.analysis.lookup import log_of
-from dsh_health.analysis.scan import scan
+from dsh_health.base.errors import HealthError
+from dsh_health.base.home import dsh_home
+from dsh_health.base.language import Language, current_language, say
+from dsh_health.base.settings import Settings, load_settings, nearest_config
 from dsh_health.bundle.protocol import NotFoundError, Request
-from dsh_health.errors import HealthError
-from dsh_health.home import dsh_home
-from dsh_health.language import Language, current_language, say
-from dsh_health.settings import Settings, load_settings, nearest_config
+from dsh_health.live.follow import Follower
+from dsh_health.scanning.lookup import log_of
+from dsh_health.scanning.scan import scan
 from dsh_health.stores import Discovery, Log, discover
 from dsh_health.stores.discovery import MIRROR_FOLDER
 from dsh_health.stores.headers import id_from_path, read_headers

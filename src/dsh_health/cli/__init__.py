@@ -17,4 +17,4 @@ def launch(module: str, program: str, failure_code: int) -> None:
 def main() -> None:
     # We do no matrix work, and starting OpenBLAS's threads is a large part of importing numpy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    launch("dsh_health.cli.root", "dsh-health", failure_code=1)
+    launch("dsh_health.cli.health.root", "dsh-health", failure_code=1)

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import click
 
-from dsh_health.render.document import Block, Item, Paragraph
-from dsh_health.render.terminal import to_terminal
+from dsh_health.formats.document import Block, Item, Paragraph
+from dsh_health.formats.terminal import to_terminal
 
 _CLICKS_WORDS = {
     "Options": "选项",

@@ -11,14 +11,14 @@ def show_comparison(comparison: Comparison, format: str) -> None:
     if format == "json":
         show_json(comparison)
     elif format == "html":
-        from dsh_health.render.comparison_page import comparison_page
+        from dsh_health.views.comparison_page import comparison_page
 
         emit(comparison_page(comparison))
     elif format == "junit":
-        from dsh_health.render.comparison_junit import comparison_as_junit
+        from dsh_health.views.comparison_junit import comparison_as_junit
 
         emit(comparison_as_junit(comparison))
     else:
-        from dsh_health.render.comparison_view import comparison_view
+        from dsh_health.views.comparison_view import comparison_view
 
         show(comparison_view(comparison), format)

@@ -10,7 +10,7 @@ import click
 from dsh_health.cli.plumbing import emit
 
 if TYPE_CHECKING:
-    from dsh_health.render.document import Block
+    from dsh_health.formats.document import Block
 
 _WIDEST = 120
 
@@ -30,11 +30,11 @@ def terminal_width() -> int:
 def show(blocks: "Sequence[Block]", format: str = "text") -> None:
     """Print a document as `text` or as `md`."""
     if format == "md":
-        from dsh_health.render.markdown import to_markdown
+        from dsh_health.formats.markdown import to_markdown
 
         emit(to_markdown(blocks))
     else:
-        from dsh_health.render.terminal import to_terminal
+        from dsh_health.formats.terminal import to_terminal
 
         click.echo(to_terminal(blocks, terminal_width(), wants_colour()), color=True)
 
@@ -44,7 +44,7 @@ def show_json(value: object, *, one_line: bool = False) -> None:
     import ujson
 
     if sys.stdout.isatty() and not one_line:
-        from dsh_health.render.safe import json_for_terminal
+        from dsh_health.formats.safe import json_for_terminal
 
         emit(json_for_terminal(ujson.dumps(value, indent=2, ensure_ascii=False, escape_forward_slashes=False)))
     else:

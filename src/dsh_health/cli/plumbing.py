@@ -14,8 +14,8 @@ from typing import Any
 
 import click
 
-from dsh_health.errors import HealthError
-from dsh_health.language import Language, current_language, locale_language, say, speaking
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import Language, current_language, locale_language, say, speaking
 
 _LANGUAGES: dict[str, Language] = {"en": "en", "zh": "zh"}
 
@@ -85,7 +85,7 @@ def emit(text: str) -> None:
 
 def note(text: str) -> None:
     """Tell the user something that is not part of the result. Control characters are disarmed."""
-    from dsh_health.render.safe import terminal
+    from dsh_health.formats.safe import terminal
 
     print(*map(terminal, text.split("\n")), sep="\n", file=sys.stderr, flush=True)
 

@@ -7,7 +7,7 @@ from time import monotonic
 
 import click
 
-from dsh_health.language import say
+from dsh_health.base.language import say
 
 _FIRST_AFTER_S = 0.3
 _EVERY_S = 0.1

@@ -1,5 +1,5 @@
+from dsh_health.base.language import say
 from dsh_health.compare.result import Change, Fingerprint
-from dsh_health.language import say
 
 
 def setup_changes(before: Fingerprint, after: Fingerprint) -> list[Change]:

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from dsh_health.base.language import counted, say
+from dsh_health.base.settings import Settings
 from dsh_health.compare.changes import setup_changes
 from dsh_health.compare.judge import ALPHA, Observation, judge
 from dsh_health.compare.result import SCHEMA, CaseResult, Comparison, Design, Fingerprint, Guards, Side, Tally
 from dsh_health.compare.runs import Run, Tariff, family_looped, family_score, family_tokens
-from dsh_health.language import counted, say
-from dsh_health.settings import Settings
 
 _NAMED = 5
 

@@ -5,14 +5,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import counted, say
+from dsh_health.base.settings import Settings
 from dsh_health.compare.comparison import Sample, compare, some
 from dsh_health.compare.outcomes import pair
 from dsh_health.compare.result import Comparison, Fingerprint
 from dsh_health.compare.runs import Family, Run, has_begun
 from dsh_health.compare.setups import Group, group_by_setup
-from dsh_health.errors import HealthError
-from dsh_health.language import counted, say
-from dsh_health.settings import Settings
 from dsh_health.summary import Unreadable
 
 

@@ -11,11 +11,11 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import counted, say
+from dsh_health.base.masking import excerpt
 from dsh_health.compare.comparison import some
 from dsh_health.compare.runs import Family, Run
-from dsh_health.errors import HealthError
-from dsh_health.language import counted, say
-from dsh_health.masking import excerpt
 
 # Each column's names, the most telling first.
 _COLUMNS = (

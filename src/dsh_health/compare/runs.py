@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dsh_health.clock import now_ms
-from dsh_health.family import trees
+from dsh_health.base.clock import now_ms
+from dsh_health.base.settings import Settings
 from dsh_health.pricing import Rates, rates_for
-from dsh_health.settings import Settings
+from dsh_health.scanning.family import trees
 from dsh_health.summary import LOOP_KINDS, Summary, Tokens, is_alarm, total_tokens
 
 Family = list[Summary]  # a session, then its subagents at any depth

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from statistics import fmean, median
 from typing import NamedTuple, TypedDict
 
-from dsh_health.analysis.activity import Setup, read_activity
-from dsh_health.analysis.lookup import log_of
+from dsh_health.base.masking import mask
+from dsh_health.base.settings import Settings
 from dsh_health.compare.changes import setup_changes
 from dsh_health.compare.result import Change, Fingerprint
 from dsh_health.compare.runs import Family, Tariff, began, family_looped, family_score, family_tokens
-from dsh_health.masking import mask
-from dsh_health.settings import Settings
+from dsh_health.queries.activity import Setup, read_activity
+from dsh_health.scanning.lookup import log_of
 from dsh_health.summary import Unreadable, place_of
 
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from dsh_health._decoder import CompactionStatus
 from dsh_health.arrays import by_session, changes
-from dsh_health.clock import span
+from dsh_health.base.clock import span
+from dsh_health.base.language import counted, say
 from dsh_health.detectors.context import Context
-from dsh_health.language import counted, say
-from dsh_health.score import Fault
+from dsh_health.detectors.score import Fault
 from dsh_health.tables import NONE
 
 CRITICAL_STREAK = 5

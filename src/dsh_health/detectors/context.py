@@ -8,12 +8,12 @@ from os.path import commonprefix
 import numpy as np
 
 from dsh_health._decoder import EXCERPT_BYTES, Outcome
+from dsh_health.base.language import say
+from dsh_health.base.masking import shorten
+from dsh_health.base.settings import Settings
 from dsh_health.detectors.novelty import Novelty
-from dsh_health.language import say
-from dsh_health.masking import shorten
+from dsh_health.detectors.score import Fault
 from dsh_health.pricing.bill import Bill
-from dsh_health.score import Fault
-from dsh_health.settings import Settings
 from dsh_health.summary import Finding, Severity
 from dsh_health.tables import NONE, Floats, Ints, Mask, StepTable, Tables
 

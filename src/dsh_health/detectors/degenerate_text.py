@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from dsh_health.arrays import by_session
+from dsh_health.base.language import say
 from dsh_health.detectors.context import Context, position
-from dsh_health.language import say
-from dsh_health.score import Fault
+from dsh_health.detectors.score import Fault
 
 BYTES_PER_TOKEN = 4
 CRITICAL_BYTES = 20_000

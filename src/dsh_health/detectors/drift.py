@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from dsh_health.arrays import changes, combine, grouping_order, runs
+from dsh_health.base.language import say
 from dsh_health.detectors.context import Context, position
-from dsh_health.language import say
-from dsh_health.score import Fault
+from dsh_health.detectors.score import Fault
 from dsh_health.tables import Calls, Floats, Ints
 
 MOST_APART = 3  # calls; a look at the file between two tries does not end an episode

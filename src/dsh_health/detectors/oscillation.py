@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from dsh_health.arrays import changes, commonest, runs, within_dense_runs
+from dsh_health.base.language import say
 from dsh_health.detectors.context import Context, position
-from dsh_health.language import say
-from dsh_health.score import Fault
+from dsh_health.detectors.score import Fault
 from dsh_health.tables import Ints
 
 REGULAR_SHARE = 0.6  # of an episode's old answers must come at one distance for it to have a period

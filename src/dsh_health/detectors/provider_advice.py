@@ -1,6 +1,6 @@
 """What to do about a failed model request, by DSH's failure code."""
 
-from dsh_health.language import say
+from dsh_health.base.language import say
 
 
 def advice_for(code: str) -> str:

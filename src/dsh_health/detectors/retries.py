@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from dsh_health.arrays import by_session, commonest
-from dsh_health.clock import span
+from dsh_health.base.clock import span
+from dsh_health.base.language import counted, say
 from dsh_health.detectors.context import Context
 from dsh_health.detectors.provider_advice import advice_for
-from dsh_health.language import counted, say
-from dsh_health.score import Fault
+from dsh_health.detectors.score import Fault
 from dsh_health.tables import NONE
 
 

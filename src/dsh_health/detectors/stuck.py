@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from dsh_health.arrays import changes, combine, running_total, runs
-from dsh_health.clock import span
+from dsh_health.base.clock import span
+from dsh_health.base.language import say
 from dsh_health.detectors.context import Context, position
-from dsh_health.language import say
-from dsh_health.score import Fault
+from dsh_health.detectors.score import Fault
 
 FEWEST_POLLS = 5
 

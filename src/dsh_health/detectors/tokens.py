@@ -6,10 +6,10 @@ import numpy as np
 
 from dsh_health._decoder import Purpose
 from dsh_health.arrays import by_session, changes, combine
+from dsh_health.base.language import say
 from dsh_health.detectors.context import Context, position
 from dsh_health.detectors.provider_advice import make_room
-from dsh_health.language import say
-from dsh_health.score import Fault
+from dsh_health.detectors.score import Fault
 
 SMALLEST_MISS = 4000  # tokens; providers do not cache short prompts
 FEWEST_MISSES = 3

@@ -6,9 +6,9 @@ import numpy as np
 
 from dsh_health._decoder import Outcome
 from dsh_health.arrays import by_session, changes, combine, commonest, grouping_order
+from dsh_health.base.language import counted, say
 from dsh_health.detectors.context import Context
-from dsh_health.language import counted, say
-from dsh_health.score import Fault
+from dsh_health.detectors.score import Fault
 from dsh_health.tables import Calls, Ints, Mask
 
 

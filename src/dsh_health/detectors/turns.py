@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from dsh_health.arrays import by_session
+from dsh_health.base.language import say
 from dsh_health.detectors.context import Context, position
 from dsh_health.detectors.provider_advice import advice_for
-from dsh_health.language import say
-from dsh_health.score import Fault
+from dsh_health.detectors.score import Fault
 from dsh_health.tables import Ints
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
-from dsh_health.settings import Rates, Settings
+from dsh_health.base.settings import Rates, Settings
 
 __all__ = ["HOUR_MS", "Rates", "rates_for"]
 

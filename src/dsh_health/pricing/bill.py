@@ -7,8 +7,8 @@ import numpy as np
 
 from dsh_health._decoder import Purpose
 from dsh_health.arrays import changes
+from dsh_health.base.settings import Rates, Settings
 from dsh_health.pricing import HOUR_MS, rates_for
-from dsh_health.settings import Rates, Settings
 from dsh_health.tables import NONE, Floats, Ints, Tables
 
 _UNKNOWN = Rates(math.nan, math.nan, math.nan, math.nan)

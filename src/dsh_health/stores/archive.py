@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from posixpath import basename, dirname
 
 from dsh_health._decoder import LogReader
-from dsh_health.errors import HealthError
-from dsh_health.language import say
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import say
 from dsh_health.stores.headers import current_generations, read_headers
 from dsh_health.stores.log import Log, file_log
 from dsh_health.stores.recognition import (

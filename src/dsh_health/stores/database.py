@@ -10,8 +10,8 @@ from contextlib import closing, contextmanager
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from dsh_health.errors import HealthError
-from dsh_health.language import say
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import say
 from dsh_health.stores.log import Log
 from dsh_health.stores.read_only import connect, files_identity
 

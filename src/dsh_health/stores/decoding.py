@@ -5,9 +5,9 @@ from collections.abc import Callable
 from itertools import groupby
 from typing import NamedTuple
 
-from dsh_health import masking
 from dsh_health._decoder import EXCERPT_BYTES, Batch, LogReader, Refused, StopFlag
-from dsh_health.errors import HealthError
+from dsh_health.base import masking
+from dsh_health.base.errors import HealthError
 from dsh_health.stores.log import Log
 
 LOG_FAILURES = (Refused, OSError, MemoryError, HealthError)

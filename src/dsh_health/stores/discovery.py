@@ -4,9 +4,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from dsh_health.errors import HealthError
-from dsh_health.home import dsh_home
-from dsh_health.language import counted, say
+from dsh_health.base.errors import HealthError
+from dsh_health.base.home import dsh_home
+from dsh_health.base.language import counted, say
 from dsh_health.stores.log import Discovery, Log, file_log, unreadable
 from dsh_health.stores.recognition import SNIFFED_BYTES, generation, is_never_a_log, recognise
 from dsh_health.summary import Unreadable

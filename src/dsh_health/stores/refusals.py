@@ -1,7 +1,7 @@
 """Why a log could not be read, in words."""
 
 from dsh_health._decoder import MAX_LINE_BYTES, MAX_NESTING, MAX_WINDOW_BYTES, Refusal, Refused
-from dsh_health.language import say
+from dsh_health.base.language import say
 from dsh_health.stores.log import Log, unreadable
 from dsh_health.summary import Unreadable
 

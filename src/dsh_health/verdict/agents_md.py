@@ -5,8 +5,8 @@ from codecs import BOM_UTF8
 from pathlib import Path
 from typing import Literal
 
-from dsh_health.errors import HealthError
-from dsh_health.language import say
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import say
 from dsh_health.verdict.files import read_bytes, write_atomic
 from dsh_health.verdict.ledger import Rule
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from dsh_health.errors import HealthError
-from dsh_health.language import say
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import say
 from dsh_health.verdict import guards, ledger
 from dsh_health.verdict.agents_md import FILE_NAME, AgentsFile, Home
 from dsh_health.verdict.files import locked, now

@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dsh_health.errors import HealthError
-from dsh_health.language import say
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import say
 from dsh_health.verdict.project import find_root
 
 if TYPE_CHECKING:
@@ -194,7 +194,7 @@ class Verdict:
 
     def plugins(self) -> list[Plugin]:
         """What is installed in DSH's profiles."""
-        from dsh_health.home import dsh_home
+        from dsh_health.base.home import dsh_home
         from dsh_health.verdict.plugins.inventory import installed
 
         return installed(dsh_home())

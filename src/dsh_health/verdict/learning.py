@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
-from dsh_health.errors import HealthError
-from dsh_health.language import say
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import say
 from dsh_health.verdict import approval, ledger
 from dsh_health.verdict.agents_md import FILE_NAME, AgentsFile, guard_command
 from dsh_health.verdict.files import locked, now

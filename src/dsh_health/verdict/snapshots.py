@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
-from dsh_health.errors import HealthError
-from dsh_health.language import say
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import say
 from dsh_health.verdict.files import (
     damaged,
     json_bytes,

@@ -12,7 +12,7 @@ from dsh_health.verdict.behaviour.commands import parts, unwrapped
 from dsh_health.verdict.behaviour.shell import Command, program, simple_commands
 
 if TYPE_CHECKING:
-    from dsh_health.analysis.activity import Call
+    from dsh_health.queries.activity import Call
 
 # An edit writes content. A change is any other effect on a file: a move, a deletion, a log that is captured.
 Kind = Literal["run", "edit", "change", "read"]

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dsh_health.language import current_language, say
-from dsh_health.settings import CONFIG_NAME, load_settings
+from dsh_health.base.language import current_language, say
+from dsh_health.base.settings import CONFIG_NAME, load_settings
 from dsh_health.stores import discover
 
 if TYPE_CHECKING:
-    from dsh_health.analysis.activity import Activity
+    from dsh_health.queries.activity import Activity
 
 
 def project_sessions(root: Path, stores: Sequence[Path], notes: list[str]) -> "list[Activity]":
@@ -17,7 +17,7 @@ def project_sessions(root: Path, stores: Sequence[Path], notes: list[str]) -> "l
     found = discover(stores)
     sessions, unreadable = list["Activity"](), list(found.unreadable)
     if found.logs:
-        from dsh_health.analysis.activity import read_activity
+        from dsh_health.queries.activity import read_activity
 
         config = root / CONFIG_NAME
         settings = load_settings(config if config.is_file() else None, language=current_language())

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from dsh_health.errors import HealthError
-from dsh_health.language import counted, say
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import counted, say
 from dsh_health.verdict.behaviour.history import project_sessions
 from dsh_health.verdict.behaviour.occasions import Stint, occasions, work_of
 from dsh_health.verdict.files import damaged, now, read_json, unix_ms, write_json

@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from dsh_health.language import say
-from dsh_health.masking import excerpt
+from dsh_health.base.language import say
+from dsh_health.base.masking import excerpt
 from dsh_health.verdict.behaviour.acts import Act, acts_of, is_outside, shell_line
 from dsh_health.verdict.behaviour.commands import positions
 from dsh_health.verdict.guards.tree import matching
@@ -17,7 +17,7 @@ from dsh_health.verdict.ledger import Check
 from dsh_health.verdict.outcomes import Evidence
 
 if TYPE_CHECKING:
-    from dsh_health.analysis.activity import Activity, Call
+    from dsh_health.queries.activity import Activity, Call
 
 
 class Deed:

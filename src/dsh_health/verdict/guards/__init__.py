@@ -2,8 +2,8 @@
 
 from itertools import product
 
-from dsh_health.errors import HealthError
-from dsh_health.language import say
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import say
 from dsh_health.verdict.guards.paths import FILE_CHECKS
 from dsh_health.verdict.guards.tree import Tree
 from dsh_health.verdict.ledger import Check

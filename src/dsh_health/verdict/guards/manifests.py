@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from dsh_health.errors import HealthError
-from dsh_health.language import say
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import say
 from dsh_health.verdict.files import as_utf8
 from dsh_health.verdict.guards.paths import FindFaults, missing
 from dsh_health.verdict.guards.tree import Tree, matching

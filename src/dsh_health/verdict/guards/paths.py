@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from dsh_health.errors import HealthError
-from dsh_health.language import say
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import say
 from dsh_health.verdict.agents_md import INSTRUCTION_NAMES, without_blocks
 from dsh_health.verdict.files import as_utf8
 from dsh_health.verdict.guards.tree import Tree, is_glob, matching

@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from dsh_health.language import say
-from dsh_health.masking import mask
+from dsh_health.base.language import say
+from dsh_health.base.masking import mask
 from dsh_health.verdict.outcomes import Result
 from dsh_health.verdict.processes import KEPT_OUTPUT, run_command
 

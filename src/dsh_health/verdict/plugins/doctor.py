@@ -7,9 +7,9 @@ from pathlib import Path
 
 import yaml
 
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import counted, say
 from dsh_health.bundle import PACKAGE
-from dsh_health.errors import HealthError
-from dsh_health.language import counted, say
 from dsh_health.verdict.agents_md import FILE_NAME
 from dsh_health.verdict.checking import Checker
 from dsh_health.verdict.plugins.manifest import Package

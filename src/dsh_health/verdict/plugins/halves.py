@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from dsh_health.language import say
+from dsh_health.base.language import say
 from dsh_health.verdict.plugins.host import SERVICES, SLOTS
 from dsh_health.verdict.plugins.manifest import Package, is_host_package, package_of
 from dsh_health.verdict.plugins.report import Finding, judged

@@ -5,7 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
-from dsh_health.home import dsh_home
+from dsh_health.base.home import dsh_home
 from dsh_health.verdict.words import word_set
 
 # Of both halves. A plugin may also inject what another plugin provides.

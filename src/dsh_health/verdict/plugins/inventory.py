@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict
 
-from dsh_health.errors import HealthError
-from dsh_health.language import say
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import say
 from dsh_health.verdict.plugins.manifest import Package, is_dsh_package
 from dsh_health.verdict.plugins.packages import check_package, lifecycle_scripts, misplaced_peers, version_source
 from dsh_health.verdict.plugins.report import Finding, Status

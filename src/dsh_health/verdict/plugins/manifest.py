@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
-from dsh_health.errors import HealthError
-from dsh_health.language import say
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import say
 from dsh_health.verdict.files import read_bytes
 
 Row = dict[str, Any]

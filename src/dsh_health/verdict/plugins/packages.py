@@ -8,8 +8,8 @@ from pathlib import Path
 
 import nodesemver
 
-from dsh_health.errors import HealthError
-from dsh_health.language import say
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import say
 from dsh_health.verdict.plugins.halves import check_client, check_host
 from dsh_health.verdict.plugins.host import installed_version
 from dsh_health.verdict.plugins.manifest import Package, Row, is_dsh_package, is_host_package, package_of

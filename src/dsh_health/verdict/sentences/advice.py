@@ -2,7 +2,7 @@
 
 import re
 
-from dsh_health.language import say
+from dsh_health.base.language import say
 from dsh_health.verdict.sentences.sentence import QUOTE, Sentence
 from dsh_health.verdict.sentences.vocabulary import GRAMMAR, PROGRAMS, SUBCOMMANDS, is_shaped_like_a_path
 

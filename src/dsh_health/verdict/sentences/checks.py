@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from dsh_health.language import say
+from dsh_health.base.language import say
 from dsh_health.verdict.guards.tree import is_glob
 from dsh_health.verdict.ledger import Check
 from dsh_health.verdict.sentences import literals

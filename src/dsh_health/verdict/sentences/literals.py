@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from dsh_health.language import say
+from dsh_health.base.language import say
 from dsh_health.verdict.sentences.places import listed
 from dsh_health.verdict.sentences.sentence import QUOTE, Sentence, Unfit, is_quoted
 from dsh_health.verdict.sentences.vocabulary import (

@@ -1,6 +1,6 @@
 """A check in words, so that whoever adds a rule sees how it was read."""
 
-from dsh_health.language import say
+from dsh_health.base.language import say
 from dsh_health.verdict.ledger import Check
 
 _MEANINGS = {

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from dsh_health.language import say
+from dsh_health.base.language import say
 from dsh_health.verdict.guards.tree import is_glob
 from dsh_health.verdict.sentences import vocabulary
 from dsh_health.verdict.sentences.sentence import Sentence, Unfit, is_quoted

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NotRequired, TypedDict
 
-from dsh_health.errors import HealthError
-from dsh_health.language import say
-from dsh_health.masking import excerpt, mask
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import say
+from dsh_health.base.masking import excerpt, mask
 from dsh_health.verdict.behaviour.history import project_sessions
 from dsh_health.verdict.skills.records import Record, read_records
 from dsh_health.verdict.skills.recurring import procedures

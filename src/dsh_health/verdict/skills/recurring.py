@@ -7,14 +7,14 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from dsh_health.masking import mask
+from dsh_health.base.masking import mask
 from dsh_health.summary import GREEN_FROM, is_alarm
 from dsh_health.verdict.behaviour.acts import acts_of, is_outside, shell_line
 from dsh_health.verdict.behaviour.commands import parts
 from dsh_health.verdict.words import word_set
 
 if TYPE_CHECKING:
-    from dsh_health.analysis.activity import Activity, Call
+    from dsh_health.queries.activity import Activity, Call
 
 _LONGEST_STEP = 500  # a longer line is a script, written for one task
 _LOOKING = word_set("""

@@ -7,9 +7,9 @@ from typing import Literal, NotRequired, TypedDict
 
 import yaml
 
-from dsh_health.language import counted, say
-from dsh_health.masking import excerpt
-from dsh_health.render.safe import terminal
+from dsh_health.base.language import counted, say
+from dsh_health.base.masking import excerpt
+from dsh_health.formats.safe import terminal
 from dsh_health.verdict.files import locked, read_bytes, write_atomic
 from dsh_health.verdict.skills.distil import Skill, digest, distinct_name
 

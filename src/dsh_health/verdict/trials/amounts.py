@@ -2,7 +2,7 @@
 
 import re
 
-from dsh_health.language import say
+from dsh_health.base.language import say
 
 _NUMBER = r"(?:[1-9]\d{0,2}(?:,\d{3})+|\d{1,15}(?:_\d{3})*)(?:\.\d+)?|\.\d+"
 _SECONDS = {

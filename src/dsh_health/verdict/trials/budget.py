@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from dsh_health.errors import HealthError
-from dsh_health.language import say
-from dsh_health.render.numbers import compact, money
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import say
+from dsh_health.base.numbers import compact, money
 from dsh_health.summary import Summary, total_tokens
 from dsh_health.verdict.trials.amounts import parse_count, scaled
 

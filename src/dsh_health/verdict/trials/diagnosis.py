@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from dsh_health.analysis.follow import Follower
-from dsh_health.analysis.scan import scan
-from dsh_health.errors import HealthError
-from dsh_health.settings import Settings
+from dsh_health.base.errors import HealthError
+from dsh_health.base.settings import Settings
+from dsh_health.live.follow import Follower
+from dsh_health.scanning.scan import scan
 from dsh_health.stores import Log, discover
 from dsh_health.summary import Summary
 from dsh_health.verdict.trials.budget import Spend, total

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from pathlib import Path
 
+from dsh_health.base.language import counted, current_language, say
+from dsh_health.base.settings import Settings, load_settings
 from dsh_health.compare.comparison import Sample, compare, some
 from dsh_health.compare.result import Comparison, Fingerprint
 from dsh_health.compare.runs import Family, Run
-from dsh_health.language import counted, current_language, say
-from dsh_health.settings import Settings, load_settings
 from dsh_health.verdict import snapshots
 from dsh_health.verdict.files import unix_ms
 from dsh_health.verdict.snapshots import GuardDiff, Snapshot

@@ -10,8 +10,8 @@ from typing import Any
 
 import yaml
 
+from dsh_health.base.home import dsh_home
 from dsh_health.compare.result import Fingerprint
-from dsh_health.home import dsh_home
 from dsh_health.verdict.files import damaged, read_bytes, read_json
 from dsh_health.verdict.trials.guidance import SKILL_FOLDERS, Guidance, guidance_in, is_skill, skill_files
 from dsh_health.verdict.trials.trees import top_of, whole_tree, working_tree

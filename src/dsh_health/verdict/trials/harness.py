@@ -6,11 +6,11 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from dsh_health.base.errors import HealthError
+from dsh_health.base.home import dsh_home
+from dsh_health.base.language import say
+from dsh_health.base.masking import excerpt
 from dsh_health.compare.result import Fingerprint
-from dsh_health.errors import HealthError
-from dsh_health.home import dsh_home
-from dsh_health.language import say
-from dsh_health.masking import excerpt
 from dsh_health.verdict.processes import run_command
 from dsh_health.verdict.trials.fingerprint import Row, home_part, parse_rows
 from dsh_health.verdict.trials.trees import detached_environment

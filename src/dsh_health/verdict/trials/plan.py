@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from dsh_health.clock import now_ms
+from dsh_health.base.clock import now_ms
+from dsh_health.base.settings import Settings
 from dsh_health.compare.changes import setup_changes
 from dsh_health.compare.result import Change, Fingerprint
 from dsh_health.compare.runs import price
 from dsh_health.pricing import rates_for
-from dsh_health.settings import Settings
 from dsh_health.summary import Tokens, total_tokens
 from dsh_health.verdict.trials.budget import Spend, total
 from dsh_health.verdict.trials.cases import Case

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Literal, NamedTuple
 
-from dsh_health.settings import Settings
+from dsh_health.base.settings import Settings
 from dsh_health.verdict.processes import exiting_on_termination
 from dsh_health.verdict.trials.budget import Budget, Purse, Spend
 from dsh_health.verdict.trials.plan import Plan

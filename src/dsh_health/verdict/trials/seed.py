@@ -4,12 +4,12 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from dsh_health.analysis.activity import Activity, Turn, read_activity
-from dsh_health.analysis.lookup import Located
-from dsh_health.errors import HealthError
-from dsh_health.language import say
-from dsh_health.masking import mask
-from dsh_health.settings import Settings
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import say
+from dsh_health.base.masking import mask
+from dsh_health.base.settings import Settings
+from dsh_health.queries.activity import Activity, Turn, read_activity
+from dsh_health.scanning.lookup import Located
 from dsh_health.summary import YELLOW_FROM, is_alarm
 from dsh_health.verdict.trials.trees import git, top_of
 

@@ -11,10 +11,10 @@ from itertools import count, product
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypedDict, cast
 
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import say
+from dsh_health.base.masking import mask
 from dsh_health.compare.result import Fingerprint
-from dsh_health.errors import HealthError
-from dsh_health.language import say
-from dsh_health.masking import mask
 from dsh_health.summary import Summary
 from dsh_health.verdict.files import damaged, now, read_json, write_json
 from dsh_health.verdict.project import DATA_FOLDER, private_folder

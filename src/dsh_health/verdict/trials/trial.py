@@ -8,11 +8,11 @@ import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from dsh_health.base.language import say, speaking
+from dsh_health.base.masking import excerpt, mask
+from dsh_health.base.numbers import compact, duration
+from dsh_health.base.settings import Settings
 from dsh_health.compare.runs import family_score
-from dsh_health.language import say, speaking
-from dsh_health.masking import excerpt, mask
-from dsh_health.render.numbers import compact, duration
-from dsh_health.settings import Settings
 from dsh_health.summary import Summary
 from dsh_health.verdict.processes import Finished, run_command
 from dsh_health.verdict.trials.budget import Purse, Spend

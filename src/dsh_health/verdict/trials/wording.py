@@ -3,15 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from dsh_health.base.language import counted, say
+from dsh_health.base.numbers import compact
 from dsh_health.compare.changes import describe
 from dsh_health.compare.runs import family_score
-from dsh_health.language import counted, say
-from dsh_health.render.numbers import compact
-from dsh_health.render.phrases import listed
 from dsh_health.verdict.trials.budget import Budget, Spend
 from dsh_health.verdict.trials.plan import Plan
 from dsh_health.verdict.trials.runner import Progress, RunResult
 from dsh_health.verdict.trials.store import Trial
+from dsh_health.views.phrases import listed
 
 
 def plan_lines(plan: Plan, cases: int, budget: Budget | None, currency: str) -> Iterator[str]:

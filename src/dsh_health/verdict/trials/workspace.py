@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from dsh_health.errors import HealthError
-from dsh_health.language import say
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import say
 from dsh_health.verdict.agents_md import INSTRUCTION_NAMES
 from dsh_health.verdict.project import DATA_FOLDER
 from dsh_health.verdict.trials.cases import Case

@@ -1,0 +1,135 @@
+"""The options that the commands of `dsh-health` share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+from dsh_health.base.language import current_language, say
+from dsh_health.cli.plumbing import language_option
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from dsh_health.base.settings import Settings
+    from dsh_health.scanning.lookup import Located
+    from dsh_health.stores import Discovery
+
+FORMATS = ("text", "json", "md", "csv", "html", "junit")
+
+
+class Shared(NamedTuple):
+    roots: tuple[Path, ...]
+    sqlite: tuple[Path, ...]
+    no_cache: bool
+    config: Path | None
+    currency: str | None
+    format: str
+
+    def settings(self) -> Settings:
+        from dsh_health.base.settings import load_settings
+
+        return load_settings(self.config, language=current_language(), currency=self.currency)
+
+    def discover(self) -> Discovery:
+        from dsh_health.stores import discover
+
+        return discover(self.roots, self.sqlite)
+
+    def locate(self, session: str) -> Located:
+        from dsh_health.scanning.lookup import locate
+
+        return locate(session, self.roots, self.sqlite)
+
+    def store_arguments(self) -> list[str]:
+        """What a suggested command needs in order to find the same sessions and judge them alike."""
+        named = [("--root", path) for path in self.roots] + [("--sqlite", path) for path in self.sqlite]
+        named += [("--config", self.config)] if self.config else []
+        return [str(word) for pair in named for word in pair]
+
+
+class UserPath(click.Path):
+    """A path with `~` expanded, which a shell leaves alone in `--root=~/logs` and on Windows."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        from os.path import expanduser
+        from pathlib import Path
+
+        if value == "":  # usually an unset shell variable, and Path would take it for the working directory
+            self.fail(say("the path is empty.", "路径为空。"), param, ctx)
+        return Path(expanduser(value))
+
+
+def about_session(purpose: str) -> str:
+    """The help of a command that takes a SESSION."""
+    return f"{purpose}\n\n" + say(
+        "SESSION is an id, a unique prefix of one, `latest`, or the path of a log or an exported ZIP.",
+        "SESSION 可以是 id、唯一前缀、latest，或日志、导出 ZIP 的路径。",
+    )
+
+
+def shared_parameters(formats: Sequence[str]) -> list[click.Parameter]:
+    return [
+        click.Option(
+            ["--root", "roots"],
+            type=UserPath(),
+            multiple=True,
+            help=say(
+                "A DSH home, a sessions folder or any folder of logs; may be repeated.  "
+                "[default: $DSH_HOME/sessions, else ~/.dsh/sessions]",
+                "DSH 主目录、会话目录或任意日志目录；可重复。  [默认：$DSH_HOME/sessions 或 ~/.dsh/sessions]",
+            ),
+        ),
+        click.Option(
+            ["--sqlite"],
+            type=UserPath(),
+            multiple=True,
+            help=say("A SQLite session store; may be repeated.", "SQLite 会话库；可重复。"),
+        ),
+        click.Option(
+            ["--format"],
+            type=click.Choice(formats, case_sensitive=False),
+            default=formats[0],
+            metavar="FORMAT",
+            help=", ".join(formats) + say(f".  [default: {formats[0]}]", f"。  [默认：{formats[0]}]"),
+        ),
+        click.Option(
+            ["--no-cache"], is_flag=True, help=say("Neither read nor write the summary cache.", "不读写摘要缓存。")
+        ),
+        click.Option(
+            ["--config"],
+            type=UserPath(),
+            help=say(
+                "Your thresholds and prices for models.  [default: the nearest dsh-health.toml]",
+                "阈值和价格。  [默认：最近的 dsh-health.toml]",
+            ),
+        ),
+        click.Option(
+            ["--currency"],
+            type=click.Choice(["USD", "CNY"], case_sensitive=False),
+            metavar="[USD|CNY]",
+            help=say("Currency of costs.  [default: USD]", "费用的币种。  [默认：USD]"),
+        ),
+        language_option(),
+    ]
+
+
+def shared_options(*formats: str) -> Callable[[click.Command], click.Command]:
+    """Put this above `@click.command`. The function gets a `Shared` first; the first format is the default."""
+
+    def decorate(command: click.Command) -> click.Command:
+        function = command.callback
+        assert function is not None
+
+        @wraps(function)
+        def with_shared(**values: Any) -> Any:
+            return function(Shared(*map(values.pop, Shared._fields)), **values)
+
+        command.params += shared_parameters(formats)
+        command.callback = with_shared
+        return command
+
+    return decorate

@@ -1,0 +1,147 @@
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+import click
+
+from dsh_health.base.language import counted, say
+from dsh_health.cli.health.filters import Filters, filter_options
+from dsh_health.cli.health.options import FORMATS, Shared, shared_options
+from dsh_health.cli.health.scanning import filtered_scan, note_unreadable
+from dsh_health.cli.output import show, show_json
+from dsh_health.cli.plumbing import emit, examples, note
+from dsh_health.queries.totals import Group, Grouping, amount, groups, totals
+from dsh_health.summary import YELLOW_FROM, Scan, Summary, total_tokens
+
+_SCHEMA = 1
+_ROWS_FOR_READING = 20
+# These rank sessions and groups alike, the greatest key first.
+_ORDERS: dict[str, Callable[[Any], Any]] = {
+    "time": lambda row: row["updated_at"] or "",
+    "score": lambda row: -row.get("score", row.get("lowest_score")),
+    "tokens": lambda row: total_tokens(row["tokens"]),
+    "cost": lambda row: amount(row["cost"]),
+}
+
+
+@shared_options(*FORMATS)
+@click.command(
+    help=say("Score every session, and show where the money went.", "为所有会话评分，并显示费用去向。"),
+    epilog=examples(
+        "dsh-health scan --sort score --since 7d",
+        "dsh-health scan --group-by project",
+        "dsh-health scan --root runs --fail-under 60 --format junit > health.xml",
+    ),
+)
+@click.option(
+    "--sort",
+    type=click.Choice(list(_ORDERS)),
+    help=say("Latest, worst or largest first.  [default: time]", "最新、最差或最大的在前。  [默认：time]"),
+)
+@click.option(
+    "--limit",
+    type=click.IntRange(0),
+    metavar="N",
+    help=say(
+        "Rows to show; 0 for all. By default 20 in text and md, else all.", "显示的行数，0 为全部。text 和 md 默认 20。"
+    ),
+)
+@filter_options
+@click.option(
+    "--group-by",
+    type=click.Choice(["project", "model", "day", "tree"]),
+    help=say("Add up sessions; a tree is a session with its subagents.", "分组汇总；tree 指会话及其子代理。"),
+)
+@click.option(
+    "--fail-under",
+    type=click.IntRange(0, 100),
+    metavar="SCORE",
+    help=say(
+        "Exit 2 if a session scores lower; 1 if a log is unreadable or there is none.",
+        "有会话低于此分则以 2 退出；有日志无法读取或没有会话则以 1 退出。",
+    ),
+)
+@click.option(
+    "--max-scan",
+    type=click.IntRange(1),
+    metavar="N",
+    help=say("Analyse only the N newest logs.", "只分析最新的 N 个日志。"),
+)
+@click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help=say("Run on this Dask cluster, over a shared file system.", "在此 Dask 集群上运行（需共享文件系统）。"),
+)
+def command(
+    shared: Shared,
+    sort: str | None,
+    limit: int | None,
+    since: datetime | None,
+    until: datetime | None,
+    project: str | None,
+    group_by: Grouping | None,
+    fail_under: int | None,
+    max_scan: int | None,
+    scheduler: str | None,
+) -> int:
+    settings = shared.settings()
+    filters = Filters(since, until, project)
+    result = filtered_scan(shared, shared.discover(), settings, filters, max_scan=max_scan, scheduler=scheduler)
+    grouped = groups(result.sessions, group_by, settings.currency) if group_by else []
+    if sort:
+        result.sessions.sort(key=_ORDERS[sort], reverse=True)
+        grouped.sort(key=_ORDERS[sort], reverse=True)
+    if shared.format == "junit":
+        from dsh_health.views.gate import sessions_as_junit
+
+        emit(sessions_as_junit(result.sessions, result.unreadable, YELLOW_FROM if fail_under is None else fail_under))
+    elif shared.format in ("text", "md"):
+        from dsh_health.views.scan_view import scan_view
+
+        rows = _ROWS_FOR_READING if limit is None else limit or None
+        sums = totals(result.sessions, settings.currency)
+        blocks = scan_view(result, sums, group_by, grouped, sort, rows, settings.currency, shared.store_arguments())
+        if blocks:
+            show(blocks, shared.format)
+    else:
+        _print_data(shared.format, result, group_by, grouped, limit or None, settings.currency)
+    return 0 if fail_under is None else _gate(result, fail_under)
+
+
+def _print_data(
+    format: str, result: Scan, group_by: Grouping | None, grouped: list[Group], limit: int | None, currency: str
+) -> None:
+    sessions = result.sessions[:limit]
+    if limit and (hidden := len(grouped if group_by and format == "csv" else result.sessions) - limit) > 0:
+        note(say(f"--limit left out {counted(hidden, 'more row')}.", f"--limit 略去了另外 {hidden:,} 行。"))
+    if format == "json":
+        document = {"schema": _SCHEMA, "sessions": sessions, "unreadable": result.unreadable}
+        document["totals"] = totals(result.sessions, currency)
+        show_json(document | ({"group_by": group_by, "groups": grouped} if group_by else {}))
+    elif format == "csv":
+        from dsh_health.formats.spreadsheet import groups_as_csv, sessions_as_csv
+
+        emit(groups_as_csv(group_by, grouped[:limit]) if group_by else sessions_as_csv(sessions))
+        note_unreadable(result.unreadable)
+    else:
+        from dsh_health.views.scan_page import scan_page
+
+        emit(scan_page(result, sessions, group_by, grouped, currency))
+        note_unreadable(result.unreadable)
+
+
+def _gate(result: Scan, threshold: int) -> int:
+    failing: list[Summary] = [session for session in result.sessions if session["score"] < threshold]
+    if failing:
+        count, total = len(failing), len(result.sessions)
+        note(
+            say(
+                f"Failed: {count:,} of {counted(total, 'session')} scored below {threshold}.",
+                f"未通过：{total:,} 个会话中有 {count:,} 个低于 {threshold} 分。",
+            )
+        )
+    if unread := len(result.unreadable):
+        note(say(f"Failed: {counted(unread, 'log')} could not be read.", f"未通过：{unread:,} 个日志无法读取。"))
+    if result.unreadable or not result.sessions:
+        return 1
+    return 2 if failing else 0

@@ -1,0 +1,73 @@
+"""What the commands that read many sessions have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from dsh_health.base.language import counted, say
+from dsh_health.cli.health.filters import Filters
+from dsh_health.cli.health.options import Shared
+from dsh_health.cli.plumbing import note
+from dsh_health.cli.progress import progress_bar
+
+if TYPE_CHECKING:
+    from dsh_health.base.settings import Settings
+    from dsh_health.stores import Discovery
+    from dsh_health.summary import Scan, Unreadable
+
+
+def filtered_scan(
+    shared: Shared,
+    found: Discovery,
+    settings: Settings,
+    filters: Filters,
+    *,
+    max_scan: int | None = None,
+    scheduler: str | None = None,
+) -> Scan:
+    """Scan with progress, and say on stderr what was left out, or why nothing is left."""
+    from dsh_health.scanning.scan import scan
+
+    filters.check()
+    run_batches = None
+    if scheduler is not None:
+        from dsh_health.scanning.cluster import on_cluster
+
+        run_batches = on_cluster(scheduler)
+    cache = not shared.no_cache
+    with progress_bar() as progress:
+        result = scan(found, settings, cache=cache, max_scan=max_scan, progress=progress, run_batches=run_batches)
+    for text in result.notes:
+        note(text)
+    kept = filters.apply(result.sessions)
+    if not result.sessions and not result.unreadable:
+        note(_nothing_found(found.searched))
+    elif result.sessions and not kept:
+        note(_nothing_matches(len(result.sessions)))
+    return result._replace(sessions=kept)
+
+
+def note_unreadable(unreadable: Sequence[Unreadable]) -> None:
+    for log in unreadable:
+        note(say(f"Unreadable: {log['path']}: {log['error']}", f"无法读取：{log['path']}：{log['error']}"))
+
+
+def _nothing_found(searched: Sequence[str]) -> str:
+    places = "".join(f"\n  {place}" for place in searched)
+    return say(
+        f"No sessions found. Looked in:{places}\n"
+        "If DSH keeps them elsewhere, name the folder with --root PATH or $DSH_HOME,\n"
+        "or a database with --sqlite PATH.",
+        f"没有找到会话。已查找：{places}\n如果 DSH 把会话存在别处，请用 --root PATH 或 $DSH_HOME 指定目录，\n"
+        "或用 --sqlite PATH 指定数据库。",
+    )
+
+
+def _nothing_matches(scanned: int) -> str:
+    return say(
+        f"No sessions match the filters, out of {counted(scanned, 'session')}.\n"
+        "Use --group-by project or --group-by day, without filters, to see what there is.",
+        f"{scanned:,} 个会话中没有符合筛选条件的。\n"
+        "去掉筛选条件，用 --group-by project 或 --group-by day 查看现有会话。",
+    )

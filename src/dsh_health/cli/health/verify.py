@@ -1,0 +1,53 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from dsh_health.base.language import say
+from dsh_health.cli.health.options import Shared, shared_options
+from dsh_health.cli.output import show, show_json
+from dsh_health.cli.plumbing import emit, examples
+from dsh_health.formats.document import Block, Item, Paragraph, Span
+
+if TYPE_CHECKING:
+    from dsh_health.verify.selfcheck import Check
+
+
+@shared_options("text", "json", "md", "junit")
+@click.command(
+    help=say(
+        "Check each kind of store and each detector on made-up logs, then find and read your own. "
+        "It takes at most 30 seconds, and exits 1 if a check fails.",
+        "先用样例日志检查每种存储和每个检测器，再查找并读取你的日志。最多耗时 30 秒，有检查未通过则以 1 退出。",
+    ),
+    epilog=examples("dsh-health verify", "dsh-health verify --sqlite sessions.db"),
+)
+def command(shared: Shared) -> int:
+    from dsh_health.verify.selfcheck import run_checks
+
+    checks = list(run_checks(shared.roots, shared.sqlite, shared.settings))
+    passed = all(check.passed for check in checks)
+    if shared.format == "json":
+        rows = [{"name": check.name, "status": _status(check).text, "detail": check.detail} for check in checks]
+        show_json({"passed": passed, "checks": rows})
+    elif shared.format == "junit":
+        from dsh_health.formats.junit import Case, to_junit
+
+        cases = [Case(c.name, "verify", "passed" if c.passed else "failure", c.detail, c.detail) for c in checks]
+        emit(to_junit("dsh-health verify", cases))
+    else:
+        show(_view(checks), shared.format)
+    return 0 if passed else 1
+
+
+def _status(check: Check) -> Span:
+    return Span("PASS", "green") if check.passed else Span("FAIL", "red")
+
+
+def _view(checks: list[Check]) -> list[Block]:
+    width = max(len(check.name) for check in checks) + 2
+    # The detail does not wrap, so that each check stays one line for `grep`.
+    lines = [Item(_status(check), [Span(check.name.ljust(width) + check.detail, "line")]) for check in checks]
+    passed, total = sum(check.passed for check in checks), len(checks)
+    return [*lines, Paragraph([say(f"{passed} of {total} checks passed.", f"{total} 项检查中 {passed} 项通过。")])]

@@ -1,0 +1,105 @@
+"""Running a watch until a signal, and telling its events to a program, a pipe or a terminal."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from time import monotonic, sleep
+
+from dsh_health.base.clock import now_ms
+from dsh_health.base.language import counted, say
+from dsh_health.cli.health.options import Shared
+from dsh_health.cli.output import show_json, terminal_width, wants_colour
+from dsh_health.cli.plumbing import emit, note
+from dsh_health.live.watch import Alarm, Event, Update, Watch
+from dsh_health.views import watch_view
+
+_NAP_S = 0.25
+_ECHO_S = 1  # `timeout` and other launchers pass one signal on twice
+_LIVE_MARGIN = 6
+
+
+def watch_until_stopped(shared: Shared, session: str | None, interval: float) -> None:
+    """With no `session`, every one is watched."""
+    settings = shared.settings()
+    if session is None:
+        watch = Watch.of_all(shared.roots, shared.sqlite, settings)
+        count, places = len(watch.monitor.logs), ", ".join(watch.monitor.searched)
+        note(
+            say(
+                f"Watching {places}: {counted(count, 'session')} so far.", f"正在监视 {places}：现有 {count:,} 个会话。"
+            )
+        )
+    else:
+        watch = Watch.of_one(shared.locate(session).log, settings)
+    polls = _polls(watch, interval)
+    if shared.format == "json":
+        _as_json(watch, polls)
+    elif sys.stdout.isatty():
+        _as_live_view(watch, polls, settings.currency)
+    else:
+        _as_lines(watch, polls, settings.currency)
+
+
+def _polls(watch: Watch, interval: float) -> Iterator[Iterator[Event]]:
+    """Polls until Ctrl-C or SIGTERM and once after it, so that the last state is whole. A second signal ends us."""
+    asked_at: float | None = None
+
+    def stop(_number: int, _frame: object) -> None:
+        nonlocal asked_at
+        if asked_at is None:
+            asked_at = monotonic()
+        elif monotonic() - asked_at > _ECHO_S:
+            raise KeyboardInterrupt
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, stop)
+    while asked_at is None:
+        yield watch.poll()
+        left = interval
+        while left > 0 and asked_at is None:
+            sleep(min(left, _NAP_S))
+            left -= _NAP_S
+    watch.monitor.list_again()
+    yield watch.poll()
+
+
+def _as_json(watch: Watch, polls: Iterator[Iterator[Event]]) -> None:
+    for events in polls:
+        for event in events:
+            show_json(watch_view.event_object(event, now_ms()), one_line=True)
+    for status in watch.statuses:
+        show_json(watch_view.final_object(status, now_ms()), one_line=True)
+
+
+def _as_lines(watch: Watch, polls: Iterator[Iterator[Event]], currency: str) -> None:
+    for events in polls:
+        for event in events:
+            if not isinstance(event, Update) or event.notable:
+                emit(watch_view.event_line(event, now_ms(), currency))
+    for status in watch.statuses:
+        emit(watch_view.event_line(Update(status, notable=True), now_ms(), currency))
+
+
+def _as_live_view(watch: Watch, polls: Iterator[Iterator[Event]], currency: str) -> None:
+    """Alarms scroll by and stay; the table beneath them is redrawn."""
+    from rich.console import Console
+    from rich.live import Live
+    from rich.text import Text
+
+    from dsh_health.formats.document import Block
+    from dsh_health.formats.terminal import to_terminal
+
+    def drawn(blocks: list[Block]) -> Text:
+        return Text.from_ansi(to_terminal(blocks, terminal_width(), wants_colour()))
+
+    console = Console()
+    with Live(console=console, auto_refresh=False, redirect_stdout=False, redirect_stderr=False) as live:
+        for events in polls:
+            for event in events:
+                if isinstance(event, Alarm):
+                    console.print(drawn(watch_view.alarm_blocks(event, now_ms(), currency)), "", sep="\n")
+                elif not isinstance(event, Update):
+                    console.print(Text(watch_view.event_line(event, now_ms(), currency)))
+            rows = max(1, console.height - _LIVE_MARGIN)
+            view = watch_view.live_view(watch.statuses, len(watch.monitor.logs), now_ms(), rows)
+            live.update(drawn(view), refresh=True)

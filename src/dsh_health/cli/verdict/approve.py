@@ -1,0 +1,29 @@
+import click
+
+from dsh_health.base.language import say
+from dsh_health.cli.plumbing import examples
+from dsh_health.cli.verdict.options import format_option, respond
+from dsh_health.verdict import Verdict
+
+
+@click.command(
+    "approve",
+    help=say(
+        "Let the shell guards of these rules run unattended, for you on this machine. With no ID, list the waiting.",
+        "允许这些规则的 shell 守卫在本机以你的身份无人值守运行。不带 ID 时列出待批准的守卫。",
+    ),
+    epilog=examples("verdict approve", "verdict approve 89b0d9ae9e73"),
+)
+@click.argument("rules", metavar="[ID]...", nargs=-1)
+@format_option()
+def command(rules: tuple[str, ...], format: str) -> None:
+    verdict = Verdict()
+    if rules:
+        state, guards = "approved", {rule["id"]: rule["guard"]["command"] for rule in map(verdict.approve, rules)}
+    else:
+        state, guards = (
+            "unapproved",
+            {row["id"]: row["guard"] for row in verdict.rows() if not row.get("approved", True)},
+        )
+    lines = (f"{state} {key}: {guard}" for key, guard in guards.items())
+    respond(format, {state: guards}, lines, [] if guards else [say("No guard waits.", "没有待批准的守卫。")])

@@ -1,0 +1,148 @@
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import current_language, say
+from dsh_health.base.masking import excerpt
+from dsh_health.cli.plumbing import examples
+from dsh_health.cli.verdict.options import format_option, respond, stores_option
+from dsh_health.verdict.approval import approve, is_approved
+from dsh_health.verdict.project import find_root
+from dsh_health.verdict.trials.cases import Case, load_cases, new_case, no_cases, remove_cases, save_case
+from dsh_health.verdict.trials.trees import commit_of, top_of
+from dsh_health.verdict.trials.workspace import workspace_place
+
+_ADD = 'verdict case add cart --task "Fix the cart test" --check "pytest -k cart"'
+
+
+@click.group(
+    "case",
+    help=say(
+        "Repeatable tasks for `verdict run`, kept in .verdict/cases/.",
+        "供 `verdict run` 重复运行的任务，存于 .verdict/cases/。",
+    ),
+    epilog=examples(_ADD, "verdict case list"),
+)
+def command() -> None:
+    pass
+
+
+@command.command(
+    "add",
+    help=say("Add a case. The commands that you type here count as approved.", "添加用例。在此输入的命令视为已批准。"),
+    epilog=examples(_ADD, 'verdict case add loop --from latest --check "make test"'),
+)
+@click.argument("name")
+@click.option("--task", metavar="TEXT", help=say("What the agent is asked to do.", "交给代理的任务。"))
+@click.option(
+    "--check",
+    metavar="COMMAND",
+    help=say("Runs in the copy afterwards; exit 0 passes.", "任务结束后在副本中运行；退出码 0 为通过。"),
+)
+@click.option(
+    "--setup", metavar="COMMAND", help=say("Runs in the copy before the agent.", "在代理开始之前于副本中运行。")
+)
+@click.option(
+    "--workspace",
+    type=click.Path(file_okay=False, path_type=Path),
+    help=say("The folder that the agent starts from.  [default: the project]", "代理的起始目录。  [默认：整个项目]"),
+)
+@click.option(
+    "--ref",
+    metavar="GITREF",
+    help=say(
+        "Take the workspace from this commit.  [default: the working tree]", "工作区取自此提交。  [默认：当前工作树]"
+    ),
+)
+@click.option(
+    "--max-time", metavar="TIME", help=say("Such as 90s or 10m.  [default: 15m]", "如 90s、10m。  [默认：15m]")
+)
+@click.option(
+    "--max-tokens",
+    metavar="N",
+    help=say("Cached ones and subagents' count too.  [default: 10M]", "含缓存命中和子代理的用量。  [默认：10M]"),
+)
+@click.option(
+    "--min-score", metavar="SCORE", help=say("Fail a trial whose health score is lower.", "健康得分低于此值则失败。")
+)
+@click.option(
+    "--from",
+    "session",
+    metavar="SESSION",
+    help=say(
+        "Take the task, folder and commit from a session that went wrong.", "从出过问题的会话中取任务、目录和提交。"
+    ),
+)
+@stores_option
+@click.option("--force", is_flag=True, help=say("Replace a case of this name.", "替换同名用例。"))
+@format_option()
+def add(name: str, session: str | None, stores: tuple[Path, ...], force: bool, format: str, **typed: Any) -> None:
+    root = find_root()
+    values, notes = _seed(session, stores, root) if session else ({}, [])
+    values |= {key: value for key, value in typed.items() if value is not None}
+    if folder := typed["workspace"]:
+        inside = folder.resolve().is_relative_to(root)
+        values["workspace"] = folder.resolve().relative_to(root).as_posix() if inside else str(folder.resolve())
+    if typed["ref"]:
+        values["ref"] = commit_of(top_of(root), typed["ref"])
+    case = new_case(name, values)
+    workspace_place(root, case)
+    if not case.ref and not (root / case.workspace).is_dir():
+        raise HealthError(say(f"the workspace {case.workspace} is not a folder", f"工作区 {case.workspace} 不是目录"))
+    path = save_case(root, case, replace=force).relative_to(root).as_posix()
+    for shell in case.commands:
+        approve(root, shell)
+    respond(format, _record(root, case), [say(f"saved {path}", f"已保存 {path}"), *_lines(root, case)], notes)
+
+
+def _seed(session: str, stores: tuple[Path, ...], root: Path) -> tuple[dict[str, object], list[str]]:
+    from dsh_health.base.settings import load_settings
+    from dsh_health.scanning.lookup import locate
+    from dsh_health.verdict.trials.seed import seed_from
+
+    return seed_from(locate(session, stores), root, load_settings(language=current_language()))
+
+
+@command.command("list", help=say("List the cases.", "列出用例。"), epilog=examples("verdict case list"))
+@format_option()
+def list_(format: str) -> None:
+    root = find_root()
+    cases = load_cases(root)
+    lines = (line for case in cases for line in _lines(root, case))
+    respond(format, {"cases": [_record(root, case) for case in cases]}, lines, [] if cases else [no_cases()])
+
+
+@command.command(
+    "remove",
+    help=say("Remove cases. Their past trials stay.", "删除用例。已有的试验结果保留。"),
+    epilog=examples("verdict case remove cart"),
+)
+@click.argument("names", metavar="NAME...", nargs=-1, required=True)
+@format_option()
+def remove(names: tuple[str, ...], format: str) -> None:
+    remove_cases(find_root(), names)
+    respond(format, {"removed": names}, (say(f"removed {name}", f"已删除 {name}") for name in names))
+
+
+def _record(root: Path, case: Case) -> dict[str, object]:
+    limits = {"max_time": case.time_cap, "max_tokens": case.token_cap}
+    return asdict(case) | limits | {"approved": all(is_approved(root, shell) for shell in case.commands)}
+
+
+def _lines(root: Path, case: Case) -> Iterator[str]:
+    from dsh_health.base.numbers import compact, duration
+
+    yield f"{case.name}: {excerpt(case.task, 100)}"
+    yield f"  workspace: {case.workspace}" + (f" @ {case.ref[:12]}" if case.ref else "")
+    for key, shell in (("setup", case.setup), ("check", case.check)):
+        if shell:
+            yield f"  {key}: {shell}" + ("" if is_approved(root, shell) else say("  (not approved)", "（未批准）"))
+    lowest = (
+        "" if case.min_score is None else say(f", score at least {case.min_score}", f"，得分不低于 {case.min_score}")
+    )
+    time, tokens = duration(case.time_cap * 1000), compact(case.token_cap)
+    yield say(f"  limits: {time}, {tokens} tokens{lowest}", f"  上限：{time}，{tokens} token{lowest}")

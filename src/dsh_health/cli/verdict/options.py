@@ -1,0 +1,62 @@
+"""Options and output that verdict's commands share."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from dsh_health.base.language import say
+from dsh_health.cli.plumbing import emit, note
+from dsh_health.formats.safe import terminal
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def format_option(*more: str) -> Callable[[_Function], _Function]:
+    return click.option(
+        "--format",
+        type=click.Choice(["text", "json", *more]),
+        default="text",
+        help=say("Output format.  [default: text]", "输出格式。  [默认：text]"),
+    )
+
+
+stores_option = click.option(
+    "--root",
+    "stores",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    help=say(
+        "Where the sessions are: a DSH home, a folder of logs or a SQLite store.  [default: DSH's own]",
+        "会话所在位置：DSH 主目录、日志文件夹或 SQLite 存储。  [默认：DSH 自己的]",
+    ),
+)
+dsh_version_option = click.option(
+    "--dsh-version",
+    metavar="VERSION",
+    help=say("The DSH release to check against.  [default: the installed one]", "对照的 DSH 版本。  [默认：已安装的]"),
+)
+
+
+def respond(format: str, data: object, lines: Iterable[str], notes: Iterable[str] = ()) -> None:
+    """Print `data` as JSON, or else `lines`, each disarmed."""
+    for text in notes:
+        note(text)
+    if format == "json":
+        from dsh_health.cli.output import show_json
+
+        show_json(data)
+    elif text := "\n".join(map(terminal, lines)):
+        emit(text)
+
+
+def indented(text: str) -> list[str]:
+    return [f"    {line}" for line in text.splitlines()]
+
+
+def no_rules() -> str:
+    return say(
+        'No rule to check yet. Add one: verdict learn "never commit .env"',
+        '还没有可检查的规则。添加一条：verdict learn "不要提交 .env"',
+    )

@@ -1,0 +1,1 @@
+"""One batch of tables to summaries and scores."""

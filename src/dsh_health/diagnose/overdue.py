@@ -1,0 +1,49 @@
+"""The one part of a diagnosis that depends on the present time. It is applied after the cache."""
+
+from dsh_health.base.clock import span
+from dsh_health.base.language import say
+from dsh_health.detectors.score import Fault, adjustments_for, by_severity, score_of
+from dsh_health.summary import Finding, OpenTurn, Summary
+
+
+def is_overdue(turn: OpenTurn, now_ms: int) -> bool:
+    return turn["patience_ms"] is not None and now_ms - turn["silent_since_ms"] > turn["patience_ms"]
+
+
+def as_of(summary: Summary, now_ms: int) -> Summary:
+    """With an `interrupted` finding when the last turn is open and has been silent for too long."""
+    turn = summary["open_turn"]
+    if turn is None or not is_overdue(turn, now_ms):
+        return summary
+    finding = _interrupted(turn)
+    adjustments = [*summary["adjustments"], *adjustments_for([Fault(0, finding, 0, turn["seq"])], progress_seq=0)]
+    findings = sorted([*summary["findings"], finding], key=by_severity)
+    return summary | {"findings": findings, "adjustments": adjustments, "score": score_of(adjustments)}
+
+
+def _interrupted(turn: OpenTurn) -> Finding:
+    awaited = {
+        "retry": say("a retry", "重试"),
+        "compaction": say("a compaction", "上下文压缩"),
+        "model": say("the model", "模型"),
+    }.get(turn["waiting_for"], say(f"`{turn['tool']}`", f" `{turn['tool']}` "))
+    patience = span(turn["patience_ms"] or 0)
+    return {
+        "kind": "interrupted",
+        "severity": "warning",
+        "message": say(
+            f"The last turn never ended: the log stops while waiting for {awaited}, "
+            f"and has been silent for over {patience}.",
+            f"最后一轮没有结束：日志在等待{awaited}时中断，已静默超过 {patience}。",
+        ),
+        "advice": say(
+            "If DSH is still running, cancel the turn. If not, open the session again, which repairs it, and check "
+            "whether the last call took effect.",
+            "如果 DSH 仍在运行，请取消本轮。否则请重新打开会话（DSH 会自动修复），并确认最后一个调用是否已生效。",
+        ),
+        "evidence": [turn["seq"]],
+        "turn": turn["turn"],
+        "step": turn["step"],
+        "wasted_tokens": 0,
+        "wasted_cost": 0.0,
+    }

@@ -1,0 +1,1 @@
+"""Writers: a document or a table in, text out."""

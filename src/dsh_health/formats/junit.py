@@ -1,0 +1,41 @@
+"""JUnit XML, which CI systems show as a list of tests."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+from xml.etree import ElementTree
+
+from dsh_health.formats.safe import terminal
+
+
+class Case(NamedTuple):
+    name: str
+    classname: str
+    outcome: Literal["passed", "failure", "error", "skipped"] = "passed"
+    message: str = ""
+    details: str = ""  # may have several lines
+    seconds: float = 0
+
+
+def to_junit(suite_name: str, cases: Sequence[Case]) -> str:
+    outcomes = Counter(case.outcome for case in cases)
+    totals = {
+        "name": terminal(suite_name),
+        "tests": str(len(cases)),
+        "failures": str(outcomes["failure"]),
+        "errors": str(outcomes["error"]),
+        "skipped": str(outcomes["skipped"]),
+        "time": f"{sum(case.seconds for case in cases):.3f}",
+    }
+    root = ElementTree.Element("testsuites", totals)
+    suite = ElementTree.SubElement(root, "testsuite", totals)
+    for case in cases:
+        names = {"name": terminal(case.name), "classname": terminal(case.classname)}
+        element = ElementTree.SubElement(suite, "testcase", names, time=f"{case.seconds:.3f}")
+        details = "\n".join(map(terminal, case.details.splitlines()))
+        if case.outcome != "passed":
+            ElementTree.SubElement(element, case.outcome, message=terminal(case.message)).text = details
+        elif details:
+            ElementTree.SubElement(element, "system-out").text = details
+    ElementTree.indent(root)
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(root, encoding="unicode")

@@ -1,0 +1,1 @@
+"""Questions about sessions, answered as plain data."""

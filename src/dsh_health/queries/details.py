@@ -1,0 +1,159 @@
+"""Every call, request and compaction as Arrow tables, beside the summaries of their sessions."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dsh_health.base.language import speaking
+from dsh_health.base.masking import SUSPECT
+from dsh_health.base.settings import Settings
+from dsh_health.diagnose.batch import diagnose
+from dsh_health.pricing.bill import Bill
+from dsh_health.scanning.scan import assemble
+from dsh_health.scanning.threads import decoding
+from dsh_health.stores import Log
+from dsh_health.stores.decoding import decode
+from dsh_health.summary import Outcome, Scan, place_of
+from dsh_health.tables import COMPACTION_NAMES, NONE, OUTCOME_NAMES, PURPOSE_NAMES, Calls, Ints, Mask, StepTable, Tables
+
+SUBJECT_WIDTH = 120
+
+
+class Details(NamedTuple):
+    """Each table's `session` is a position in `scan.sessions`. Text is masked."""
+
+    scan: Scan
+    calls: pa.Table
+    requests: pa.Table
+    compactions: pa.Table
+
+
+def detail_tables(
+    logs: list[Log],
+    settings: Settings,
+    progress: Callable[[int, int], None] | None = None,
+    *,
+    evidence_only: bool = False,
+) -> Details:
+    """With `evidence_only`, a call has its subject and failure only if a finding may point to it."""
+    results: dict[Log, Outcome] = {}
+    decoded_logs: list[Log] = []
+    parts: list[tuple[pa.Table, ...]] = []
+    with speaking(settings.language), decoding(logs) as batches:
+        for decoded in batches if logs else [decode([])]:
+            results |= (diagnosed := diagnose(decoded, settings))
+            tables = Tables(decoded.columns)
+            bill = Bill(tables, settings)
+            quoted = _is_evidence(tables.calls, diagnosed.values()) if evidence_only else True
+            parts.append(
+                (
+                    _table(tables.calls, len(decoded_logs), _calls(tables, bill, quoted)),
+                    _table(tables.requests, len(decoded_logs), _requests(tables, bill)),
+                    _table(tables.compactions, len(decoded_logs), _compactions(tables)),
+                )
+            )
+            decoded_logs += decoded.logs
+            if progress:
+                progress(len(results), len(logs))
+        scan = assemble(results.values())
+    # Of a session's copies only one is in the scan.
+    kept = {place_of(session): row for row, session in enumerate(scan.sessions)}
+    positions = np.array([kept.get(place_of(results[log]), NONE) for log in decoded_logs], np.int64)
+    return Details(scan, *(_by_session(pa.concat_tables(part), positions) for part in zip(*parts, strict=True)))
+
+
+def _is_evidence(calls: Calls, results: Iterable[Outcome]) -> Mask:
+    """A call without a result counts too, since its open turn may become a finding."""
+    seqs = [seq for result in results if "error" not in result for f in result["findings"] for seq in f["evidence"]]
+    return np.isin(calls.seq, seqs) | np.isin(calls.result_seq, [*seqs, NONE])
+
+
+def _table(table: StepTable, first_log: int, columns: dict[str, pa.Array]) -> pa.Table:
+    place = {name: _numbers(getattr(table, name)) for name in ("seq", "turn", "step")}
+    return pa.table({"session": table.session + first_log, **place, **columns})
+
+
+def _by_session(table: pa.Table, positions: Ints) -> pa.Table:
+    """Turn `session` from a log's number into its position in the scan, and order the rows by that."""
+    session = positions[table["session"].to_numpy()]
+    table = table.set_column(0, "session", pa.array(session))
+    if (session[1:] >= session[:-1]).all() and NONE not in session[:1]:
+        return table
+    order = session.argsort(kind="stable")
+    return table.take(order[session[order] != NONE])
+
+
+def _numbers(column: Ints, absent: Mask | None = None) -> pa.Array:
+    return pa.array(column, mask=column == NONE if absent is None else absent)
+
+
+def _times(column: Ints) -> pa.Array:
+    return _numbers(column).view(pa.timestamp("ms", "UTC"))
+
+
+def _durations(start: Ints, end: Ints) -> pa.Array:
+    return _numbers((end - start).clip(min=0), (start == NONE) | (end == NONE))
+
+
+def _words(names: tuple[str, ...], column: Ints) -> pa.Array:
+    return pa.array(np.array(names, object)[column], pa.string())
+
+
+def _labels(tables: Tables, column: Ints) -> pa.Array:
+    return pa.array(tables.labels(column, ""), pa.string(), mask=column == NONE)
+
+
+def _excerpts(tables: Tables, column: Ints) -> pa.Array:
+    numbers = column.tolist()
+    suspects = pc.match_substring_regex(pa.array(map(tables.text, numbers), pa.string()), SUSPECT).to_pylist()
+    excerpts = [
+        None if number == NONE else tables.excerpt(number, SUBJECT_WIDTH, is_suspect=is_suspect)
+        for number, is_suspect in zip(numbers, suspects, strict=True)
+    ]
+    return pa.array(excerpts, pa.string())
+
+
+def _calls(tables: Tables, bill: Bill, quoted: Mask | bool) -> dict[str, pa.Array]:
+    calls = tables.calls
+    return {
+        "time": _times(calls.time),
+        "tool": _labels(tables, calls.tool),
+        "subject": _excerpts(tables, np.where(quoted, calls.subject, NONE)),
+        "nested": pa.array(calls.nested == 1),
+        "outcome": _words(OUTCOME_NAMES, calls.outcome),
+        "result_seq": _numbers(calls.result_seq),
+        "duration_ms": _durations(calls.time, calls.result_time),
+        "exit_code": _numbers(calls.exit_code),
+        "error_code": _labels(tables, calls.code),
+        "failure": _excerpts(tables, np.where(quoted, calls.failure, NONE)),
+        "tokens": pa.array(bill.call_tokens),
+        "cost": pa.array(bill.call_cost, mask=np.isnan(bill.call_cost)),
+    }
+
+
+def _requests(tables: Tables, bill: Bill) -> dict[str, pa.Array]:
+    requests = tables.requests
+    buckets = ("input", "cache_read", "cache_write", "output")
+    return {
+        "time": _times(requests.time),
+        "model": _labels(tables, requests.model),
+        "kind": _words(PURPOSE_NAMES, requests.purpose),
+        **{name: _numbers(getattr(requests, name), requests.has_usage == 0) for name in buckets},
+        "cost": pa.array(bill.request_cost, mask=np.isnan(bill.request_cost)),
+        "context_window": _numbers(requests.window),
+        "error_code": _labels(tables, requests.code),
+    }
+
+
+def _compactions(tables: Tables) -> dict[str, pa.Array]:
+    compactions = tables.compactions
+    return {
+        "time": _times(compactions.time),
+        "outcome": _words(COMPACTION_NAMES, compactions.status),
+        "duration_ms": _durations(compactions.time, compactions.end_time),
+        "shadowed_tokens": pa.array(compactions.shadowed_tokens),
+        "error": _excerpts(tables, compactions.error),
+    }

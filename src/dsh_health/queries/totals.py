@@ -1,0 +1,184 @@
+"""Where the money went: sums over many sessions."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from operator import itemgetter
+from typing import Literal, NotRequired, TypedDict
+
+from dsh_health.scanning.family import trees
+from dsh_health.summary import Cost, Finding, Summary, Tokens, ToolProfile, Tree, Usage, band, is_alarm, total_tokens
+
+Grouping = Literal["project", "model", "day", "tree"]
+
+
+class Fault(TypedDict):
+    """The alarms of one kind."""
+
+    kind: str
+    sessions: int
+    wasted_tokens: int
+    wasted_cost: float | None
+
+
+class ToolTotal(TypedDict):
+    name: str
+    calls: int
+    errors: int
+    tokens: int
+    cost: float | None
+
+
+class Totals(TypedDict):
+    sessions: int
+    bands: dict[str, int]  # sessions by the colour of their score
+    tokens: Tokens
+    cost: Cost | None
+    unpriced_sessions: int  # some or all of their tokens are missing from `cost`
+    unpriced_models: list[str]
+    partial_sessions: int
+    faults: list[Fault]  # the costliest first, as are the tools
+    tools: list[ToolTotal]
+
+
+class Group(TypedDict):
+    key: str | None
+    path: NotRequired[str]  # of a tree's root, whose id may not be unique
+    sessions: int
+    alarmed_sessions: int
+    lowest_score: int
+    updated_at: str | None
+    tokens: Tokens
+    cost: Cost | None
+    unpriced_sessions: int
+    partial_sessions: int
+
+
+def tree_total(sessions: Sequence[Summary], currency: str) -> Tree:
+    return {
+        "sessions": len(sessions),
+        "tokens": _sum_tokens([session["tokens"] for session in sessions]),
+        "cost": _cost((session["cost"]["amount"] for session in sessions if session["cost"]), currency),
+        "unpriced_sessions": sum(bool(session["unpriced_models"]) for session in sessions),
+    }
+
+
+def totals(sessions: Sequence[Summary], currency: str) -> Totals:
+    bands = Counter(band(session["score"]) for session in sessions)
+    return {
+        **tree_total(sessions, currency),
+        "bands": {colour: bands[colour] for colour in ("green", "yellow", "red")},
+        "unpriced_models": sorted({model for session in sessions for model in session["unpriced_models"]}),
+        "partial_sessions": sum(session["partial"] for session in sessions),
+        "faults": _faults(sessions),
+        "tools": _tools(sessions),
+    }
+
+
+def groups(sessions: Sequence[Summary], by: Grouping, currency: str) -> list[Group]:
+    """Days, the latest first; other groups, the costliest first. A session counts for each model and day it used."""
+    if by == "tree":
+        found = [_tree_group(tree, currency) for tree in trees(sessions)]
+    else:
+        found = [_group(key, members, currency) for key, members in _split(sessions, by).items()]
+    if by == "day":
+        return sorted(found, key=lambda group: group["key"] or "", reverse=True)
+    return sorted(found, key=lambda group: (amount(group["cost"]), total_tokens(group["tokens"])), reverse=True)
+
+
+def amount(cost: Cost | None) -> float:
+    """For ranking: an unknown cost comes below every known one."""
+    return cost["amount"] if cost else -1
+
+
+_Members = list[tuple[Summary, list[Usage]]]
+
+
+def _tree_group(tree: list[Summary], currency: str) -> Group:
+    return _group(tree[0]["id"], [(member, member["usage"]) for member in tree], currency) | {"path": tree[0]["path"]}
+
+
+def _split(sessions: Sequence[Summary], by: Literal["project", "model", "day"]) -> dict[str | None, _Members]:
+    members: defaultdict[str | None, _Members] = defaultdict(list)
+    for session in sessions:
+        shares: defaultdict[str | None, list[Usage]] = defaultdict(list)
+        if by == "project":
+            shares[session["cwd"]] = session["usage"]
+        else:
+            for usage in session["usage"]:
+                shares[usage[by]].append(usage)
+        idle = (session["created_at"] or "")[:10] if by == "day" else next(iter(session["models"]), "")
+        for key, share in (shares or {idle or None: []}).items():
+            members[key].append((session, share))
+    return members
+
+
+def _group(key: str | None, members: _Members, currency: str) -> Group:
+    sessions = [session for session, _ in members]
+    usages = [usage for _, share in members for usage in share]
+    return {
+        "key": key,
+        "sessions": len(sessions),
+        "alarmed_sessions": sum(any(map(is_alarm, session["findings"])) for session in sessions),
+        "lowest_score": min(session["score"] for session in sessions),
+        "updated_at": max(session["updated_at"] or "" for session in sessions) or None,
+        "tokens": _sum_tokens([usage["tokens"] for usage in usages]),
+        "cost": _cost((usage["cost"] for usage in usages), currency),
+        "unpriced_sessions": sum(
+            any(usage["model"] in session["unpriced_models"] for usage in share) for session, share in members
+        ),
+        "partial_sessions": sum(session["partial"] for session in sessions),
+    }
+
+
+def _faults(sessions: Sequence[Summary]) -> list[Fault]:
+    alarms: defaultdict[str, list[tuple[int, Finding]]] = defaultdict(list)
+    for position, session in enumerate(sessions):
+        for finding in filter(is_alarm, session["findings"]):
+            alarms[finding["kind"]].append((position, finding))
+    faults: list[Fault] = [
+        {
+            "kind": kind,
+            "sessions": len({position for position, _ in found}),
+            "wasted_tokens": sum(finding["wasted_tokens"] for _, finding in found),
+            "wasted_cost": _sum_known(finding["wasted_cost"] for _, finding in found),
+        }
+        for kind, found in alarms.items()
+    ]
+    return sorted(faults, key=lambda fault: (-(fault["wasted_cost"] or 0), -fault["wasted_tokens"], fault["kind"]))
+
+
+def _tools(sessions: Sequence[Summary]) -> list[ToolTotal]:
+    profiles: defaultdict[str, list[ToolProfile]] = defaultdict(list)
+    for session in sessions:
+        for tool in session["tools"]:
+            profiles[tool["name"]].append(tool)
+    tools: list[ToolTotal] = [
+        {
+            "name": name,
+            "calls": sum(map(itemgetter("calls"), found)),
+            "errors": sum(map(itemgetter("errors"), found)),
+            "tokens": sum(map(itemgetter("tokens"), found)),
+            "cost": _sum_known(map(itemgetter("cost"), found)),
+        }
+        for name, found in profiles.items()
+    ]
+    return sorted(tools, key=lambda tool: (-(tool["cost"] or 0), -tool["tokens"], tool["name"]))
+
+
+def _sum_tokens(parts: Sequence[Tokens]) -> Tokens:
+    def total(field: str) -> int:
+        return sum(map(itemgetter(field), parts))
+
+    return Tokens(
+        input=total("input"), cache_read=total("cache_read"), cache_write=total("cache_write"), output=total("output")
+    )
+
+
+def _sum_known(amounts: Iterable[float | None]) -> float | None:
+    known = [amount for amount in amounts if amount is not None]
+    return round(sum(known), 9) if known else None
+
+
+def _cost(amounts: Iterable[float | None], currency: str) -> Cost | None:
+    total = _sum_known(amounts)
+    return None if total is None else {"amount": total, "currency": currency}

@@ -1,0 +1,102 @@
+"""Summaries of logs that have not changed. The cache is disposable: whatever is wrong with it, logs are read again."""
+
+import marshal
+import os
+import sys
+import time
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from dsh_health.base.settings import Settings
+from dsh_health.stores import Log
+from dsh_health.stores.log import FileIdentity
+from dsh_health.summary import Summary
+
+UNUSED_FOR_S = 30 * 86_400
+CLOCK_TICK_NS = 12_000_000  # a file's times move in steps of up to this,
+COARSE_TICK_NS = 2_000_000_000  # or this on file systems that keep whole seconds
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__))
+_DIAGNOSING_FOLDERS = ("", "base", "detectors", "diagnose", "pricing", "stores")
+
+
+def cache_folder() -> str:
+    if folder := os.environ.get("DSH_HEALTH_CACHE_DIR"):
+        return folder
+    from platformdirs import user_cache_dir
+
+    return os.path.join(user_cache_dir("dsh-health", appauthor=False), "summaries")
+
+
+def _code_version() -> list[tuple[str, int, int]]:
+    """Of the files themselves, since a checkout changes without a new version number."""
+    files = (entry for folder in _DIAGNOSING_FOLDERS for entry in os.scandir(os.path.join(_PACKAGE, folder)))
+    return sorted((entry.name, entry.stat().st_size, entry.stat().st_mtime_ns) for entry in files if entry.is_file())
+
+
+class SummaryCache:
+    """One file for each set of roots and settings, replaced whole, so that processes need no lock."""
+
+    def __init__(self, searched: Sequence[str], settings: Settings) -> None:
+        purpose = ascii((sorted(searched), settings, sys.version, _PACKAGE))
+        self._stamp = (purpose, _code_version())
+        self._path = os.path.join(cache_folder(), f"{zlib.crc32(purpose.encode()):08x}.summaries")
+        self._databases: dict[str, object] = {}
+        self._entries = self._load()
+
+    def _load(self) -> dict[tuple[object, ...], Summary]:
+        with suppress(OSError, ValueError, EOFError), open(self._path, "rb") as file:
+            data = memoryview(file.read())
+            if zlib.crc32(data[4:]) == int.from_bytes(data[:4]):
+                stamp, entries = marshal.loads(data[4:])
+                return entries if stamp == self._stamp else {}
+        return {}
+
+    def _key(self, log: Log) -> tuple[object, ...]:
+        if log.kind != "sqlite":
+            return log.path, log.member, log.identity
+        if log.path not in self._databases:  # damage to a database changes no session's revision
+            from dsh_health.stores.read_only import files_identity
+
+            self._databases[log.path] = files_identity(log.path)
+        return log.path, log.member, log.identity, self._databases[log.path]
+
+    def look_up(self, logs: list[Log]) -> dict[Log, Summary]:
+        return {log: summary for log in logs if (summary := self._entries.get(self._key(log)))}
+
+    def store(self, summaries: dict[Log, Summary], present: list[Log]) -> None:
+        """Entries of logs that are no longer `present` go."""
+        entries: dict[Any, Summary] = {self._key(log): s for log, s in (self.look_up(present) | summaries).items()}
+        if entries.keys() == self._entries.keys():
+            return
+        data = marshal.dumps((self._stamp, entries))
+        folder, unfinished = os.path.dirname(self._path), f"{self._path}.{os.urandom(6).hex()}"
+        with suppress(OSError):
+            os.makedirs(folder, 0o700, exist_ok=True)
+            with open(unfinished, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+                file.write(zlib.crc32(data).to_bytes(4))
+                file.write(data)
+            os.replace(unfinished, self._path)
+            for entry in os.scandir(folder):
+                if ".summaries" in entry.name and time.time() - entry.stat().st_mtime > UNUSED_FOR_S:
+                    os.remove(entry.path)
+
+
+def settle(logs: list[Log]) -> set[Log]:
+    """Wait until any further change to these logs would show in their times. Returns those for which it might not.
+
+    A file that is rewritten at the same size within one tick of its file system's clock keeps its identity.
+    """
+    now, wait_ns, unsettled = time.time_ns(), 0, set()
+    for log in logs:
+        if log.kind != "sqlite":
+            file = FileIdentity(*map(int, log.identity))
+            changed = file.modified_ns if os.name == "nt" else file.changed_ns  # there, ctime is the time of creation
+            if changed % 1_000_000_000 == 0 and now - changed < COARSE_TICK_NS:
+                unsettled.add(log)
+            elif changed <= now:
+                wait_ns = max(wait_ns, changed + CLOCK_TICK_NS - now)
+    time.sleep(wait_ns / 1e9)
+    return unsettled

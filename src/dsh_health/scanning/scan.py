@@ -1,0 +1,88 @@
+"""Diagnosing every log that was found."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import cast
+
+from dsh_health.base import clock
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import counted, say, speaking
+from dsh_health.base.settings import Settings
+from dsh_health.diagnose.overdue import as_of
+from dsh_health.scanning.cache import SummaryCache, settle
+from dsh_health.scanning.copies import without_copies
+from dsh_health.stores import Discovery, Log
+from dsh_health.summary import Outcome, Scan, Summary, Unreadable
+
+RunBatches = Callable[[list[list[Log]], Settings], Iterable[list[Outcome]]]
+"""Gives what `batch.summarise` does for each batch, in order, wherever it likes."""
+
+REMOTE_THREADS = 32  # batches for a cluster are cut as for this many cores
+
+
+def scan(
+    found: Discovery,
+    settings: Settings,
+    *,
+    cache: bool = True,
+    max_scan: int | None = None,
+    threads: int | None = None,
+    now_ms: int | None = None,
+    progress: Callable[[int, int], None] | None = None,
+    run_batches: RunBatches | None = None,
+) -> Scan:
+    """`progress` is told how many of how many logs are done."""
+    with speaking(settings.language):
+        logs = found.logs[:max_scan]
+        stored = SummaryCache(found.searched, settings) if cache else None
+        results: dict[Log, Outcome] = {**stored.look_up(logs)} if stored else {}
+        if missing := [log for log in logs if log not in results]:
+            unsettled = settle(missing) if stored else set()
+            for batch in _diagnosed(missing, settings, threads, run_batches):
+                results |= batch
+                if progress:
+                    progress(len(results), len(logs))
+            if stored:
+                fresh = {log: results[log] for log in missing if "error" not in results[log] and log not in unsettled}
+                stored.store(cast(dict[Log, Summary], fresh), found.logs)
+        scanned = assemble(results.values(), now_ms)
+        notes = [*found.notes, *scanned.notes]
+        if left_out := len(found.logs) - len(logs):
+            english = (
+                f"Left out the {counted(left_out, 'least recently modified log')}, past the limit of {len(logs):,}."
+            )
+            notes.append(say(english, f"按上限 {len(logs):,}，略过了最早修改的 {left_out:,} 个日志。"))
+        return Scan(scanned.sessions, [*found.unreadable, *scanned.unreadable], notes)
+
+
+def assemble(results: Iterable[Outcome], now_ms: int | None = None) -> Scan:
+    """Each session once, as of now, and in an order that owes nothing to threads or the cache."""
+    now_ms = clock.now_ms() if now_ms is None else now_ms
+    summaries: list[Summary] = []
+    unreadable: list[Unreadable] = []
+    for result in results:
+        (unreadable if "error" in result else summaries).append(result)  # type: ignore[arg-type]
+    sessions, notes = without_copies(summaries)
+    return Scan([as_of(summary, now_ms) for summary in sessions], sorted(unreadable, key=lambda u: u["path"]), notes)
+
+
+def only_session(of_one_log: Scan) -> Summary:
+    if of_one_log.unreadable:
+        raise HealthError(f"{of_one_log.unreadable[0]['path']}: {of_one_log.unreadable[0]['error']}")
+    return of_one_log.sessions[0]
+
+
+def _diagnosed(
+    logs: list[Log], settings: Settings, threads: int | None, run_batches: RunBatches | None
+) -> Iterator[dict[Log, Outcome]]:
+    from dsh_health.scanning.threads import decoding, into_batches
+
+    if run_batches:
+        batches = into_batches(logs, REMOTE_THREADS)
+        for batch, results in zip(batches, run_batches(batches, settings), strict=True):
+            yield dict(zip(batch, results, strict=True))
+        return
+    with decoding(logs, threads) as decoded_batches:
+        from dsh_health.diagnose.batch import diagnose  # numpy loads while the first batches are decoded
+
+        for decoded in decoded_batches:
+            yield diagnose(decoded, settings)

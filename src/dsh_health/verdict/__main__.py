@@ -1,3 +1,0 @@
-from dsh_health.verdict.cli import main
-
-main()

@@ -1,0 +1,174 @@
+"""Does this installation work, and can it read this user's sessions?"""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from contextvars import copy_context
+from functools import partial
+from itertools import zip_longest
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Thread
+from time import monotonic
+from typing import NamedTuple, TypeVar
+
+from dsh_health.base.errors import HealthError
+from dsh_health.base.language import counted, current_language, say
+from dsh_health.base.settings import Settings
+from dsh_health.scanning.scan import scan
+from dsh_health.stores import Discovery, Log, discover
+from dsh_health.summary import GREEN_FROM, YELLOW_FROM, Summary, Unreadable, is_alarm, total_tokens
+from dsh_health.verify import samples
+
+# Together with the samples, these keep a run within 30 seconds whatever the size of the store.
+_DISCOVERY_S = 12
+_READING_S = 3  # no further batch begins after this
+_BATCH_S = 10
+_BATCH_LOGS = 64
+_BATCH_BYTES = 200_000_000
+
+_Result = TypeVar("_Result")
+
+
+class Check(NamedTuple):
+    name: str
+    passed: bool
+    detail: str
+
+
+def run_checks(roots: Sequence[Path], sqlite: Sequence[Path], load_settings: Callable[[], Settings]) -> Iterator[Check]:
+    defaults = Settings(language=current_language())
+    found = Discovery([], [], [])
+
+    def discovery() -> str:
+        nonlocal found
+        found = _within(_DISCOVERY_S, lambda: discover(roots, sqlite))
+        return _describe(found, named=bool(roots or sqlite))
+
+    checks: dict[str, Callable[[], str]] = {
+        "settings": lambda: say("valid; costs in ", "有效；费用币种为 ") + load_settings().currency,
+        "store: zstd": partial(_store, samples.write_zstd, 4, defaults),
+        "store: plain": partial(_store, samples.write_plain, 0, defaults),
+        "store: zip": partial(_store, samples.write_zip, 4, defaults),
+        "store: sqlite": partial(_store, samples.write_sqlite, 0, defaults),
+        **{f"detector: {name}": partial(_detector, name, defaults) for name in samples.FAULTS},
+        "detector: score": partial(_score, defaults),
+        "discovery": discovery,
+        "full read": lambda: _read(found.logs, defaults),
+    }
+    for name, check in checks.items():
+        try:
+            yield Check(name, True, check())
+        except Exception as error:  # a broken installation can raise anything, and this is where to say so
+            yield Check(name, False, str(error) if isinstance(error, HealthError) else repr(error))
+
+
+def _diagnose(
+    sample: samples.Sample, settings: Settings, write: Callable[[samples.Sample, Path], None] = samples.write_zstd
+) -> Summary:
+    with TemporaryDirectory(prefix="dsh-health-") as folder:
+        write(sample, Path(folder))
+        result = scan(discover([Path(folder)]), settings, cache=False)
+    _require_readable(result.unreadable)
+    if len(result.sessions) != 1:
+        raise HealthError(say("a sample session was not found", "没有找到样例会话"))
+    return result.sessions[0]
+
+
+def _store(write: Callable[[samples.Sample, Path], None], version: int, settings: Settings) -> str:
+    sample = samples.healthy(samples.Sample("sample", version))
+    session = _diagnose(sample, settings, write)
+    read = session["events"], session["tool_calls"], total_tokens(session["tokens"]), len(session["damage"])
+    written = len(sample.events), sample.steps, sample.steps * samples.TOKENS_A_STEP, 0
+    if read != written:
+        english = f"read {read} events, calls, tokens and losses, not {written}"
+        raise HealthError(say(english, f"读到的事件、调用、token 和损坏数为 {read}，应为 {written}"))
+    return say(f"found a v{version} sample and counted it exactly", f"找到 v{version} 样例，计数准确")
+
+
+def _detector(name: str, settings: Settings) -> str:
+    for kind, build in samples.FAULTS[name].items():
+        findings = _diagnose(build(samples.Sample(kind)), settings)["findings"]
+        if not any(finding["kind"] == kind and is_alarm(finding) for finding in findings):
+            raise HealthError(say(f"missed {kind} in its sample", f"未能在样例中发现 {kind}"))
+    kinds = list(samples.FAULTS[name])
+    return say(f"found the planted {' and '.join(kinds)}", f"发现了预置的 {'、'.join(kinds)}")
+
+
+def _score(settings: Settings) -> str:
+    well = _diagnose(samples.healthy(samples.Sample("healthy")), settings)
+    sick = _diagnose(samples.FAULTS["oscillation"]["repeat"](samples.Sample("loop")), settings)
+    scores = say(
+        f"healthy work scores {well['score']}, a loop {sick['score']}",
+        f"正常工作得 {well['score']} 分，循环得 {sick['score']} 分",
+    )
+    if well["score"] < GREEN_FROM or any(map(is_alarm, well["findings"])) or sick["score"] >= YELLOW_FROM:
+        raise HealthError(scores)
+    return scores
+
+
+def _describe(found: Discovery, *, named: bool) -> str:
+    _require_readable(found.unreadable)
+    places, count = ", ".join(found.searched), len(found.logs)
+    if count:
+        return say(f"{counted(count, 'log')} in {places}", f"{places} 中有 {count:,} 个日志")
+    if named:
+        raise HealthError(say(f"no sessions in {places}", f"{places} 中没有会话"))
+    return say(f"no sessions yet in {places}", f"{places} 中还没有会话")
+
+
+def _read(logs: list[Log], settings: Settings) -> str:
+    """Reads the user's logs in full, for as long as there is time."""
+    if not logs:
+        return say("there is no log of yours to read", "没有可读取的日志")
+    deadline = monotonic() + _READING_S
+    done = events = damaged = 0
+    for batch in _batches(logs):
+        result = _within(_BATCH_S, partial(scan, Discovery(batch, [], []), settings, cache=False))
+        _require_readable(result.unreadable)
+        done += len(batch)
+        events += sum(session["events"] for session in result.sessions)
+        damaged += sum(session["partial"] for session in result.sessions)
+        if monotonic() > deadline:
+            break
+    return say(
+        f"{done:,} of {counted(len(logs), 'log')}, {counted(events, 'event')}; {damaged:,} damaged",
+        f"{len(logs):,} 个日志中的 {done:,} 个，共 {events:,} 个事件；{damaged:,} 个有损坏",
+    )
+
+
+def _batches(logs: list[Log]) -> Iterator[list[Log]]:
+    """The newest of each kind of store first. A huge log is read only if there is no other."""
+    modest = [log for log in logs if log.size <= _BATCH_BYTES] or [min(logs, key=lambda log: log.size)]
+    by_kind = [[log for log in modest if log.kind == kind] for kind in ("file", "sqlite", "zip")]
+    batch: list[Log] = []
+    for log in (log for row in zip_longest(*by_kind) for log in row if log):
+        if batch and (len(batch) == _BATCH_LOGS or sum(other.size for other in batch) + log.size > _BATCH_BYTES):
+            yield batch
+            batch = []
+        batch.append(log)
+    yield batch
+
+
+def _require_readable(unreadable: Sequence[Unreadable]) -> None:
+    if unreadable:
+        more = len(unreadable) - 1
+        others = say(f" (and {more:,} more, which `scan` names)", f"（另有 {more:,} 个，scan 会列出）") if more else ""
+        raise HealthError(f"{unreadable[0]['path']}: {unreadable[0]['error']}{others}")
+
+
+def _within(seconds: float, work: Callable[[], _Result]) -> _Result:
+    """`work`'s result. A hung disk cannot be interrupted, so it runs in a thread that can be left behind."""
+    outcome: Future[_Result] = Future()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    Thread(target=copy_context().run, args=(attempt,), daemon=True).start()
+    try:
+        return outcome.result(seconds)
+    except TimeoutError:
+        english = f"not finished after {seconds} s; try a smaller folder with --root"
+        raise HealthError(say(english, f"{seconds} 秒内未完成；请用 --root 指定较小的目录")) from None

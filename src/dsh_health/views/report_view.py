@@ -1,0 +1,220 @@
+"""One session for reading: the verdict, what went wrong and where, what to do, and then the figures."""
+
+import re
+
+from dsh_health.base.language import counted, say
+from dsh_health.base.numbers import compact, duration, money, percent
+from dsh_health.formats.document import Block, Cell, Column, Heading, Item, Paragraph, Span, Table, Text
+from dsh_health.scanning.family import Kin, children_of
+from dsh_health.summary import Finding, Report, Summary, band, is_alarm, total_tokens
+from dsh_health.views import phrases
+
+_EVIDENCE_SHOWN = 5
+_DEEPEST_INDENT = 6
+
+
+def report_view(report: Report, currency: str) -> list[Block]:
+    score = report["score"]
+    verdict = Span(f"{score}/100 {phrases.band_name(band(score))}", band(score))
+    blocks: list[Block] = [
+        Heading([verdict, "  ", report["title"] or report["id"]], level=1),
+        Paragraph([headline(report), *(Span(line, "dim") for line in identity(report)), *caveats(report)]),
+        *_findings(report["findings"], currency),
+        *phrases.damage_section(report["damage"]),
+    ]
+    for section in figures(report, currency):
+        blocks += section
+    return [*blocks, Paragraph([Span(phrases.location(report["path"], report["member"]), "code")])]
+
+
+def headline(report: Summary) -> str:
+    alarms = sum(map(is_alarm, report["findings"]))
+    turns, steps, calls = report["turns"], report["steps"], report["tool_calls"]
+    found = say(counted(alarms, "alarm"), f"{alarms:,} 个告警") if alarms else say("No alarms", "没有告警")
+    return say(
+        f"{found} in {counted(turns, 'turn')}, {counted(steps, 'step')} and {counted(calls, 'tool call')}.",
+        f"{turns:,} 轮、{steps:,} 步、{calls:,} 次工具调用，{found}。",
+    )
+
+
+def identity(report: Summary) -> list[str]:
+    parent = report["parent"]
+    origin = say(f"subagent of {parent}", f"{parent} 的子代理")
+    if not report["subagent"]:
+        origin = say(f"fork of {parent}", f"派生自 {parent}")
+    active = duration(report["active_ms"])
+    return [
+        phrases.dotted(report["id"], phrases.listed(report["models"]), report["format"], origin if parent else None),
+        phrases.dotted(
+            phrases.local_time(report["created_at"]), say(f"active for {active}", f"活动 {active}"), report["cwd"]
+        ),
+    ]
+
+
+def caveats(report: Summary) -> list[Text]:
+    lines = list(report["notes"])
+    if report["partial"]:
+        lines.append(say("Totals are partial (+): the log is damaged.", "合计不完整（+）：日志有损坏。"))
+    if models := phrases.listed(report["unpriced_models"]):
+        english = f"The price of {models} is unknown: add yours to dsh-health.toml."
+        lines.append(say(english, f"{models} 的价格未知：可在 dsh-health.toml 中添加。"))
+    if open_turn := report["open_turn"]:
+        waiting = phrases.waiting_for(open_turn)
+        lines.append(say(f"The last turn is still open, {waiting}.", f"最后一轮尚未结束，{waiting}。"))
+    return [Span(line, "yellow") for line in lines]
+
+
+def _findings(findings: list[Finding], currency: str) -> list[Block]:
+    alarms = [finding for finding in findings if is_alarm(finding)]
+    blocks: list[Block] = []
+    if alarms:
+        blocks += [Heading(say("What went wrong", "出了什么问题")), *(finding_item(f, currency) for f in alarms)]
+        blocks += [Heading(say("What to do", "该怎么办")), *_advice(alarms)]
+    if rest := [finding for finding in findings if not is_alarm(finding)]:
+        blocks.append(Heading(say("Worth knowing", "其他提示")))
+        blocks += [finding_item(finding, currency, with_advice=True) for finding in rest]
+    return blocks
+
+
+def _advice(alarms: list[Finding]) -> list[Item]:
+    """Each piece once, under the kinds that it answers."""
+    kinds: dict[str, dict[str, None]] = {}
+    for alarm in alarms:
+        kinds.setdefault(alarm["advice"], {})[alarm["kind"]] = None
+    colon = say(": ", "：")
+    return [Item("→", [[Span(phrases.listed([*names]), "bold"), colon, text]]) for text, names in kinds.items()]
+
+
+def finding_item(finding: Finding, currency: str, *, with_advice: bool = False) -> Item:
+    seqs = [str(seq) for seq in finding["evidence"]]
+    if len(seqs) > _EVIDENCE_SHOWN:
+        seqs[_EVIDENCE_SHOWN - 2 : -1] = ["…"]
+    lines: list[Text] = [[Span(finding["kind"], "bold"), say(": ", "："), finding["message"]]]
+    if where := phrases.dotted(whereabouts(finding, currency), f"seq {' '.join(seqs)}" if seqs else None):
+        lines.append(Span(where, "dim"))
+    if with_advice:
+        lines.append(f"→ {finding['advice']}")
+    return Item(phrases.severity_label(finding), lines)
+
+
+def whereabouts(finding: Finding, currency: str) -> str:
+    wasted = phrases.waste(finding, currency) if finding["wasted_tokens"] else None
+    place = phrases.place(finding["turn"], finding["step"])
+    already_said = re.search(rf"{place}(?!\d)", finding["message"])
+    return phrases.dotted(None if already_said else place, wasted)
+
+
+def figures(report: Report, currency: str) -> list[list[Block]]:
+    """The sections under the findings that have something to say."""
+    sections = (
+        (say("Score", "得分"), _adjustments(report)),
+        (say("Tools", "工具"), _tools(report, currency)),
+        (say("Tokens", "Token"), _tokens(report)),
+        (say("Compaction", "上下文压缩"), _compaction(report)),
+        (say("Plugins", "插件"), _plugins(report)),
+        (say("Subagents and forks", "子代理与派生会话"), _tree(report)),
+    )
+    return [[Heading(title), *blocks] for title, blocks in sections if blocks]
+
+
+def _adjustments(report: Report) -> list[Block]:
+    return [
+        Item(Span(f"{change['points']:+}", "green" if change["points"] > 0 else "red"), [change["reason"]])
+        for change in report["adjustments"]
+    ]
+
+
+def _tools(report: Report, currency: str) -> list[Block]:
+    titles = say("Calls|Errors|Non-zero exits|Timeouts|Tokens|Cost", "调用|错误|非零退出|超时|Token|费用").split("|")
+    rows: list[list[Cell]] = [
+        [
+            tool["name"],
+            f"{tool['calls']:,}",
+            *(
+                Span(f"{n:,}", "plain" if n else "dim")
+                for n in (tool["errors"], tool["nonzero_exits"], tool["timeouts"])
+            ),
+            compact(tool["tokens"]),
+            money(tool["cost"], currency),
+        ]
+        for tool in report["tools"]
+    ]
+    columns = [Column(say("Tool", "工具"), shrink_to=12), *(Column(title, right=True) for title in titles)]
+    blocks: list[Block] = [Table(columns, rows)] if rows else []
+    if nested := report["nested_calls"]:
+        text = say(f"Includes {counted(nested, 'call')} made by programs.", f"含程序发起的 {nested:,} 次调用。")
+        blocks.append(Paragraph([Span(text, "dim")]))
+    return blocks
+
+
+def _tokens(report: Report) -> list[Block]:
+    tokens = report["tokens"]
+    titles = say(
+        "Input|Cache read|Cache write|Output|Total|Cache hits|Cost", "输入|缓存读取|缓存写入|输出|合计|缓存命中|费用"
+    ).split("|")
+    row: list[Cell] = [f"{count:,}" for count in tokens.values()]
+    row += [
+        f"{total_tokens(tokens):,}" + "+" * report["partial"],
+        percent(tokens["cache_read"], phrases.prompt_tokens(tokens)),
+        Span(phrases.session_cost(report), "bold"),
+    ]
+    return [Table([Column(title, right=True, optional=title == titles[-2]) for title in titles], [row])]
+
+
+def _compaction(report: Report) -> list[Block]:
+    profile = report["compaction"]
+    done, failed, prunes, shadowed = profile["done"], profile["failed"], profile["prunes"], profile["shadowed_tokens"]
+    text = say(
+        f"{done:,} done, {failed:,} failed, {counted(prunes, 'prune')}; {shadowed:,} tokens shadowed.",
+        f"完成 {done:,} 次，失败 {failed:,} 次，裁剪 {prunes:,} 次；移出上下文 {shadowed:,} token。",
+    )
+    return [Paragraph([text if done or failed or prunes else say("None.", "无。")])]
+
+
+def _plugins(report: Report) -> list[Block]:
+    columns = [Column(say("Plugin", "插件"), shrink_to=20), Column(say("Events", "事件"), right=True)]
+    rows = [[plugin["name"], f"{plugin['events']:,}"] for plugin in report["plugins"]]
+    return [Table(columns, rows)] if rows else []
+
+
+def _tree(report: Report) -> list[Block]:
+    if not report["subagents"]:
+        return []
+    members = _with_depths([report, *report["subagents"]])
+    ids = phrases.short_ids(session["id"] for _, session in members)
+    rows: list[list[Cell]] = [
+        [
+            phrases.score_cell(session["score"]),
+            ("  " * min(depth - 1, _DEEPEST_INDENT) + "↳ " if depth else "") + ids[session["id"]],
+            session["title"] or "",
+            phrases.alarms_cell(session),
+            phrases.tokens_cell(session["tokens"], session["partial"]),
+            phrases.session_cost(session),
+        ]
+        for depth, session in members
+    ]
+    tree, partial = report["tree"], any(session["partial"] for _, session in members)
+    total = (
+        phrases.tokens_cell(tree["tokens"], partial),
+        phrases.cost_cell(tree["cost"], tree["tokens"], partial or tree["unpriced_sessions"] > 0),
+    )
+    rows.append([Span(text, "bold") for text in ("", say("Whole tree", "整棵树合计"), "", "", *total)])
+    columns = [
+        Column(say("Score", "得分"), right=True),
+        Column(say("Session", "会话"), shrink_to=30),
+        Column(say("Title", "标题"), shrink_to=12, optional=True),
+        Column(say("Alarms", "告警")),
+        Column(say("Tokens", "Token"), right=True),
+        Column(say("Cost", "费用"), right=True),
+    ]
+    return [Table(columns, rows)]
+
+
+def _with_depths(family: list[Summary]) -> list[tuple[int, Summary]]:
+    """`family` has parents before their children."""
+    children = children_of([Kin.of(session) for session in family])
+    depths = [0] * len(family)
+    for parent in range(len(family)):
+        for child in filter(parent.__lt__, children.get(parent, ())):
+            depths[child] = depths[parent] + 1
+    return list(zip(depths, family, strict=True))
