@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: help demo test test-e2e test-install lint accuracy bench fuzz fixtures clean
+.PHONY: help demo test test-slow test-e2e test-install lint accuracy bench fuzz fixtures messages clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "%-14s %s\n", $$1, $$2}' Makefile
@@ -11,7 +11,7 @@ help: ## List the targets
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-$(INSTALLED): pyproject.toml setup.py $(wildcard ext/*) | $(BIN)/python
+$(INSTALLED): pyproject.toml setup.py $(wildcard ext/*.* ext/*/* src/dsh_health/locale/*.po) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
 	$(BIN)/python -m compileall -q src
 	@touch $@
@@ -25,8 +25,11 @@ demo: $(INSTALLED) ## Scan the demo home and report on its sickest session
 	$(BIN)/dsh-health scan --root fixtures/demo-home --sort score
 	$(BIN)/dsh-health report --root fixtures/demo-home --fail-under 0 demo-repeat
 
-test: $(INSTALLED) .venv/extra-test ## Run the tests, except those of DSH's web UI
-	$(BIN)/python -m pytest -m "not e2e"
+test: $(INSTALLED) .venv/extra-test ## Run the quick tests, on all cores
+	$(BIN)/python -m pytest -n auto -m "not e2e and not slow"
+
+test-slow: $(INSTALLED) .venv/extra-test ## Run the tests with real DSH, compilers, browsers and simulations
+	$(BIN)/python -m pytest -n auto -m "slow and not e2e"
 
 test-e2e: $(INSTALLED) .venv/extra-test ## Test the bundle inside real DSH (needs Chromium, pnpm and bubblewrap)
 	$(BIN)/python -m pytest -m e2e
@@ -53,6 +56,9 @@ fuzz: $(INSTALLED) .venv/extra-test ## Fuzz the decoder under AddressSanitizer a
 
 fixtures: $(INSTALLED) ## Write fixtures/demo-home again
 	$(BIN)/python -m fixtures.demo
+
+messages: $(INSTALLED) .venv/extra-test ## Add new messages to the catalogues, and drop old ones
+	$(BIN)/python -m tools.catalogue
 
 clean: ## Remove what the build made
 	rm -rf .venv build dist src/*.egg-info src/dsh_health/*.so

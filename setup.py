@@ -1,12 +1,18 @@
 import os
 from pathlib import Path
 
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 DIRECTIVES = {"language_level": 3, "boundscheck": False, "cdivision": True, "auto_pickle": False}
 # Left to itself, a compiler stops inlining in a unit this large, and then measures every key's literal at run time.
 ALWAYS_INLINE = "__forceinline" if os.name == "nt" else "inline __attribute__((always_inline, unused))"
+
+for catalogue in Path("src/dsh_health/locale").glob("*.po"):
+    with catalogue.open("rb") as source, catalogue.with_suffix(".mo").open("wb") as compiled:
+        write_mo(compiled, read_po(source))
 
 parts = sorted(part.as_posix() for part in Path("ext").rglob("*.*"))
 decoder = Extension(

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.support.cli import dsh_health, verdict
+from tests.support.cli import command, dsh_health, verdict
 
 
 def test_learn_says_what_it_will_check_or_why_it_cannot(project):
@@ -51,9 +51,7 @@ def test_a_mistake_exits_2_and_leaves_nothing(project, line):
 def test_file_rules_load_nothing_heavy(project):
     project.learn("never create the file x.txt")
     project.learn("the file y.txt must exist")
-    done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "dsh_health.verdict", "check"], capture_output=True
-    )
+    done = subprocess.run([sys.executable, "-X", "importtime", *command("verdict", "check")], capture_output=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     assert "click" in loaded
     assert not loaded & {"numpy", "pyarrow", "rich", "yaml", "filelock", "psutil", "dsh_health.verdict.sentences"}

@@ -4,7 +4,7 @@ import os
 import time
 
 from dsh_health.base.errors import HealthError
-from dsh_health.base.language import say
+from dsh_health.base.language import Message, defer, say, word
 
 
 def now_ms() -> int:
@@ -17,13 +17,22 @@ def now_ms() -> int:
         return round(datetime.fromisoformat(text).timestamp() * 1000)
     except ValueError:
         example = "2026-10-01T08:00:00Z"
-        english = f"$DSH_HEALTH_NOW is {text!r}, not a time like {example}."
-        raise HealthError(say(english, f"$DSH_HEALTH_NOW 的值是 {text!r}，应为 {example} 这样的时间。")) from None
+        raise HealthError(
+            say("$DSH_HEALTH_NOW is {text!r}, not a time like {example}.", text=text, example=example)
+        ) from None
 
 
 def span(milliseconds: int) -> str:
+    return word(deferred_span(milliseconds))
+
+
+def deferred_span(milliseconds: int) -> Message:
     """A length of time, in the largest unit that gives at least two."""
-    for unit_ms, english, chinese in ((86_400_000, "days", "天"), (3_600_000, "h", "小时"), (60_000, "min", "分钟")):
-        if milliseconds >= 2 * unit_ms:
-            return f"{round(milliseconds / unit_ms):,} {say(english, chinese)}"
-    return f"{max(0, milliseconds) / 1000:.{milliseconds < 10_000:d}f} {say('s', '秒')}"
+    if (days := milliseconds / 86_400_000) >= 2:
+        return defer("{days:,.0f} days", days=days)
+    if (hours := milliseconds / 3_600_000) >= 2:
+        return defer("{hours:.0f} h", hours=hours)
+    if (minutes := milliseconds / 60_000) >= 2:
+        return defer("{minutes:.0f} min", minutes=minutes)
+    seconds = f"{max(0, milliseconds) / 1000:.{milliseconds < 10_000:d}f}"
+    return defer("{seconds} s", seconds=seconds)

@@ -26,7 +26,7 @@ def _scaled(number: float, units: tuple[str, ...]) -> str:
 def money(amount: float | None, currency: str) -> str:
     """A cost. Neither an unknown one nor a tiny one ever looks like zero."""
     if amount is None:
-        return say("unknown", "未知")
+        return say("unknown")
     symbol = _SYMBOLS.get(currency, f"{currency} ")
     if amount < 0:
         return "-" + money(-amount, currency)
@@ -46,24 +46,24 @@ def percent(part: float, whole: float) -> str:
 def duration(milliseconds: float) -> str:
     """The two largest units: 4.2s, 3m 05s, 2h 10m, 3d 4h."""
     if milliseconds < 9950:
-        return f"{milliseconds / 1000:.1f}" + say("s", "秒")
+        return f"{milliseconds / 1000:.1f}" + say("s")
     minutes, seconds = divmod(round(milliseconds / 1000), 60)
     hours, minutes = divmod(minutes, 60)
     days, hours = divmod(hours, 24)
     if days:
-        return say(f"{days}d {hours}h", f"{days}天{hours}小时")
+        return say("{days}d {hours}h", days=days, hours=hours)
     if hours:
-        return say(f"{hours}h {minutes:02}m", f"{hours}小时{minutes:02}分")
+        return say("{hours}h {minutes:02}m", hours=hours, minutes=minutes)
     if minutes:
-        return say(f"{minutes}m {seconds:02}s", f"{minutes}分{seconds:02}秒")
-    return say(f"{seconds}s", f"{seconds}秒")
+        return say("{minutes}m {seconds:02}s", minutes=minutes, seconds=seconds)
+    return say("{seconds}s", seconds=seconds)
 
 
 def age(milliseconds: float) -> str:
     """The largest unit alone: 5m, 3h, 12d."""
     minutes = int(milliseconds // 60_000)
     if minutes < 1:
-        return say("now", "刚刚")
+        return say("now")
     if minutes < 60:
-        return say(f"{minutes}m", f"{minutes}分")
-    return say(f"{minutes // 60}h", f"{minutes // 60}时") if minutes < 2880 else f"{minutes // 1440}" + say("d", "天")
+        return say("{minutes}m", minutes=minutes)
+    return say("{minutes}h", minutes=minutes // 60) if minutes < 2880 else f"{minutes // 1440}" + say("d")

@@ -32,24 +32,24 @@ def read_settings(path: Path, defaults: Settings) -> Settings:
     except OSError as error:
         raise HealthError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
-        raise HealthError(say(f"{path}: save it as UTF-8", f"{path}：请另存为 UTF-8")) from error
+        raise HealthError(say("{path}: save it as UTF-8", path=path)) from error
     except (tomllib.TOMLDecodeError, HealthError) as error:
         raise HealthError(f"{path}: {error}") from error
 
 
-def _expected(key: str, english: str, chinese: str) -> NoReturn:
-    raise HealthError(say(f"`{key}` must be {english}", f"`{key}` 必须是{chinese}"))
+def _expected(key: str, expected: str) -> NoReturn:
+    raise HealthError(say("`{key}` must be {expected}", key=key, expected=expected))
 
 
 def _table(key: str, value: object) -> dict[str, Any]:
     if not isinstance(value, dict):
-        _expected(key, "a table", "一个表")
+        _expected(key, say("a table"))
     return value
 
 
 def _list(key: str, value: object, item_type: type, example: str) -> list[Any]:
     if not isinstance(value, list) or any(type(item) is not item_type for item in value):
-        _expected(key, f"a list like {example}", f"形如 {example} 的列表")
+        _expected(key, say("a list like {example}", example=example))
     return value
 
 
@@ -57,14 +57,12 @@ def _check_keys(prefix: str, table: dict[str, Any], known: Collection[str]) -> N
     for key in table:
         if key not in known:
             hint = ", ".join(get_close_matches(key, known, 1) or known)
-            raise HealthError(
-                say(f"unknown key `{prefix}{key}`; try {hint}", f"未知的键 `{prefix}{key}`；可用：{hint}")
-            )
+            raise HealthError(say("unknown key `{prefix}{key}`; try {hint}", prefix=prefix, key=key, hint=hint))
 
 
 def _currency(key: str, value: object) -> str:
     if not isinstance(value, str) or value.upper() not in CURRENCIES:
-        _expected(key, '"USD" or "CNY"', ' "USD" 或 "CNY"')
+        _expected(key, say('"USD" or "CNY"'))
     return value.upper()
 
 
@@ -75,11 +73,9 @@ def _thresholds(value: object) -> Thresholds:
         least = _LEAST.get(name, 1)
         if name.endswith("_rate"):
             if type(number) not in (int, float) or not 0 < number <= 1:
-                _expected(f"thresholds.{name}", "above 0 and at most 1", "大于 0 且不超过 1 的数")
+                _expected(f"thresholds.{name}", say("above 0 and at most 1"))
         elif type(number) is not int or not least <= number <= _MOST:
-            _expected(
-                f"thresholds.{name}", f"a whole number from {least} to {_MOST:,}", f" {least} 到 {_MOST:,} 的整数"
-            )
+            _expected(f"thresholds.{name}", say("a whole number from {least} to {most:,}", least=least, most=_MOST))
     thresholds = Thresholds(**table)
     return thresholds._replace(stale_window=max(thresholds.stale_window, thresholds.stale_calls))
 
@@ -90,13 +86,12 @@ def _price(model: str, value: object, default_currency: str) -> tuple[str, str, 
     if any(isinstance(inner, dict) for inner in entry.values()):
         _expected(
             key,
-            'a table of numbers; quote a name that has a dot: [prices."gpt-4.1"]',
-            '数字表；带点的名称要加引号：[prices."gpt-4.1"]',
+            say('a table of numbers; quote a name that has a dot: [prices."gpt-4.1"]'),
         )
     _check_keys(f"{key}.", entry, (*Rates._fields, "currency"))
     rates = {"cache_read": entry.get("input"), "cache_write": entry.get("input"), **entry}
     for name in ("input", "output", "cache_read", "cache_write"):
         if type(rates.get(name)) not in (int, float) or not 0 <= rates[name] < math.inf:
-            _expected(f"{key}.{name}", "a price per million tokens", "每百万 token 的价格")
+            _expected(f"{key}.{name}", say("a price per million tokens"))
     currency = _currency(f"{key}.currency", entry.get("currency", default_currency))
     return model, currency, Rates(*(float(rates[name]) for name in Rates._fields))

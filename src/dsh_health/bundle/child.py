@@ -24,10 +24,7 @@ _METHODS: dict[str, Callable[[Request], object]] = {"ping": lambda _: None, **he
 def _result(message: dict[str, Any]) -> object:
     if message["protocol"] != PROTOCOL:
         raise HealthError(
-            say(
-                "This plugin was installed by another release. Run `dsh-health bundle install` and restart DSH.",
-                "此插件由另一个版本安装。请运行 `dsh-health bundle install` 并重启 DSH。",
-            )
+            say("This plugin was installed by another release. Run `dsh-health bundle install` and restart DSH.")
         )
     # DSH makes its sessions folder with the first session.
     own, *more = (Path(root).expanduser() for root in message["roots"])

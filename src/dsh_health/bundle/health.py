@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 from contextlib import suppress
 
-from dsh_health.base.language import counted, say
+from dsh_health.base.language import say
 from dsh_health.bundle.blocks import as_json
 from dsh_health.bundle.protocol import NotFoundError, Request
 from dsh_health.bundle.sessions import followed, scan_all
@@ -42,11 +42,11 @@ def _card(request: Request, session_id: str | None = None) -> dict[str, object]:
     counts = {plugin["name"]: plugin["events"] for plugin in before["plugins"]}
     added = ((plugin["name"], plugin["events"] - counts.get(plugin["name"], 0)) for plugin in after["plugins"])
     plugins = [f"{name} ×{events:,}" for name, events in added if events > 0]
-    activity = say("plugins: ", "插件：") + phrases.listed(plugins) if plugins else None
+    activity = say("plugins: ") + phrases.listed(plugins) if plugins else None
     blocks: list[Block] = [finding_item(alarm, session.settings.currency, with_advice=True) for alarm in alarms]
     if alarms and activity:
         blocks.append(Paragraph([Span(activity, "dim")]))
-    damaged = say("the log is damaged", "日志有损坏") if after["partial"] else None
+    damaged = say("the log is damaged") if after["partial"] else None
     line = phrases.dotted(_tally(len(alarms), earlier), damaged, None if alarms else activity)
     return {**_standing(after), "alarms": alarms, "line": line, "blocks": as_json(blocks)}
 
@@ -60,10 +60,10 @@ def _first_seq(request: Request, log: Follower, after: Summary) -> int:
 
 def _tally(new: int, earlier: int) -> str:
     if not new and not earlier:
-        return say("no alarms", "没有告警")
-    now = say(f"{counted(new, 'alarm')} in this turn", f"本轮 {new:,} 个告警")
-    before = say(f"{earlier:,} earlier", f"此前 {earlier:,} 个") if earlier else None
-    return phrases.dotted(now if new else say("no new alarms", "没有新告警"), before)
+        return say("no alarms")
+    now = say("{new:alarm(s)} in this turn", new=new)
+    before = say("{earlier:,} earlier", earlier=earlier) if earlier else None
+    return phrases.dotted(now if new else say("no new alarms"), before)
 
 
 def _status(request: Request) -> dict[str, object]:

@@ -27,7 +27,7 @@ class Profile:
 
     def __init__(self, name: str, dsh: str = "dsh") -> None:
         if not re.fullmatch(r"\w[\w.-]*", name):
-            raise HealthError(say(f"{name!r} is not the name of a profile.", f"{name!r} 不是有效的配置档名称。"))
+            raise HealthError(say("{name!r} is not the name of a profile.", name=name))
         self.name, self._dsh = name, dsh
         self._copies = dsh_home() / NAME / name
         self._manifest = dsh_home() / "profiles" / name / "package.json"
@@ -47,10 +47,10 @@ class Profile:
             cure = f"dsh plugin --profile {self.name} remove {RIVAL}"
             raise HealthError(
                 say(
-                    f"the npm package {RIVAL} is in the way: only one plugin can provide ctx.verdict and its routes. "
-                    f"Your rules stay and keep working. Remove it first:\n  {cure}",
-                    f"npm 包 {RIVAL} 与本插件冲突：ctx.verdict 及其路由只能由一个插件提供。"
-                    f"你的规则会保留并继续生效。请先移除它：\n  {cure}",
+                    "the npm package {rival} is in the way: only one plugin can provide ctx.verdict and its routes. "
+                    "Your rules stay and keep working. Remove it first:\n  {cure}",
+                    rival=RIVAL,
+                    cure=cure,
                 )
             )
         executable = self._executable()
@@ -91,12 +91,7 @@ class Profile:
         places = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
         if found := shutil.which(os.path.expanduser(self._dsh), path=places):
             return os.path.abspath(found)
-        raise HealthError(
-            say(
-                f"cannot find {self._dsh}. Put DSH on PATH, or name it with --dsh.",
-                f"找不到 {self._dsh}。请把 DSH 加入 PATH，或用 --dsh 指定。",
-            )
-        )
+        raise HealthError(say("cannot find {dsh}. Put DSH on PATH, or name it with --dsh.", dsh=self._dsh))
 
     def _plugin(self, executable: str, *arguments: str) -> None:
         command = [executable, "plugin", "--profile", self.name, *arguments]
@@ -104,8 +99,8 @@ class Profile:
         done = run_command(command, home, timeout=_PATIENCE_S, env=os.environ | {"DSH_HOME": str(home)})
         if done.exit_code == 0:
             return
-        lines = [say(f"`{' '.join(command)}` failed:", f"`{' '.join(command)}` 失败：")]
+        lines = [say("`{command}` failed:", command=" ".join(command))]
         lines.append(mask(done.output.strip()) or done.ending)
         if done.exit_code == _NO_PNPM:
-            lines.append(say("DSH needs pnpm for this: npm install -g pnpm", "DSH 需要 pnpm：npm install -g pnpm"))
+            lines.append(say("DSH needs pnpm for this: npm install -g pnpm"))
         raise HealthError("\n".join(lines))

@@ -27,17 +27,17 @@ class Request(NamedTuple):
         value = self.params.get(name)
         value = default if value is None else value
         if not isinstance(value, str):
-            raise HealthError(say(f"{name} must be a string.", f"{name} 必须是字符串。"))
+            raise HealthError(say("{name} must be a string.", name=name))
         return value
 
     def texts(self, name: str) -> list[str]:
         values = self.params.get(name) or []
         if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
-            raise HealthError(say(f"{name} must be a list of strings.", f"{name} 必须是字符串列表。"))
+            raise HealthError(say("{name} must be a list of strings.", name=name))
         return values
 
     def count(self, name: str, default: int | None = None) -> int:
         value = self.params.get(name, default)
         if not isinstance(value, int) or not 0 <= value < 1 << 53:
-            raise HealthError(say(f"{name} must be a whole number from 0.", f"{name} 必须是不小于 0 的整数。"))
+            raise HealthError(say("{name} must be a whole number from 0.", name=name))
         return value

@@ -32,7 +32,7 @@ def _record(request: Request) -> object:
 def _write_skill(request: Request) -> object:
     written = _verdict(request).write_skill_by_key(request.text("key"))
     if written is None:
-        raise NotFoundError(say("No skill candidate has this key.", "没有对应此 key 的候选技能。"))
+        raise NotFoundError(say("No skill candidate has this key."))
     return written
 
 

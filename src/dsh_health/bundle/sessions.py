@@ -64,10 +64,7 @@ class Followed:
         log = self._among(self._where_it_was()) or self._among(_all_logs(request).logs)
         if log is None:
             raise NotFoundError(
-                say(
-                    "No log of this session was found. If DSH stores it elsewhere, set `mirror: true` for this plugin.",
-                    "没有找到此会话的日志。如果 DSH 把它存在别处，请为此插件设置 `mirror: true`。",
-                )
+                say("No log of this session was found. If DSH stores it elsewhere, set `mirror: true` for this plugin.")
             )
         return log
 
@@ -102,7 +99,7 @@ def scan_all(request: Request) -> Scan:
         try:
             settings = settings_in(folder)
         except (HealthError, OSError) as error:
-            notes.append(say(f"Scored without its settings: {error}", f"评分时未使用其设置：{error}"))
+            notes.append(say("Scored without its settings: {error}", error=error))
             continue
         if settings != usual:
             again = scan(Discovery([logs[log_of(session).label] for session in members], [], found.searched), settings)

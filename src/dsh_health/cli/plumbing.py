@@ -69,13 +69,13 @@ class LazyGroup(click.Group):
 
 def language_option() -> click.Option:
     """`--lang`, for help and completion. `run` has taken it off the command line, wherever it stood."""
-    summary = say("Language of messages.  [default: the locale's]", "消息的语言。  [默认：跟随区域设置]")
+    summary = say("Language of messages.  [default: the locale's]")
     return click.Option(["--lang"], type=click.Choice(_LANGUAGES), expose_value=False, help=summary)
 
 
 def examples(*commands: str) -> str:
     """An epilog that shows `commands`, one a line."""
-    return "\n  ".join(["\b\n" + say("Examples:", "示例："), *commands])
+    return "\n  ".join(["\b\n" + say("Examples:"), *commands])
 
 
 def emit(text: str) -> None:
@@ -104,9 +104,7 @@ def run(module: str, program: str, failure_code: int) -> int:
     with speaking(_LANGUAGES.get(asked or "") or locale_language()):
         try:
             if asked is not None and asked not in _LANGUAGES:
-                raise click.UsageError(
-                    say(f"--lang takes en or zh, not {asked!r}.", f"--lang 只接受 en 或 zh，而不是 {asked!r}。")
-                )
+                raise click.UsageError(say("--lang takes en or zh, not {asked!r}.", asked=asked))
             code = _invoke(import_module(module).command, program, args)
             sys.stdout.flush()
         except (click.ClickException, click.Abort, HealthError, OSError, MemoryError, KeyboardInterrupt) as error:
@@ -151,14 +149,14 @@ def _invoke(command: click.Command, program: str, args: list[str]) -> int:
 
 
 def _explain(error: BaseException) -> None:
-    prefix = say("Error: ", "错误：")
+    prefix = say("Error: ")
     match error:
         case click.ClickException():
             error.show()
         case KeyboardInterrupt() | click.Abort():
-            note(say("\nInterrupted.", "\n已中断。"))
+            note(say("\nInterrupted."))
         case MemoryError():
-            note(prefix + say("out of memory.", "内存不足。"))
+            note(prefix + say("out of memory."))
         case OSError(errno=errno.EPIPE) | OSError(errno=errno.EINVAL, filename=None):
             pass  # The reader has seen enough, as with `| head`. Windows reports that as EINVAL.
         case OSError(filename=name, strerror=cause) if name and cause:

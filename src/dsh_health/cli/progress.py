@@ -28,7 +28,7 @@ def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
         if monotonic() >= due:
             due, drawn = monotonic() + _EVERY_S, True
             bar = ("━" * (_CELLS * done // max(total, 1))).ljust(_CELLS, "·")
-            click.echo(f"\r{say('Reading logs', '正在读取日志')} {bar} {done:,}/{total:,}", nl=False, err=True)
+            click.echo(f"\r{say('Reading logs')} {bar} {done:,}/{total:,}", nl=False, err=True)
 
     try:
         yield draw

@@ -20,16 +20,16 @@ def describe(change: Change) -> str:
     if change["section"] == "agent":  # the one section that holds values, not digests
         return f"{name}: {before or '-'} → {after or '-'}"
     kind = {
-        "instructions": say("instructions", "指令"),
-        "skills": say("skill", "技能"),
-        "plugins": say("plugin", "插件"),
-        "tools": say("tool", "工具"),
-        "config": say("configuration", "配置项"),
-        "cases": say("case", "用例"),
-        "workspaces": say("workspace of case", "用例工作区"),
+        "instructions": say("instructions"),
+        "skills": say("skill"),
+        "plugins": say("plugin"),
+        "tools": say("tool"),
+        "config": say("configuration"),
+        "cases": say("case"),
+        "workspaces": say("workspace of case"),
     }.get(change["section"], change["section"])
     if before is None:
-        return say(f"{kind} {name} added", f"新增{kind} {name}")
+        return say("{kind} {name} added", kind=kind, name=name)
     if after is None:
-        return say(f"{kind} {name} removed", f"删除{kind} {name}")
-    return say(f"{kind} {name} changed", f"修改{kind} {name}")
+        return say("{kind} {name} removed", kind=kind, name=name)
+    return say("{kind} {name} changed", kind=kind, name=name)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from dsh_health.base.language import counted, say
+from dsh_health.base.language import say
 from dsh_health.base.settings import Settings
 from dsh_health.compare.changes import setup_changes
 from dsh_health.compare.judge import ALPHA, Observation, judge
@@ -34,7 +34,7 @@ def compare(
     notes = list(notes)
     old, new = ({run.case for run in side.runs} for side in (before, after))
     if old and new and (lonely := sorted(case for case in old ^ new if case is not None)):
-        notes.append(say("Left out, with runs on one side only: ", "只有一侧有运行、未参与比较的用例：") + some(lonely))
+        notes.append(say("Left out, with runs on one side only: ") + some(lonely))
         shared = old & new
         before, after = (s._replace(runs=[run for run in s.runs if run.case in shared]) for s in (before, after))
     sessions = [session for side in (before, after) for run in side.runs for session in run.sessions]
@@ -43,12 +43,9 @@ def compare(
     observed = [[_observe(run, tariff) for run in side.runs] for side in (before, after)]
     if tariff.unpriced:
         names = some(sorted(tariff.unpriced))
-        notes.append(
-            say(f"Cost leaves out the runs that used {names}: no price.", f"费用不含使用 {names} 的运行：没有价格。")
-        )
+        notes.append(say("Cost leaves out the runs that used {names}: no price.", names=names))
     if partial := sum(session["partial"] for session in sessions):
-        english = f"Totals may be too low for {counted(partial, 'damaged log')}."
-        notes.append(say(english, f"{partial} 份日志有损坏，其用量可能偏低。"))
+        notes.append(say("Totals may be too low for {partial:damaged log(s)}.", partial=partial))
     better, worse = (bool(guards["improved"]), bool(guards["regressed"])) if guards else (False, False)
     better &= design == "guards" or all(observed)  # trials that never ran may hide anything
     verdict, measures, needed = judge(*observed, better=better, worse=worse)
@@ -75,7 +72,7 @@ def compare(
 def some(names: Sequence[str]) -> str:
     """The first few names, and how many more there are."""
     more = len(names) - _NAMED
-    return ", ".join(names[:_NAMED]) + (say(f" and {more:,} more", f" 及另外 {more:,} 个") if more > 0 else "")
+    return ", ".join(names[:_NAMED]) + (say(" and {more:,} more", more=more) if more > 0 else "")
 
 
 def _observe(run: Run, tariff: Tariff) -> Observation:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dsh_health.base.errors import HealthError
-from dsh_health.base.language import counted, say
+from dsh_health.base.language import say
 from dsh_health.base.settings import Settings
 from dsh_health.compare.comparison import Sample, compare, some
 from dsh_health.compare.outcomes import pair
@@ -32,10 +32,14 @@ def with_setup(groups: Sequence[Group], prefix: str) -> Selection:
     matches = [group for group in groups if group.id.startswith(prefix.lower())]
     if len(matches) > 1:
         names = some([group.id for group in matches])
-        raise HealthError(say(f"{prefix} could be any of the setups {names}", f"{prefix} 可能指多个配置：{names}"))
+        raise HealthError(say("{prefix} could be any of the setups {names}", prefix=prefix, names=names))
     if not matches:
-        english = f"{prefix} is neither a path nor a setup of these sessions; `dsh-health setups` lists them"
-        raise HealthError(say(english, f"{prefix} 既不是路径，也不是这些会话的配置；可用 `dsh-health setups` 查看"))
+        raise HealthError(
+            say(
+                "{prefix} is neither a path nor a setup of these sessions; `dsh-health setups` lists them",
+                prefix=prefix,
+            )
+        )
     return Selection(matches[0].id, matches[0].runs, matches[0].setup)
 
 
@@ -48,15 +52,13 @@ def compare_history(
     else:
         runs, notes = [[Run(family) for family in side.runs if has_begun(family)] for side in sides], []
         if blank := sum(len(side.runs) for side in sides) - sum(map(len, runs)):
-            notes.append(say(f"Left out, {counted(blank, 'blank session')}.", f"{blank:,} 个空白会话未参与比较。"))
+            notes.append(say("Left out, {blank:blank session(s)}.", blank=blank))
     old, new = ({(run.sessions[0]["id"], run.sessions[0]["created_ms"]) for run in side} for side in runs)
     if both := len(old & new):
-        english = f"On both sides, which hides differences: {counted(both, 'session')}."
-        notes.append(say(english, f"{both:,} 个会话同时出现在两侧，会掩盖差异。"))
+        notes.append(say("On both sides, which hides differences: {both:session(s)}.", both=both))
     if unreadable:
         paths = some([log["path"] for log in unreadable])
-        english = f"Left out, {counted(len(unreadable), 'unreadable log')}: {paths}"
-        notes.append(say(english, f"{len(unreadable):,} 份日志无法读取，未参与比较：{paths}"))
+        notes.append(say("Left out, {logs:unreadable log(s)}: {paths}", logs=len(unreadable), paths=paths))
     samples = []
     for side, kept in zip(sides, runs, strict=True):
         setup = side.setup or _usual_setup(side.label, [run.sessions for run in kept], settings, notes)
@@ -69,6 +71,13 @@ def _usual_setup(label: str, runs: Sequence[Family], settings: Settings, notes: 
     usual = max(groups, key=lambda group: len(group.runs), default=None)
     if usual and len(groups) > 1:
         count, share = len(groups), f"{len(usual.runs):,}/{len(runs):,}"
-        english = f"{label} mixes {count:,} setups. The changes shown are for its commonest, {usual.id} ({share})."
-        notes.append(say(english, f"{label} 混有 {count:,} 种配置，所列变化针对最常见的 {usual.id}（{share}）。"))
+        notes.append(
+            say(
+                "{label} mixes {count:,} setups. The changes shown are for its commonest, {id} ({share}).",
+                label=label,
+                count=count,
+                id=usual.id,
+                share=share,
+            )
+        )
     return usual.setup if usual else None

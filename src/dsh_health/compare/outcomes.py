@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dsh_health.base.errors import HealthError
-from dsh_health.base.language import counted, say
+from dsh_health.base.language import say
 from dsh_health.base.masking import excerpt
 from dsh_health.compare.comparison import some
 from dsh_health.compare.runs import Family, Run
@@ -45,13 +45,11 @@ def read_outcomes(path: Path) -> list[Outcome]:
         rows = _json_rows(text) if text.lstrip().startswith(("{", "[")) else _table_rows(text)
         outcomes = [_outcome(line, *map(str.strip, cells)) for line, cells in rows if "".join(cells).strip()]
     except UnicodeDecodeError:
-        raise HealthError(
-            say(f"{path} is not UTF-8: save it as CSV UTF-8", f"{path} 不是 UTF-8：请另存为 CSV UTF-8")
-        ) from None
+        raise HealthError(say("{path} is not UTF-8: save it as CSV UTF-8", path=path)) from None
     except (ValueError, csv.Error, RecursionError) as error:
         raise HealthError(f"{path}: {error}") from None
     if not outcomes:
-        raise HealthError(say(f"{path} has no outcomes", f"{path} 中没有结果"))
+        raise HealthError(say("{path} has no outcomes", path=path))
     return outcomes
 
 
@@ -62,7 +60,7 @@ def _positions(header: Sequence[str]) -> list[int] | None:
 
 
 def _no_columns() -> ValueError:
-    return ValueError(say("it needs columns named session, case and passed", "需要名为 session、case、passed 的三列"))
+    return ValueError(say("it needs columns named session, case and passed"))
 
 
 def _table_rows(text: str) -> Iterator[tuple[int, list[str]]]:
@@ -72,7 +70,7 @@ def _table_rows(text: str) -> Iterator[tuple[int, list[str]]]:
             if positions := _positions(header):
                 for row in reader:
                     if "".join(row[len(header) :]).strip():
-                        raise _at(reader.line_num, say("more cells than the header has", "单元格多于表头"))
+                        raise _at(reader.line_num, say("more cells than the header has"))
                     if row != header:  # files that were joined with `cat` repeat it
                         yield reader.line_num, [row[at] if at < len(row) else "" for at in positions]
                 return
@@ -85,7 +83,7 @@ def _json_rows(text: str) -> Iterator[tuple[int, list[str]]]:
         try:
             record = item if is_list else json.loads(item) if item.strip() else {}
         except ValueError:
-            raise _at(number, say("not a whole JSON object", "不是完整的 JSON 对象")) from None
+            raise _at(number, say("not a whole JSON object")) from None
         if record == {}:
             continue
         if not isinstance(record, dict) or not (positions := _positions(list(record))):
@@ -96,18 +94,16 @@ def _json_rows(text: str) -> Iterator[tuple[int, list[str]]]:
 
 def _outcome(line: int, session: str, case: str, passed: str) -> Outcome:
     if not session or not case:
-        raise _at(line, say("the session or the case is missing", "缺少 session 或 case"))
+        raise _at(line, say("the session or the case is missing"))
     whole, _, fraction = passed.lower().replace(",", ".").partition(".")
     if whole not in _TRUTHS or fraction.strip("0"):
         shown = excerpt(passed, 30)
-        raise _at(
-            line, say(f"passed is {shown!r}; use 1 or 0, true or false", f"passed 为 {shown!r}；请用 1/0 或 true/false")
-        )
+        raise _at(line, say("passed is {shown!r}; use 1 or 0, true or false", shown=shown))
     return Outcome(line, session, case, _TRUTHS[whole])
 
 
 def _at(line: int, cause: str) -> ValueError:
-    return ValueError(say(f"row {line}: {cause}", f"第 {line} 行：{cause}"))
+    return ValueError(say("row {line}: {cause}", line=line, cause=cause))
 
 
 def pair(path: Path, sides: Sequence[Sequence[Family]]) -> tuple[list[list[Run]], list[str]]:
@@ -129,17 +125,18 @@ def pair(path: Path, sides: Sequence[Sequence[Family]]) -> tuple[list[list[Run]]
             continue
         if (sessions := len({(family[0]["id"], family[0]["created_ms"]) for family in named})) > 1:
             cause = say(
-                f"{outcome.session} names {sessions} different sessions; give the path of the log or its folder",
-                f"{outcome.session} 对应 {sessions} 个不同的会话；请改用日志或其目录的路径",
+                "{session} names {sessions} different sessions; give the path of the log or its folder",
+                session=outcome.session,
+                sessions=sessions,
             )
             raise HealthError(f"{path}: {_at(outcome.line, cause)}")
         for family in named:  # more than one when each side has a copy of the session
             earlier = found.setdefault(_identity(family), outcome)
             if (earlier.case, earlier.passed) != (outcome.case, outcome.passed):
-                cause = say(f"it contradicts row {earlier.line}", f"与第 {earlier.line} 行矛盾")
+                cause = say("it contradicts row {line}", line=earlier.line)
                 raise HealthError(f"{path}: {_at(outcome.line, cause)}")
     if not found:
-        raise HealthError(say(f"{path} names no session of either side", f"{path} 没有提到任何一侧的会话"))
+        raise HealthError(say("{path} names no session of either side", path=path))
     runs = [[Run(f, row.case, row.passed) for f in side if (row := found.get(_identity(f)))] for side in sides]
     return runs, _leftovers(strays, [f[0]["id"] for side in sides for f in side if _identity(f) not in found], runs)
 
@@ -151,12 +148,9 @@ def _identity(family: Family) -> tuple[str, str | None]:
 def _leftovers(strays: list[str], unlisted: list[str], runs: list[list[Run]]) -> list[str]:
     notes = []
     if strays:
-        english = f"{counted(len(strays), 'outcome')} with no session on either side: "
-        notes.append(say(english, f"{len(strays)} 条结果没有对应的会话：") + some(strays))
+        notes.append(say("{outcomes:outcome(s)} with no session on either side: ", outcomes=len(strays)) + some(strays))
     if unlisted:
-        english = f"Left out, {counted(len(unlisted), 'session')} with no outcome: "
-        notes.append(say(english, f"{len(unlisted)} 个会话没有结果，未参与比较：") + some(unlisted))
+        notes.append(say("Left out, {sessions:session(s)} with no outcome: ", sessions=len(unlisted)) + some(unlisted))
     if blank := sum(run.passed is None for side in runs for run in side):
-        english = f"The pass rate leaves out {counted(blank, 'run')} with `passed` empty."
-        notes.append(say(english, f"{blank} 次运行的 passed 为空，未计入通过率。"))
+        notes.append(say("The pass rate leaves out {blank:run(s)} with `passed` empty.", blank=blank))
     return notes

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from dsh_health.detectors import compaction, degenerate_text, drift, oscillation, retries, stuck, tokens, tools, turns
 from dsh_health.detectors.context import Context
-from dsh_health.detectors.score import Fault
+from dsh_health.score import Fault
 
 # The order matters once: calls that an earlier detector explains are not reported again by a later one.
 DETECTORS: tuple[Callable[[Context], Iterable[Fault]], ...] = (

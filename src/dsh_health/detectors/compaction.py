@@ -7,9 +7,9 @@ import numpy as np
 from dsh_health._decoder import CompactionStatus
 from dsh_health.arrays import by_session, changes
 from dsh_health.base.clock import span
-from dsh_health.base.language import counted, say
+from dsh_health.base.language import say
 from dsh_health.detectors.context import Context
-from dsh_health.detectors.score import Fault
+from dsh_health.score import Fault
 from dsh_health.tables import NONE
 
 CRITICAL_STREAK = 5
@@ -29,21 +29,16 @@ def detect(context: Context) -> Iterator[Fault]:
         # An abandoned one may have a crash and a pause inside, so its time says nothing.
         ended = rows[~is_abandoned[rows] & (compactions.time[rows] != NONE)]
         lost = span(int((compactions.end_time[ended] - compactions.time[ended]).clip(min=0).sum()))
-        message = say(
-            f"{len(rows):,} of {counted(total, 'compaction')} failed",
-            f"{total:,} 次上下文压缩中有 {len(rows):,} 次失败",
-        )
+        message = say("{count:,} of {total:compaction(s)} failed", count=len(rows), total=total)
         if streak > 1:
-            message += say(f", {streak:,} in a row", f"，其中连续 {streak:,} 次")
+            message += say(", {streak:,} in a row", streak=streak)
         if abandoned := int(is_abandoned[rows].sum()):
-            message += say(
-                f"; {abandoned:,} never ended while the log went on", f"；{abandoned:,} 次没有结束而日志仍在继续"
-            )
+            message += say("; {abandoned:,} never ended while the log went on", abandoned=abandoned)
         if len(ended):
             error = tables.excerpt(int(compactions.error[ended[-1]]), 120)
-            message += say(f"; {lost} lost. Last error: {error}", f"；损失 {lost}。最后的错误：{error}")
+            message += say("; {lost} lost. Last error: {error}", lost=lost, error=error)
         else:
-            message += say(".", "。")
+            message += say(".")
         is_frequent = 4 * len(rows) >= total if len(rows) >= MANY_FAILURES else 2 * len(rows) > max(2, total)
         is_alarm = abandoned or streak >= context.thresholds.compaction_failures or is_frequent
         yield context.fault(
@@ -53,10 +48,8 @@ def detect(context: Context) -> Iterator[Fault]:
             rows,
             message=message,
             advice=say(
-                "Carry on in a new session with a summary of your own. Then check the compaction model's limits and "
-                "errors: DSH tries again before every step, and each try is billed.",
-                "在新会话中用你自己写的摘要继续。"
-                "然后检查压缩所用模型的上限和报错：DSH 每一步之前都会重试，而每次重试都要计费。",
+                "Carry on in a new session with a summary of your own. Then check the compaction model's limits "
+                "and errors: DSH tries again before every step, and each try is billed."
             ),
             share=len(rows) / total,
         )

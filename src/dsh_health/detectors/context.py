@@ -12,8 +12,8 @@ from dsh_health.base.language import say
 from dsh_health.base.masking import shorten
 from dsh_health.base.settings import Settings
 from dsh_health.detectors.novelty import Novelty
-from dsh_health.detectors.score import Fault
 from dsh_health.pricing.bill import Bill
+from dsh_health.score import Fault
 from dsh_health.summary import Finding, Severity
 from dsh_health.tables import NONE, Floats, Ints, Mask, StepTable, Tables
 
@@ -142,9 +142,9 @@ class Context:
         if words := self.tables.excerpt(int(calls.failure[row])):
             return words
         if calls.outcome[row] == Outcome.TIMEOUT.value:
-            return say("timed out", "超时")
+            return say("timed out")
         code = calls.exit_code[row]
-        return say("no message", "没有错误信息") if code == NONE else say(f"exit code {code}", f"退出码 {code}")
+        return say("no message") if code == NONE else say("exit code {code}", code=code)
 
 
 def _quoted(tool: str, subject: str) -> str:
@@ -156,5 +156,5 @@ def position(table: StepTable, row: int) -> str:
     if turn == NONE:
         return f"seq {table.seq[row]}"
     if step == NONE:
-        return say(f"turn {turn}", f"第 {turn} 轮")
-    return say(f"turn {turn}, step {step}", f"第 {turn} 轮第 {step} 步")
+        return say("turn {turn}", turn=turn)
+    return say("turn {turn}, step {step}", turn=turn, step=step)

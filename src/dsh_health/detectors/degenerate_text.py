@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dsh_health.arrays import by_session
 from dsh_health.base.language import say
 from dsh_health.detectors.context import Context, position
-from dsh_health.detectors.score import Fault
+from dsh_health.score import Fault
 
 BYTES_PER_TOKEN = 4
 CRITICAL_BYTES = 20_000
@@ -17,15 +17,19 @@ def detect(context: Context) -> Iterator[Fault]:
         sizes = requests.repeated_bytes[rows]
         worst = int(rows[sizes.argmax()])
         tokens = (sizes // BYTES_PER_TOKEN).clip(max=requests.output[rows])
-        part = say("reasoning", "推理") if requests.in_reasoning[worst] else say("reply", "回复")
+        part = say("reasoning") if requests.in_reasoning[worst] else say("reply")
         where, sample = position(requests, worst), tables.excerpt(int(requests.text[worst]), 60)
         times, size = requests.repeated_times[worst], requests.repeated_bytes[worst]
         message = say(
-            f"The model's {part} at {where} repeats itself about {times:,} times, over {size:,} bytes: “{sample}”",
-            f"模型在{where}的{part}重复了约 {times:,} 次，共 {size:,} 字节：“{sample}”",
+            "The model's {part} at {where} repeats itself about {times:,} times, over {size:,} bytes: “{sample}”",
+            part=part,
+            where=where,
+            times=times,
+            size=size,
+            sample=sample,
         )
         if len(rows) > 1:
-            message += say(f" In all, {len(rows):,} replies do.", f" 共有 {len(rows):,} 条回复如此。")
+            message += say(" In all, {count:,} replies do.", count=len(rows))
         yield context.fault(
             "degenerate-text",
             "critical" if sizes.sum() >= CRITICAL_BYTES else "warning",
@@ -33,10 +37,8 @@ def detect(context: Context) -> Iterator[Fault]:
             rows,
             message=message,
             advice=say(
-                "Fork from before this step, since repeated text in the context invites more. If it recurs, lower "
-                "`maxTokens` or the reasoning effort, or change the model.",
-                "从这一步之前分叉会话，因为上下文里的重复文本会诱发更多重复。"
-                "如果再次出现，请调低 `maxTokens` 或推理强度，或更换模型。",
+                "Fork from before this step, since repeated text in the context invites more. If it recurs, "
+                "lower `maxTokens` or the reasoning effort, or change the model."
             ),
             share=int(tokens.sum()) / max(1, int(context.output_tokens[requests.session[worst]])),
             waste=(tokens, tokens * context.bill.output_price[rows]),

@@ -7,7 +7,7 @@ import numpy as np
 from dsh_health.arrays import changes, combine, grouping_order, runs
 from dsh_health.base.language import say
 from dsh_health.detectors.context import Context, position
-from dsh_health.detectors.score import Fault
+from dsh_health.score import Fault
 from dsh_health.tables import Calls, Floats, Ints
 
 MOST_APART = 3  # calls; a look at the file between two tries does not end an episode
@@ -50,12 +50,14 @@ def _describe(context: Context, rows: Ints) -> Fault:
         rows,
         rows[1:],
         message=say(
-            f"{len(rows):,} variants of {call} failed the same way, from {start}: {failure}",
-            f"从{start}起，{call} 的 {len(rows):,} 个变体都以同样的方式失败：{failure}",
+            "{count:,} variants of {call} failed the same way, from {start}: {failure}",
+            count=len(rows),
+            call=call,
+            start=start,
+            failure=failure,
         ),
         advice=say(
-            "The cause is not in what the agent keeps changing. Have it read the error and look at the file or the "
-            "tool's help before the next try.",
-            "原因不在智能体反复修改的地方。让它先读错误信息，查看相关文件或工具的帮助，再尝试。",
+            "The cause is not in what the agent keeps changing. Have it read the error and look at the file "
+            "or the tool's help before the next try."
         ),
     )

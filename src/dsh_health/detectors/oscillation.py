@@ -7,7 +7,7 @@ import numpy as np
 from dsh_health.arrays import changes, commonest, runs, within_dense_runs
 from dsh_health.base.language import say
 from dsh_health.detectors.context import Context, position
-from dsh_health.detectors.score import Fault
+from dsh_health.score import Fault
 from dsh_health.tables import Ints
 
 REGULAR_SHARE = 0.6  # of an episode's old answers must come at one distance for it to have a period
@@ -51,26 +51,30 @@ def _describe(context: Context, stale: Ints) -> Fault:
         kind = "oscillation"
         cycle = " → ".join(context.tell_calls_apart(rows[: min(period, 3)].tolist())) + " → …" * (period > 3)
         message = say(
-            f"A cycle of {period} calls ran about {_rounds(stale, period)} times with the same results, "
-            f"from {start}: {cycle}",
-            f"从{start}起，由 {period} 个调用组成的循环重复了约 {_rounds(stale, period)} 次，结果不变：{cycle}",
+            "A cycle of {period} calls ran about {rounds} times with the same results, from {start}: {cycle}",
+            period=period,
+            rounds=_rounds(stale, period),
+            start=start,
+            cycle=cycle,
         )
         advice = say(
-            "Stop the turn and tell the agent that these steps lead back to the same state. Pick one way for it, or "
-            "have it state a new hypothesis before it acts again.",
-            "停止本轮，告诉智能体这些步骤总是回到同一状态。替它选定一种做法，或要求它先提出新的假设再行动。",
+            "Stop the turn and tell the agent that these steps lead back to the same state. Pick one way for "
+            "it, or have it state a new hypothesis before it acts again."
         )
     else:
         kind, span = "stuck", int(stale[-1] - stale[0]) + 1
         message = say(
-            f"{len(stale):,} of {span:,} calls only fetched what the agent already had, from {start}; "
-            f"most often {call}, {times:,} times.",
-            f"从{start}起，{span:,} 次调用中有 {len(stale):,} 次只得到已有的结果；最多的是 {call}，共 {times:,} 次。",
+            "{count:,} of {span:,} calls only fetched what the agent already had, from {start}; most often "
+            "{call}, {times:,} times.",
+            count=len(stale),
+            span=span,
+            start=start,
+            call=call,
+            times=times,
         )
         advice = say(
-            "Ask the agent to write down what it knows and what is still missing, then give it the missing fact or "
-            "narrow the task.",
-            "让智能体写下已知的和仍然缺少的信息，然后补上缺少的信息，或缩小任务范围。",
+            "Ask the agent to write down what it knows and what is still missing, then give it the missing "
+            "fact or narrow the task."
         )
     return context.loop(kind, rows, wasted, message=message, advice=advice)
 
@@ -83,26 +87,23 @@ def _repeat(context: Context, row: int, times: int, start: str) -> tuple[str, st
     call = context.describe_call(row)
     if not context.novelty.failed[row]:
         return (
-            say(
-                f"{call} ran {times:,} times with the same result, from {start}.",
-                f"从{start}起，{call} 执行了 {times:,} 次，结果都相同。",
-            ),
+            say("{call} ran {times:,} times with the same result, from {start}.", call=call, times=times, start=start),
             say(
                 "Tell the agent that it already has this result and what to do with it. If it is waiting for a "
-                "change, have it sleep between checks.",
-                "告诉智能体它已经拿到这个结果，以及下一步该做什么。如果它在等待变化，让它在两次检查之间休眠。",
+                "change, have it sleep between checks."
             ),
         )
     failure = context.describe_failure(row)
     return (
         say(
-            f"{call} failed the same way {times:,} times, from {start}: {failure}",
-            f"从{start}起，{call} 以同样的方式失败了 {times:,} 次：{failure}",
+            "{call} failed the same way {times:,} times, from {start}: {failure}",
+            call=call,
+            times=times,
+            start=start,
+            failure=failure,
         ),
         say(
-            "Run the call yourself and fix what it needs, or tell the agent another way. To prevent it, add to "
-            "AGENTS.md: after the same failure twice, change the approach or ask.",
-            "亲自执行这个调用并解决它缺少的条件，或告诉智能体别的做法。"
-            "为防再犯，可在 AGENTS.md 中写明：同样的失败出现两次后，必须换方法或提问。",
+            "Run the call yourself and fix what it needs, or tell the agent another way. To prevent it, add "
+            "to AGENTS.md: after the same failure twice, change the approach or ask."
         ),
     )

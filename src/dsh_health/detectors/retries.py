@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from dsh_health.arrays import by_session, commonest
 from dsh_health.base.clock import span
-from dsh_health.base.language import counted, say
+from dsh_health.base.language import say
 from dsh_health.detectors.context import Context
 from dsh_health.detectors.provider_advice import advice_for
-from dsh_health.detectors.score import Fault
+from dsh_health.score import Fault
 from dsh_health.tables import NONE
 
 
@@ -27,16 +27,19 @@ def detect(context: Context) -> Iterator[Fault]:
         code = tables.excerpt(int(requests.code[rows[commonest(requests.code[rows])[0]]]), 40) or "UNKNOWN"
         waited = span(int(requests.back_off[rows].sum()))
         message = say(
-            f"{len(rows):,} of {counted(total, 'model request')} failed and were retried, mostly with {code}; "
-            f"the waits took {waited}.",
-            f"{total:,} 次模型请求中有 {len(rows):,} 次失败后重试，多为 {code}；等待共 {waited}。",
+            "{count:,} of {total:model request(s)} failed and were retried, mostly with {code}; the waits "
+            "took {waited}.",
+            count=len(rows),
+            total=total,
+            code=code,
+            waited=waited,
         )
         yield context.fault(
             "llm-retries",
             "warning" if ran_out or is_frequent else "info",
             requests,
             rows,
-            message=message + (say(" The retries ran out.", "重试次数已用尽。") if ran_out else ""),
+            message=message + (say(" The retries ran out.") if ran_out else ""),
             advice=advice_for(code),
             share=len(rows) / total,
             waste=context.request_waste(rows),

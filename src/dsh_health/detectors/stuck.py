@@ -8,7 +8,7 @@ from dsh_health.arrays import changes, combine, running_total, runs
 from dsh_health.base.clock import span
 from dsh_health.base.language import say
 from dsh_health.detectors.context import Context, position
-from dsh_health.detectors.score import Fault
+from dsh_health.score import Fault
 
 FEWEST_POLLS = 5
 
@@ -50,13 +50,11 @@ def _idle_rounds(context: Context) -> Iterator[Fault]:
             messages,
             rows,
             message=say(
-                f"{len(rows):,} automatic goal rounds in a row did no work, from {start}.",
-                f"从{start}起，连续 {len(rows):,} 个自动目标轮次没有做任何工作。",
+                "{count:,} automatic goal rounds in a row did no work, from {start}.", count=len(rows), start=start
             ),
             advice=say(
-                "Complete or pause the goal, or give the agent what it is waiting for. Lower `max_goal_rounds` to "
-                "bound the cost next time.",
-                "完成或暂停该目标，或提供智能体正在等待的信息。调低 `max_goal_rounds` 可以限制下次的花费。",
+                "Complete or pause the goal, or give the agent what it is waiting for. Lower `max_goal_rounds` "
+                "to bound the cost next time."
             ),
             share=share,
             waste=context.request_waste(wasted),
@@ -77,12 +75,12 @@ def _long_waits(context: Context) -> Iterator[Fault]:
                 calls,
                 rows,
                 message=say(
-                    f"{call} polled {len(rows):,} times over {span(waited)} and saw no change, from {start}.",
-                    f"从{start}起，{call} 在 {span(waited)}内轮询了 {len(rows):,} 次，没有任何变化。",
+                    "{call} polled {count:,} times over {waited} and saw no change, from {start}.",
+                    call=call,
+                    count=len(rows),
+                    waited=span(waited),
+                    start=start,
                 ),
-                advice=say(
-                    "Check that the job is alive. Each poll costs a request, so longer waits are cheaper.",
-                    "确认任务仍在运行。每次轮询都要一次请求，延长等待间隔更省钱。",
-                ),
+                advice=say("Check that the job is alive. Each poll costs a request, so longer waits are cheaper."),
                 waste=context.call_waste(rows[1:]),
             )

@@ -9,7 +9,7 @@ from dsh_health.arrays import by_session, changes, combine
 from dsh_health.base.language import say
 from dsh_health.detectors.context import Context, position
 from dsh_health.detectors.provider_advice import make_room
-from dsh_health.detectors.score import Fault
+from dsh_health.score import Fault
 
 SMALLEST_MISS = 4000  # tokens; providers do not cache short prompts
 FEWEST_MISSES = 3
@@ -43,15 +43,15 @@ def _cache_misses(context: Context) -> Iterator[Fault]:
                 requests,
                 rows[misses],
                 message=say(
-                    f"The prompt cache missed in {len(misses):,} requests: {tokens:,} tokens, {rate:.0%} of what it "
-                    "could have served, were billed in full.",
-                    f"{len(misses):,} 次请求未命中提示缓存：{tokens:,} 个 token"
-                    f"（本可命中部分的 {rate:.0%}）按全价计费。",
+                    "The prompt cache missed in {count:,} requests: {tokens:,} tokens, {rate:.0%} of what it could "
+                    "have served, were billed in full.",
+                    count=len(misses),
+                    tokens=tokens,
+                    rate=rate,
                 ),
                 advice=say(
-                    "Look for a plugin that changes the system prompt or the tools at each step, and check that "
-                    "your provider or proxy caches prompts and reports it.",
-                    "查找每一步都改动系统提示或工具列表的插件，并确认服务商或代理支持提示缓存且会上报命中情况。",
+                    "Look for a plugin that changes the system prompt or the tools at each step, and check that your "
+                    "provider or proxy caches prompts and reports it."
                 ),
                 share=rate,
                 waste=(missed[misses], missed[misses] * bill.cache_miss_price[rows[misses]]),
@@ -70,8 +70,10 @@ def _full_contexts(context: Context) -> Iterator[Fault]:
             requests,
             rows,
             message=say(
-                f"The prompt filled {fill:.0%} of the {window:,}-token window at {where}.",
-                f"在{where}，提示占用了 {window:,} token 窗口的 {fill:.0%}。",
+                "The prompt filled {fill:.0%} of the {window:,}-token window at {where}.",
+                fill=fill,
+                window=window,
+                where=where,
             ),
             advice=make_room(),
         )

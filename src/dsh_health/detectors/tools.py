@@ -6,9 +6,9 @@ import numpy as np
 
 from dsh_health._decoder import Outcome
 from dsh_health.arrays import by_session, changes, combine, commonest, grouping_order
-from dsh_health.base.language import counted, say
+from dsh_health.base.language import say
 from dsh_health.detectors.context import Context
-from dsh_health.detectors.score import Fault
+from dsh_health.score import Fault
 from dsh_health.tables import Calls, Ints, Mask
 
 
@@ -54,9 +54,13 @@ def _errors(context: Context, rows: Ints, total: int) -> Fault:
         calls,
         rows,
         message=say(
-            f"{len(rows):,} of {total:,} calls failed ({rate:.0%}); most often `{kind}` ({times:,}), as in: {failure}",
-            f"{total:,} 次调用中有 {len(rows):,} 次失败（{rate:.0%}）；"
-            f"最多的是 `{kind}`（{times:,} 次），例如：{failure}",
+            "{count:,} of {total:,} calls failed ({rate:.0%}); most often `{kind}` ({times:,}), as in: {failure}",
+            count=len(rows),
+            total=total,
+            rate=rate,
+            kind=kind,
+            times=times,
+            failure=failure,
         ),
         advice=_error_advice(code),
         share=rate,
@@ -66,23 +70,17 @@ def _errors(context: Context, rows: Ints, total: int) -> Fault:
 
 def _error_advice(code: str) -> str:
     if code in ("INVALID_ARGS", "UNKNOWN_TOOL"):
-        return say(
-            "Check that AGENTS.md and skills name only tools that this profile has, with their real arguments.",
-            "确认 AGENTS.md 和技能中只提到当前配置里存在的工具，且参数写法正确。",
-        )
+        return say("Check that AGENTS.md and skills name only tools that this profile has, with their real arguments.")
     if code in ("FS_NOT_OBSERVED", "FS_STALE_VERSION", "FS_EDIT_NOT_FOUND", "FS_AMBIGUOUS_EDIT"):
         return say(
-            "Add to AGENTS.md: read a file just before editing it. Check for a formatter that changes files meanwhile.",
-            "在 AGENTS.md 中写明：编辑前先读取文件。并检查是否有格式化工具同时在改动文件。",
+            "Add to AGENTS.md: read a file just before editing it. Check for a formatter that changes files meanwhile."
         )
     if code == "FS_NOT_FOUND":
         return say(
-            "Describe the project's layout in AGENTS.md, and have the agent list a folder before it guesses a path.",
-            "在 AGENTS.md 中说明项目结构，并让智能体先列出目录，不要猜测路径。",
+            "Describe the project's layout in AGENTS.md, and have the agent list a folder before it guesses a path."
         )
     return say(
-        "Run one of these calls yourself. Install or allow what is missing, and list working commands in AGENTS.md.",
-        "亲自执行其中一个调用。安装或放行缺少的东西，并把可用的命令写进 AGENTS.md。",
+        "Run one of these calls yourself. Install or allow what is missing, and list working commands in AGENTS.md."
     )
 
 
@@ -98,13 +96,9 @@ def _timeouts(context: Context, rows: Ints, total: int) -> Fault:
         "warning" if is_frequent else "info",
         context.tables.calls,
         rows,
-        message=say(
-            f"{len(rows):,} of {counted(total, 'call')} timed out, first {call}.",
-            f"{total:,} 次调用中有 {len(rows):,} 次超时，最早的是 {call}。",
-        ),
+        message=say("{count:,} of {total:call(s)} timed out, first {call}.", count=len(rows), total=total, call=call),
         advice=say(
-            "Run slow commands as background jobs or with a longer `timeoutMs`, and check that none waits for input.",
-            "把耗时的命令放到后台运行或加大 `timeoutMs`，并确认没有命令在等待输入。",
+            "Run slow commands as background jobs or with a longer `timeoutMs`, and check that none waits for input."
         ),
         share=rate,
         waste=context.call_waste(rows),

@@ -6,7 +6,7 @@ from dsh_health.arrays import by_session
 from dsh_health.base.language import say
 from dsh_health.detectors.context import Context, position
 from dsh_health.detectors.provider_advice import advice_for
-from dsh_health.detectors.score import Fault
+from dsh_health.score import Fault
 from dsh_health.tables import Ints
 
 
@@ -22,20 +22,14 @@ def _failed(context: Context, rows: Ints) -> Fault:
     tables, turns, last = context.tables, context.tables.turns, int(rows[-1])
     where, code = position(turns, last), tables.excerpt(int(turns.code[last]), 40)
     if tables.text(int(turns.reason[last])) == "max-tokens":
-        message = say(
-            f"A reply hit the output limit in {where}, so its tool calls did not run.",
-            f"{where}中有回复达到了输出上限，其中的工具调用没有执行。",
-        )
-        advice = say(
-            "Raise `maxTokens`, or ask for the work in smaller pieces.",
-            "调高 `maxTokens`，或要求把工作拆成更小的部分。",
-        )
+        message = say("A reply hit the output limit in {where}, so its tool calls did not run.", where=where)
+        advice = say("Raise `maxTokens`, or ask for the work in smaller pieces.")
     else:
         cause = ": ".join(filter(None, (code, tables.excerpt(int(turns.message[last]), 120))))
-        cause = cause or say("no cause is logged", "日志中没有原因")
-        message, advice = say(f"The turn failed at {where}: {cause}", f"{where}失败：{cause}"), advice_for(code)
+        cause = cause or say("no cause is logged")
+        message, advice = say("The turn failed at {where}: {cause}", where=where, cause=cause), advice_for(code)
     if len(rows) > 1:
-        message += say(f" ({len(rows):,} turns failed in all)", f"（共 {len(rows):,} 轮失败）")
+        message += say(" ({count:,} turns failed in all)", count=len(rows))
     session = turns.session[last]
     return context.fault(
         "turn-error",
@@ -52,12 +46,9 @@ def _failed(context: Context, rows: Ints) -> Fault:
 def _crashed(context: Context, rows: Ints) -> Fault:
     turns, last = context.tables.turns, int(rows[-1])
     where, is_overcome = position(turns, last), context.last_completed_seq[turns.session[last]] > turns.seq[last]
-    message = say(
-        f"DSH stopped at {where}, and closed the turn when the session was next opened.",
-        f"DSH 在{where}停止运行，再次打开会话时才结束了该轮。",
-    )
+    message = say("DSH stopped at {where}, and closed the turn when the session was next opened.", where=where)
     if len(rows) > 1:
-        message += say(f" That happened {len(rows):,} times.", f"这种情况共发生 {len(rows):,} 次。")
+        message += say(" That happened {count:,} times.", count=len(rows))
     return context.fault(
         "interrupted",
         "info" if is_overcome else "warning",
@@ -66,7 +57,6 @@ def _crashed(context: Context, rows: Ints) -> Fault:
         seqs=turns.end_seq,
         message=message,
         advice=say(
-            "Check whether that step's last call took effect, and look for a crash, a kill or a full disk then.",
-            "确认该步最后一个调用是否已生效，并检查当时是否发生了崩溃、进程被杀或磁盘已满。",
+            "Check whether that step's last call took effect, and look for a crash, a kill or a full disk then."
         ),
     )

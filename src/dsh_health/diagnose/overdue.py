@@ -2,7 +2,7 @@
 
 from dsh_health.base.clock import span
 from dsh_health.base.language import say
-from dsh_health.detectors.score import Fault, adjustments_for, by_severity, score_of
+from dsh_health.score import Fault, adjustments_for, by_severity, score_of
 from dsh_health.summary import Finding, OpenTurn, Summary
 
 
@@ -23,23 +23,23 @@ def as_of(summary: Summary, now_ms: int) -> Summary:
 
 def _interrupted(turn: OpenTurn) -> Finding:
     awaited = {
-        "retry": say("a retry", "重试"),
-        "compaction": say("a compaction", "上下文压缩"),
-        "model": say("the model", "模型"),
-    }.get(turn["waiting_for"], say(f"`{turn['tool']}`", f" `{turn['tool']}` "))
+        "retry": say("a retry"),
+        "compaction": say("a compaction"),
+        "model": say("the model"),
+    }.get(turn["waiting_for"], say("`{tool}`", tool=turn["tool"]))
     patience = span(turn["patience_ms"] or 0)
     return {
         "kind": "interrupted",
         "severity": "warning",
         "message": say(
-            f"The last turn never ended: the log stops while waiting for {awaited}, "
-            f"and has been silent for over {patience}.",
-            f"最后一轮没有结束：日志在等待{awaited}时中断，已静默超过 {patience}。",
+            "The last turn never ended: the log stops while waiting for {awaited}, and has been silent for "
+            "over {patience}.",
+            awaited=awaited,
+            patience=patience,
         ),
         "advice": say(
-            "If DSH is still running, cancel the turn. If not, open the session again, which repairs it, and check "
-            "whether the last call took effect.",
-            "如果 DSH 仍在运行，请取消本轮。否则请重新打开会话（DSH 会自动修复），并确认最后一个调用是否已生效。",
+            "If DSH is still running, cancel the turn. If not, open the session again, which repairs it, and "
+            "check whether the last call took effect."
         ),
         "evidence": [turn["seq"]],
         "turn": turn["turn"],

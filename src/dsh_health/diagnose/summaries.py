@@ -7,10 +7,10 @@ from dsh_health.arrays import known_sums
 from dsh_health.base.settings import Settings
 from dsh_health.detectors import find_faults
 from dsh_health.detectors.context import Context
-from dsh_health.detectors.score import adjustments_for, by_severity, score_of
 from dsh_health.diagnose import profiles
 from dsh_health.diagnose.damage import damage_of, notes_of
 from dsh_health.diagnose.open_turns import open_turns
+from dsh_health.score import adjustments_for, by_severity, score_of
 from dsh_health.stores import Log
 from dsh_health.stores.headers import id_from_path, version_from_path
 from dsh_health.summary import Summary

@@ -7,7 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from dsh_health import __version__
 from dsh_health.base import numbers
-from dsh_health.base.language import say
+from dsh_health.base.language import language_tag, say
 from dsh_health.formats import safe
 from dsh_health.formats.document import spans
 from dsh_health.summary import band
@@ -29,7 +29,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.globals.update(say=say, version=__version__)
+    environment.globals.update(say=say, language=language_tag, version=__version__)
     environment.filters.update(
         band=band,
         spans=spans,

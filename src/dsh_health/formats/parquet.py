@@ -18,8 +18,9 @@ def write_parquet(tables: Mapping[str, pa.Table], folder: Path) -> dict[str, Pat
     paths = {name: folder / f"{name}.parquet" for name in tables}
     for path in paths.values():
         if path.exists() and not _is_ours(path):
-            english = f"{path} was not written by dsh-health, so it stays. Export to another folder."
-            raise HealthError(say(english, f"{path} 不是 dsh-health 写的，不会覆盖。请导出到其他目录。"))
+            raise HealthError(
+                say("{path} was not written by dsh-health, so it stays. Export to another folder.", path=path)
+            )
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".export-", dir=folder) as staging:
         for name, table in tables.items():

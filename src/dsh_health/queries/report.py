@@ -27,10 +27,7 @@ def with_descendants(summary: Summary, located: Located, settings: Settings, now
     subagents = [family[member] for member in descend(0, children_of([Kin.of(s) for s in family]), set())[1:]]
     with speaking(settings.language):
         notes = [
-            say(
-                f"The tree's total lacks {log['path']}: {log['error']}",
-                f"整棵树的合计缺少 {log['path']}：{log['error']}",
-            )
+            say("The tree's total lacks {path}: {error}", path=log["path"], error=log["error"])
             for log in others.unreadable
         ]
     return {

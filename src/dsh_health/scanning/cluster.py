@@ -24,8 +24,7 @@ def on_cluster(scheduler: "str | Client") -> RunBatches:
     try:
         import distributed
     except ImportError as error:
-        english = "A scheduler needs Dask: install dsh-health with its `dask` extra."
-        raise HealthError(say(english, "使用调度器需要 Dask：请安装 dsh-health 的 dask 附加依赖。")) from error
+        raise HealthError(say("A scheduler needs Dask: install dsh-health with its `dask` extra.")) from error
     connect: Any = distributed.Client
 
     def run_batches(batches: list[list[Log]], settings: Settings) -> Iterator[list[Outcome]]:
@@ -42,10 +41,7 @@ def on_cluster(scheduler: "str | Client") -> RunBatches:
                     yield futures.pop().result()
             except Exception as error:  # whatever a network or another machine can raise
                 raise HealthError(
-                    say(
-                        f"The Dask cluster at {scheduler} failed: {error}",
-                        f"位于 {scheduler} 的 Dask 集群出错：{error}",
-                    )
+                    say("The Dask cluster at {scheduler} failed: {error}", scheduler=scheduler, error=error)
                 ) from error
 
     return run_batches

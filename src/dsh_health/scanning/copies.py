@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from dsh_health.base.language import counted, say
+from dsh_health.base.language import say
 from dsh_health.summary import Summary, total_tokens
 
 
@@ -27,7 +27,7 @@ def without_copies(summaries: Iterable[Summary]) -> tuple[list[Summary], list[st
     for key, group in copies.items():
         kept = fullest(group)
         others = ", ".join(sorted(copy["path"] for copy in group if copy is not kept))
-        note = say(f"Counted once; a copy is in {others}.", f"只计一次；副本位于 {others}。")
+        note = say("Counted once; a copy is in {others}.", others=others)
         sessions[key] = kept | {"notes": [*kept["notes"], note]}
     ordered = sorted(sessions.values(), key=lambda s: (-(s["updated_ms"] or 0), s["id"], s["path"], s["member"] or ""))
     if not copies:
@@ -35,7 +35,8 @@ def without_copies(summaries: Iterable[Summary]) -> tuple[list[Summary], list[st
     example = min(group[0]["id"] for group in copies.values())
     return ordered, [
         say(
-            f"Found more than one copy of {counted(len(copies), 'session')}, such as {example}; each counts once.",
-            f"有 {len(copies):,} 个会话存在多份副本（例如 {example}）；每个只计一次。",
+            "Found more than one copy of {sessions:session(s)}, such as {example}; each counts once.",
+            sessions=len(copies),
+            example=example,
         )
     ]

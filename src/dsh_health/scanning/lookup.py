@@ -57,7 +57,7 @@ def locate(session: str, roots: Sequence[Path] = (), sqlite: Sequence[Path] = ()
 def _at_path(path: str, roots: Sequence[Path], sqlite: Sequence[Path]) -> Located:
     found = discover([Path(path)])
     if not found.logs:
-        cause = found.unreadable[0]["error"] if found.unreadable else say("it holds no session", "其中没有会话")
+        cause = found.unreadable[0]["error"] if found.unreadable else say("it holds no session")
         raise HealthError(f"{found.unreadable[0]['path'] if found.unreadable else path}: {cause}")
     headers = read_headers(found.logs)
     ids = {header.id for header in headers}
@@ -90,10 +90,11 @@ def _only_session(matches: list[Header], asked: str) -> Log:
     listing = "".join(listed[:MOST_LISTED]) + "\n  …" * (len(listed) > MOST_LISTED)
     raise HealthError(
         say(
-            f"{asked} matches {len(listed):,} sessions:{listing}\n"
-            "Name one by its whole id or its log's path. `--root PATH` narrows the search to a folder or a database.",
-            f"{asked} 对应 {len(listed):,} 个会话：{listing}\n请用完整的 id 或日志路径指定其中一个。"
-            "`--root PATH` 可把范围缩小到某个目录或数据库。",
+            "{asked} matches {count:,} sessions:{listing}\nName one by its whole id or its log's path. "
+            "`--root PATH` narrows the search to a folder or a database.",
+            asked=asked,
+            count=len(listed),
+            listing=listing,
         )
     )
 
@@ -130,16 +131,15 @@ def _last_updated(logs: list[Log]) -> tuple[Log, int]:
 def _not_found(session: str, found: Discovery) -> str:
     places = "".join(f"\n  {place}" for place in found.searched)
     unreadable = "".join(f"\n  {log['path']}: {log['error']}" for log in found.unreadable[:MOST_LISTED])
-    unreadable = unreadable and say("\nThese could not be read:", "\n以下内容无法读取：") + unreadable
+    unreadable = unreadable and say("\nThese could not be read:") + unreadable
     if not found.logs:
-        hint = say(
-            "No sessions are there. Name another folder with --root PATH or $DSH_HOME.",
-            "那里没有任何会话。请用 --root PATH 或 $DSH_HOME 指定其他目录。",
-        )
+        hint = say("No sessions are there. Name another folder with --root PATH or $DSH_HOME.")
     else:
-        hint = say(
-            "`dsh-health scan` lists the sessions; --root PATH looks elsewhere.",
-            "`dsh-health scan` 可列出会话；--root PATH 可改到别处查找。",
-        )
-    english = f"No session or file is called {session!r}. Looked in:{places}{unreadable}\n{hint}"
-    return say(english, f"没有名为 {session!r} 的会话或文件。已查找：{places}{unreadable}\n{hint}")
+        hint = say("`dsh-health scan` lists the sessions; --root PATH looks elsewhere.")
+    return say(
+        "No session or file is called {session!r}. Looked in:{places}{unreadable}\n{hint}",
+        session=session,
+        places=places,
+        unreadable=unreadable,
+        hint=hint,
+    )

@@ -5,7 +5,7 @@ from typing import cast
 
 from dsh_health.base import clock
 from dsh_health.base.errors import HealthError
-from dsh_health.base.language import counted, say, speaking
+from dsh_health.base.language import say, speaking
 from dsh_health.base.settings import Settings
 from dsh_health.diagnose.overdue import as_of
 from dsh_health.scanning.cache import SummaryCache, settle
@@ -47,10 +47,13 @@ def scan(
         scanned = assemble(results.values(), now_ms)
         notes = [*found.notes, *scanned.notes]
         if left_out := len(found.logs) - len(logs):
-            english = (
-                f"Left out the {counted(left_out, 'least recently modified log')}, past the limit of {len(logs):,}."
+            notes.append(
+                say(
+                    "Left out the {left_out:least recently modified log(s)}, past the limit of {count:,}.",
+                    left_out=left_out,
+                    count=len(logs),
+                )
             )
-            notes.append(say(english, f"按上限 {len(logs):,}，略过了最早修改的 {left_out:,} 个日志。"))
         return Scan(scanned.sessions, [*found.unreadable, *scanned.unreadable], notes)
 
 

@@ -40,16 +40,17 @@ class Archive:
     def read(self, member: str, new_reader: Callable[[], LogReader], most_bytes: int) -> LogReader:
         entry = self._archive.NameToInfo.get(member)
         if entry is None:
-            raise HealthError(say("the entry is no longer in the archive", "压缩包中已没有该条目"))
+            raise HealthError(say("the entry is no longer in the archive"))
         if entry.file_size > max(FREE_BYTES, MAX_EXPANSION * entry.compress_size):
             raise HealthError(
                 say(
-                    f"the entry expands to {entry.file_size:,} bytes, past the limit of {MAX_EXPANSION} times",
-                    f"该条目解压后有 {entry.file_size:,} 字节，超过了 {MAX_EXPANSION} 倍的上限",
+                    "the entry expands to {file_size:,} bytes, past the limit of {max_expansion} times",
+                    file_size=entry.file_size,
+                    max_expansion=MAX_EXPANSION,
                 )
             )
         if _is_store(member, self._start(entry)):
-            raise HealthError(say("a store inside an archive; unpack it first", "压缩包里还有一层存储；请先解压"))
+            raise HealthError(say("a store inside an archive; unpack it first"))
         reader = new_reader()
         with _explained(), self._archive.open(entry) as stream:
             reader.read_stream(stream, min(entry.file_size, most_bytes))
@@ -57,9 +58,7 @@ class Archive:
 
     def _start(self, entry: zipfile.ZipInfo) -> bytes:
         if entry.compress_type not in _METHODS:
-            raise HealthError(
-                say("it is packed by a method other than Deflate; unpack it first", "压缩方式不是 Deflate；请先解压")
-            )
+            raise HealthError(say("it is packed by a method other than Deflate; unpack it first"))
         with _explained(), self._archive.open(entry) as stream:
             return stream.read(SNIFFED_BYTES)
 
@@ -92,9 +91,9 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
-        raise HealthError(say(f"the ZIP archive is damaged: {error}", f"ZIP 压缩包已损坏：{error}")) from error
+        raise HealthError(say("the ZIP archive is damaged: {error}", error=error)) from error
     except _UNSUPPORTED as error:
-        raise HealthError(say(f"cannot unpack it: {error}", f"无法解压：{error}")) from error
+        raise HealthError(say("cannot unpack it: {error}", error=error)) from error
 
 
 @contextmanager
@@ -114,7 +113,7 @@ def list_sessions(path: str, *, skip_foreign: bool = False) -> list[Log]:
     compressed = [log for log, content in members.items() if content == "zstd"]
     logs += [header.log for header in read_headers(compressed, whole=False)]
     if not logs and (not skip_foreign or is_export(os.path.basename(path))):
-        raise HealthError(say("the ZIP archive holds no DSH session log", "ZIP 压缩包中没有 DSH 会话日志"))
+        raise HealthError(say("the ZIP archive holds no DSH session log"))
     folders: dict[str, list[tuple[int, Log]]] = {}
     for log in logs:
         if (version := generation(basename(log.member or ""))) is not None:

@@ -82,7 +82,7 @@ class Database:
                     return result
             self.close()
             self._connect()
-        raise HealthError(say("the database kept changing while it was read", "数据库在读取期间不断变化"))
+        raise HealthError(say("the database kept changing while it was read"))
 
     def close(self) -> None:
         self._connection.close()
@@ -108,7 +108,7 @@ class Database:
         if row is None:
             if self._connection.execute("SELECT 1 FROM events WHERE session_id = ? LIMIT 1", (session,)).fetchone():
                 return b""
-            raise HealthError(say("the session is no longer in the database", "数据库中已没有该会话"))
+            raise HealthError(say("the session is no longer in the database"))
         return json.dumps({"type": "session", **dict(zip(_HEADER_COLUMNS, row, strict=True))}, default=_text).encode()
 
     def rows(self, session: str, first_seq: int = 0, *, sources: bool = False) -> Iterator[Row]:
@@ -162,7 +162,7 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except _FAILURES as error:
-        raise HealthError(say(f"SQLite cannot read it: {error}", f"SQLite 无法读取：{error}")) from error
+        raise HealthError(say("SQLite cannot read it: {error}", error=error)) from error
 
 
 @contextmanager
@@ -205,18 +205,16 @@ def list_sessions(path: str, *, skip_foreign: bool = False) -> list[Log]:
 
 def _refusal(application: int, schema: int) -> str:
     if application == SESSION_STORE:
-        return say(
-            f"a DSH session store of schema {schema}; only schemas 15 and 17 can be read",
-            f"这是 schema {schema} 的 DSH 会话库；只能读取 schema 15 和 17",
-        )
+        return say("a DSH session store of schema {schema}; only schemas 15 and 17 can be read", schema=schema)
     if application == SEGMENT_STORE:
         return say(
-            f"DSH's unreleased segment store (schema {schema}), which cannot be read; export its sessions as ZIP",
-            f"这是 DSH 尚未发布的分段存储（schema {schema}），无法读取；请把会话导出为 ZIP",
+            "DSH's unreleased segment store (schema {schema}), which cannot be read; export its sessions as ZIP",
+            schema=schema,
         )
     if application == SEARCH_INDEX:
-        return say("DSH's search index, not a session store", "这是 DSH 的搜索索引，不是会话库")
+        return say("DSH's search index, not a session store")
     return say(
-        f"not a DSH session store (application_id {application:#x}, user_version {schema})",
-        f"不是 DSH 会话库（application_id {application:#x}，user_version {schema}）",
+        "not a DSH session store (application_id {application:#x}, user_version {schema})",
+        application=application,
+        schema=schema,
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dsh_health.base.errors import HealthError
 from dsh_health.base.home import dsh_home
-from dsh_health.base.language import counted, say
+from dsh_health.base.language import say
 from dsh_health.stores.log import Discovery, Log, file_log, unreadable
 from dsh_health.stores.recognition import SNIFFED_BYTES, generation, is_never_a_log, recognise
 from dsh_health.summary import Unreadable
@@ -21,7 +21,7 @@ def discover(roots: Sequence[Path] = (), sqlite: Sequence[Path] = ()) -> Discove
     searched = [os.path.abspath(os.path.expanduser(place)) for place in (*roots, *sqlite)]
     for position, path in enumerate(searched):
         if not os.path.exists(path):
-            raise HealthError(say(f"{path} does not exist.", f"{path} 不存在。"))
+            raise HealthError(say("{path} does not exist.", path=path))
         if position >= len(roots):
             search.add_named_database(path)
         elif os.path.isdir(path):
@@ -39,9 +39,9 @@ def discover(roots: Sequence[Path] = (), sqlite: Sequence[Path] = ()) -> Discove
 
 def _require_regular_file(path: str) -> None:
     if os.path.isdir(path):
-        raise HealthError(say("a folder, not a file; search it with --root", "这是文件夹而不是文件；请用 --root 搜索"))
+        raise HealthError(say("a folder, not a file; search it with --root"))
     if not os.path.isfile(path):
-        raise HealthError(say("not a regular file; save the log first", "不是普通文件；请先把日志保存下来"))
+        raise HealthError(say("not a regular file; save the log first"))
 
 
 class _Search:
@@ -57,8 +57,9 @@ class _Search:
         count, first = len(self._passed_over), min(self._passed_over)
         return [
             say(
-                f"Passed over {counted(count, '.jsonl or zstd file')} with no DSH session inside, such as {first}.",
-                f"跳过了 {count:,} 个不含 DSH 会话的 .jsonl 或 zstd 文件，例如 {first}。",
+                "Passed over {count:.jsonl or zstd file(s)} with no DSH session inside, such as {first}.",
+                count=count,
+                first=first,
             )
         ]
 
@@ -88,7 +89,7 @@ class _Search:
                     self._add_entries(list(entries), folders)
             except FileNotFoundError:
                 if os.path.lexists(folder):
-                    self.unreadable.append({"path": folder, "error": say("a broken link", "链接已失效")})
+                    self.unreadable.append({"path": folder, "error": say("a broken link")})
             except OSError as error:
                 self.unreadable.append(unreadable(folder, error))
 

@@ -48,12 +48,7 @@ class AgentsFile:
     def put(self, rule: Rule) -> None:
         """Write the rule's block where it already is, or else at the end."""
         if b"\0" in self._original:
-            raise HealthError(
-                say(
-                    f"{self.path} is not UTF-8 text, so DSH cannot read it. Save it as UTF-8",
-                    f"{self.path} 不是 UTF-8 文本，DSH 无法读取。请另存为 UTF-8",
-                )
-            )
+            raise HealthError(say("{path} is not UTF-8 text, so DSH cannot read it. Save it as UTF-8", path=self.path))
         newline = b"\r\n" if self._lines and self._lines[0].endswith(b"\r\n") else b"\n"
         marker = f"<!-- verdict:{rule['id']} -->"
         text = f"{marker}\n{_body(rule['text'].replace('<!--', '&lt;!--'), guard_command(rule['id']))}\n{marker}"

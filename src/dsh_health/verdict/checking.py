@@ -37,7 +37,7 @@ class Checker:
         keys = dict.fromkeys(ledger.resolve([*self.rules, *orphans], word) for word in wanted) or [*active, *orphans]
         for key in keys:
             if wanted and key not in active and key not in orphans:
-                raise HealthError(say(f"{key} is a candidate: it has no check", f"{key} 是候选规则，没有可执行的检查"))
+                raise HealthError(say("{key} is a candidate: it has no check", key=key))
         runs = [_orphan(key) if key in orphans else self._run(self.rules[key]) for key in keys]
 
         def having(outcome: Outcome) -> list[str]:
@@ -67,7 +67,7 @@ class Checker:
                     self._judge.mark_reported(checked["runs"])
         except (HealthError, OSError) as error:
             # In a read-only checkout the result still stands.
-            checked["notes"].append(say(f"the result was not recorded: {error}", f"结果未能记录：{error}"))
+            checked["notes"].append(say("the result was not recorded: {error}", error=error))
 
     def _record_episodes(self, checked: Checked, keys: list[str]) -> None:
         stored, violated = ledger.load(self.root), set(checked["violated"])
@@ -103,7 +103,7 @@ class Checker:
 
     def _result(self, rule: Rule) -> Result:
         if not (guard := rule.get("guard")):
-            return Result("broken", say("the rule has no guard; learn it again", "该规则没有守卫，请重新 learn"))
+            return Result("broken", say("the rule has no guard; learn it again"))
         if command := ledger.shell_command(rule):
             return self._shell_result(command, self._timeout or guard.get("timeout"))
         try:
@@ -116,16 +116,12 @@ class Checker:
 
     def _shell_result(self, command: str, timeout: float | None) -> Result:
         if self._shell == "none":
-            return Result(
-                "not-run", say("only `verdict check` runs a shell guard", "只有 `verdict check` 会运行 shell 守卫")
-            )
+            return Result("not-run", say("only `verdict check` runs a shell guard"))
         if self._shell == "approved":
             from dsh_health.verdict.approval import is_approved
 
             if not is_approved(self.root, command):
-                return Result(
-                    "not-run", say("not approved here; see `verdict approve`", "尚未批准；见 `verdict approve`")
-                )
+                return Result("not-run", say("not approved here; see `verdict approve`"))
         from dsh_health.verdict.guards.shell import run_guard
 
         return run_guard(command, self.root, timeout)
@@ -147,8 +143,9 @@ def _reread(text: str, root: Path) -> Check:
     except Declined as declined:
         raise HealthError(
             say(
-                f"cannot be checked faithfully: {declined.reason}. Forget it, and try: {declined.suggestion}",
-                f"无法如实检查：{declined.reason}。请 forget 后改用：{declined.suggestion}",
+                "cannot be checked faithfully: {reason}. Forget it, and try: {suggestion}",
+                reason=declined.reason,
+                suggestion=declined.suggestion,
             )
         ) from None
     # To that tool "never touch the file X" meant that X must not exist, and its meaning must not change once X does.
@@ -158,18 +155,14 @@ def _reread(text: str, root: Path) -> Check:
 def _unhomed(home: Home) -> str:
     if home == "missing":
         return say(
-            f"unhomed: its block is gone from {FILE_NAME}; learn the rule again, or forget it",
-            f"{FILE_NAME} 中已没有它的区块；请重新 learn，或 forget",
+            "unhomed: its block is gone from {file_name}; learn the rule again, or forget it", file_name=FILE_NAME
         )
-    return say(
-        f"unhomed: its block in {FILE_NAME} was altered; learn the rule again to restore it",
-        f"{FILE_NAME} 中它的区块被改动过；重新 learn 即可恢复",
-    )
+    return say("unhomed: its block in {file_name} was altered; learn the rule again to restore it", file_name=FILE_NAME)
 
 
 def _orphan(key: str) -> Run:
     output = say(
-        f"{FILE_NAME} has a block for it, but the ledger has no check; restore the ledger, or forget it",
-        f"{FILE_NAME} 中有它的区块，但账本里没有对应的检查；请恢复账本，或 forget",
+        "{file_name} has a block for it, but the ledger has no check; restore the ledger, or forget it",
+        file_name=FILE_NAME,
     )
     return Run(ruleId=key, text="", outcome="broken", exitCode=None, output=output, at=now(), homed=True)

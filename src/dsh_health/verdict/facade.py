@@ -37,7 +37,7 @@ class Verdict:
 
     def __init__(self, folder: str | os.PathLike[str] | None = None, *, stores: Sequence[Path] = ()) -> None:
         if folder is not None and not os.path.isdir(folder):
-            raise HealthError(say(f"{folder} is not a folder", f"{folder} 不是文件夹"))
+            raise HealthError(say("{folder} is not a folder", folder=folder))
         self.root = find_root(None if folder is None else Path(folder))
         self._stores = stores
 
@@ -64,7 +64,7 @@ class Verdict:
         rules = ledger.load(self.root)["rules"]
         found = rules[ledger.resolve(rules, rule)]
         if not (command := ledger.shell_command(found)):
-            raise HealthError(say(f"{found['id']} has no shell guard", f"{found['id']} 没有 shell 守卫"))
+            raise HealthError(say("{id} has no shell guard", id=found["id"]))
         approval.approve(self.root, command)
         return found
 
@@ -147,10 +147,7 @@ class Verdict:
         if old is None or new is None:
             label = before if old is None else after
             return snapshots.insufficient(
-                say(
-                    f'there is no snapshot "{label}"; take it with `verdict diff {label}`',
-                    f"没有快照“{label}”；请先运行 `verdict diff {label}`",
-                )
+                say('there is no snapshot "{label}"; take it with `verdict diff {label}`', label=label)
             )
         snapshots.require_order(old, new)
         return snapshots.compare(old, new)

@@ -37,7 +37,7 @@ def read_bytes(path: Path) -> bytes | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        raise HealthError(say(f"cannot read {path}: {error.strerror}", f"无法读取 {path}：{error.strerror}")) from None
+        raise HealthError(say("cannot read {path}: {strerror}", path=path, strerror=error.strerror)) from None
 
 
 def as_utf8(content: bytes) -> bytes:
@@ -50,8 +50,9 @@ def as_utf8(content: bytes) -> bytes:
 def damaged(path: Path, cause: object) -> HealthError:
     return HealthError(
         say(
-            f"{path} is corrupt: {cause}. It was left as it is; repair it or restore it from version control",
-            f"{path} 已损坏：{cause}。文件未被改动，请修复它或从版本库恢复",
+            "{path} is corrupt: {cause}. It was left as it is; repair it or restore it from version control",
+            path=path,
+            cause=cause,
         )
     )
 
@@ -66,7 +67,7 @@ def read_json(path: Path) -> Any:
     except (ValueError, RecursionError) as error:
         raise damaged(path, error) from None
     if not isinstance(document, dict):
-        raise damaged(path, say("it does not hold a JSON object", "内容不是 JSON 对象"))
+        raise damaged(path, say("it does not hold a JSON object"))
     return document
 
 
@@ -88,7 +89,7 @@ def write_atomic(path: Path, content: bytes) -> None:
     except OSError as error:
         with suppress(OSError):
             draft.unlink()
-        raise HealthError(say(f"cannot write {path}: {error.strerror}", f"无法写入 {path}：{error.strerror}")) from None
+        raise HealthError(say("cannot write {path}: {strerror}", path=path, strerror=error.strerror)) from None
 
 
 def json_bytes(document: object, *, indent: int | None = None) -> bytes:

@@ -63,18 +63,13 @@ def learn(root: Path, text: str, command: str | None, timeout: float | None) -> 
 
 def _require_usable(text: str, command: str | None, timeout: float | None) -> None:
     if not text.strip(" \t.!?。！？"):
-        raise HealthError(say("the rule is empty", "规则为空"))
+        raise HealthError(say("the rule is empty"))
     if len(text) > LONGEST_RULE:
-        raise HealthError(say(f"a rule may have at most {LONGEST_RULE} characters", f"规则最多 {LONGEST_RULE} 个字符"))
+        raise HealthError(say("a rule may have at most {longest_rule} characters", longest_rule=LONGEST_RULE))
     if command is not None and not command.strip():
-        raise HealthError(say("the guard command is empty", "守卫命令为空"))
+        raise HealthError(say("the guard command is empty"))
     if timeout is not None and (command is None or not 0 < timeout < float("inf")):
-        raise HealthError(
-            say(
-                "a timeout needs a guard command and a positive number of seconds",
-                "超时需要配合守卫命令，且须为正的秒数",
-            )
-        )
+        raise HealthError(say("a timeout needs a guard command and a positive number of seconds"))
 
 
 def _guard(root: Path, rule: Rule, command: str | None, timeout: float | None) -> Guard:

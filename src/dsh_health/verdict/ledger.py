@@ -74,15 +74,16 @@ def load(root: Path) -> Ledger:
     if (version := ledger.get("version")) != 1:
         raise HealthError(
             say(
-                f"{path} has version {version!r}, and this release reads version 1. It was left as it is",
-                f"{path} 的版本是 {version!r}，而本程序只能读取版本 1。文件未被改动",
+                "{path} has version {version!r}, and this release reads version 1. It was left as it is",
+                path=path,
+                version=version,
             )
         )
     if not isinstance(ledger.get("rules"), dict):
-        raise damaged(path, say('"rules" is not an object', '"rules" 不是对象'))
+        raise damaged(path, say('"rules" is not an object'))
     for key, rule in ledger["rules"].items():
         if field := _bad_field(key, rule):
-            raise damaged(path, say(f'rule {key} has no valid "{field}"', f'规则 {key} 缺少有效的 "{field}"'))
+            raise damaged(path, say('rule {key} has no valid "{field}"', key=key, field=field))
     return ledger
 
 
@@ -129,12 +130,10 @@ def resolve(ids: Iterable[str], wanted: str) -> str:
         return matches[0]
     if matches:
         listed = ", ".join(matches)
-        raise HealthError(say(f"{wanted!r} matches several rules: {listed}", f"{wanted!r} 匹配多条规则：{listed}"))
+        raise HealthError(say("{wanted!r} matches several rules: {listed}", wanted=wanted, listed=listed))
     if (key := rule_id(wanted)) in known:
         return key
-    raise HealthError(
-        say(f"there is no rule {wanted!r}; see `verdict list`", f"没有规则 {wanted!r}；请查看 `verdict list`")
-    )
+    raise HealthError(say("there is no rule {wanted!r}; see `verdict list`", wanted=wanted))
 
 
 def shell_command(rule: Rule) -> str | None:

@@ -56,10 +56,7 @@ def check_label(label: str) -> str:
     """`label`, if it can be a file's name on every platform."""
     if not re.fullmatch(r"\w(?:[\w.-]{0,62}\w)?", label) or re.match(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)", label):
         raise HealthError(
-            say(
-                f"{label!r} cannot be a label: use up to 64 letters, digits, dots and dashes",
-                f"{label!r} 不能用作标签：请使用不超过 64 个字母、数字、点和短横线",
-            )
+            say("{label!r} cannot be a label: use up to 64 letters, digits, dots and dashes", label=label)
         )
     return label
 
@@ -105,12 +102,12 @@ def load(root: Path, label: str) -> Snapshot | None:
     if snapshot is None:
         return None
     if (version := snapshot.get("version", 1)) != 1:
-        raise damaged(path, say(f"version {version!r} is unknown", f"未知版本 {version!r}"))
+        raise damaged(path, say("version {version!r} is unknown", version=version))
     try:
         unix_ms(snapshot["at"])
         _outcomes(snapshot)
     except (KeyError, TypeError, ValueError, AttributeError):
-        raise damaged(path, say("it is not a snapshot", "内容不是快照")) from None
+        raise damaged(path, say("it is not a snapshot")) from None
     snapshot["label"] = label
     return snapshot
 
@@ -130,12 +127,7 @@ def insufficient(reason: str) -> GuardDiff:
 def require_order(before: Snapshot, after: Snapshot) -> None:
     if unix_ms(after["at"]) < unix_ms(before["at"]):
         old, new = (f'"{snapshot["label"]}" ({snapshot["at"]})' for snapshot in (after, before))
-        raise HealthError(
-            say(
-                f"the snapshot {old} is older than {new}; take it again",
-                f"快照 {old} 早于 {new}；请重新生成",
-            )
-        )
+        raise HealthError(say("the snapshot {old} is older than {new}; take it again", old=old, new=new))
 
 
 def compare(before: Snapshot, after: Snapshot) -> GuardDiff:
@@ -143,9 +135,9 @@ def compare(before: Snapshot, after: Snapshot) -> GuardDiff:
     texts = {key: seen["text"] for side in (old, new) for key, seen in side.items() if seen["text"]}
     diff = GuardDiff(improved=[], regressed=[], guardChanges=[], texts=texts, sufficient=True)
     for key in old | new:
-        was, then = (side[key]["outcome"] if key in side else say("absent", "不存在") for side in (old, new))
+        was, then = (side[key]["outcome"] if key in side else say("absent") for side in (old, new))
         if key in old and key in new and len({old[key]["guard"], new[key]["guard"]} - {""}) > 1:
-            diff["guardChanges"].append(say(f"{key}: its guard was replaced", f"{key}：守卫已被替换"))
+            diff["guardChanges"].append(say("{key}: its guard was replaced", key=key))
         elif (was, then) == ("violated", "passed"):
             diff["improved"].append(key)
         elif (was, then) == ("passed", "violated"):

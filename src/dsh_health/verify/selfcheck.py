@@ -12,7 +12,7 @@ from time import monotonic
 from typing import NamedTuple, TypeVar
 
 from dsh_health.base.errors import HealthError
-from dsh_health.base.language import counted, current_language, say
+from dsh_health.base.language import current_language, say
 from dsh_health.base.settings import Settings
 from dsh_health.scanning.scan import scan
 from dsh_health.stores import Discovery, Log, discover
@@ -45,7 +45,7 @@ def run_checks(roots: Sequence[Path], sqlite: Sequence[Path], load_settings: Cal
         return _describe(found, named=bool(roots or sqlite))
 
     checks: dict[str, Callable[[], str]] = {
-        "settings": lambda: say("valid; costs in ", "有效；费用币种为 ") + load_settings().currency,
+        "settings": lambda: say("valid; costs in ") + load_settings().currency,
         "store: zstd": partial(_store, samples.write_zstd, 4, defaults),
         "store: plain": partial(_store, samples.write_plain, 0, defaults),
         "store: zip": partial(_store, samples.write_zip, 4, defaults),
@@ -70,7 +70,7 @@ def _diagnose(
         result = scan(discover([Path(folder)]), settings, cache=False)
     _require_readable(result.unreadable)
     if len(result.sessions) != 1:
-        raise HealthError(say("a sample session was not found", "没有找到样例会话"))
+        raise HealthError(say("a sample session was not found"))
     return result.sessions[0]
 
 
@@ -80,27 +80,25 @@ def _store(write: Callable[[samples.Sample, Path], None], version: int, settings
     read = session["events"], session["tool_calls"], total_tokens(session["tokens"]), len(session["damage"])
     written = len(sample.events), sample.steps, sample.steps * samples.TOKENS_A_STEP, 0
     if read != written:
-        english = f"read {read} events, calls, tokens and losses, not {written}"
-        raise HealthError(say(english, f"读到的事件、调用、token 和损坏数为 {read}，应为 {written}"))
-    return say(f"found a v{version} sample and counted it exactly", f"找到 v{version} 样例，计数准确")
+        raise HealthError(
+            say("read {read} events, calls, tokens and losses, not {written}", read=read, written=written)
+        )
+    return say("found a v{version} sample and counted it exactly", version=version)
 
 
 def _detector(name: str, settings: Settings) -> str:
     for kind, build in samples.FAULTS[name].items():
         findings = _diagnose(build(samples.Sample(kind)), settings)["findings"]
         if not any(finding["kind"] == kind and is_alarm(finding) for finding in findings):
-            raise HealthError(say(f"missed {kind} in its sample", f"未能在样例中发现 {kind}"))
+            raise HealthError(say("missed {kind} in its sample", kind=kind))
     kinds = list(samples.FAULTS[name])
-    return say(f"found the planted {' and '.join(kinds)}", f"发现了预置的 {'、'.join(kinds)}")
+    return say("found the planted {kinds}", kinds=say(" and ").join(kinds))
 
 
 def _score(settings: Settings) -> str:
     well = _diagnose(samples.healthy(samples.Sample("healthy")), settings)
     sick = _diagnose(samples.FAULTS["oscillation"]["repeat"](samples.Sample("loop")), settings)
-    scores = say(
-        f"healthy work scores {well['score']}, a loop {sick['score']}",
-        f"正常工作得 {well['score']} 分，循环得 {sick['score']} 分",
-    )
+    scores = say("healthy work scores {score}, a loop {sick_score}", score=well["score"], sick_score=sick["score"])
     if well["score"] < GREEN_FROM or any(map(is_alarm, well["findings"])) or sick["score"] >= YELLOW_FROM:
         raise HealthError(scores)
     return scores
@@ -110,16 +108,16 @@ def _describe(found: Discovery, *, named: bool) -> str:
     _require_readable(found.unreadable)
     places, count = ", ".join(found.searched), len(found.logs)
     if count:
-        return say(f"{counted(count, 'log')} in {places}", f"{places} 中有 {count:,} 个日志")
+        return say("{count:log(s)} in {places}", count=count, places=places)
     if named:
-        raise HealthError(say(f"no sessions in {places}", f"{places} 中没有会话"))
-    return say(f"no sessions yet in {places}", f"{places} 中还没有会话")
+        raise HealthError(say("no sessions in {places}", places=places))
+    return say("no sessions yet in {places}", places=places)
 
 
 def _read(logs: list[Log], settings: Settings) -> str:
     """Reads the user's logs in full, for as long as there is time."""
     if not logs:
-        return say("there is no log of yours to read", "没有可读取的日志")
+        return say("there is no log of yours to read")
     deadline = monotonic() + _READING_S
     done = events = damaged = 0
     for batch in _batches(logs):
@@ -131,8 +129,11 @@ def _read(logs: list[Log], settings: Settings) -> str:
         if monotonic() > deadline:
             break
     return say(
-        f"{done:,} of {counted(len(logs), 'log')}, {counted(events, 'event')}; {damaged:,} damaged",
-        f"{len(logs):,} 个日志中的 {done:,} 个，共 {events:,} 个事件；{damaged:,} 个有损坏",
+        "{done:,} of {logs:log(s)}, {events:event(s)}; {damaged:,} damaged",
+        done=done,
+        logs=len(logs),
+        events=events,
+        damaged=damaged,
     )
 
 
@@ -152,7 +153,7 @@ def _batches(logs: list[Log]) -> Iterator[list[Log]]:
 def _require_readable(unreadable: Sequence[Unreadable]) -> None:
     if unreadable:
         more = len(unreadable) - 1
-        others = say(f" (and {more:,} more, which `scan` names)", f"（另有 {more:,} 个，scan 会列出）") if more else ""
+        others = say(" (and {more:,} more, which `scan` names)", more=more) if more else ""
         raise HealthError(f"{unreadable[0]['path']}: {unreadable[0]['error']}{others}")
 
 
@@ -170,5 +171,6 @@ def _within(seconds: float, work: Callable[[], _Result]) -> _Result:
     try:
         return outcome.result(seconds)
     except TimeoutError:
-        english = f"not finished after {seconds} s; try a smaller folder with --root"
-        raise HealthError(say(english, f"{seconds} 秒内未完成；请用 --root 指定较小的目录")) from None
+        raise HealthError(
+            say("not finished after {seconds} s; try a smaller folder with --root", seconds=seconds)
+        ) from None

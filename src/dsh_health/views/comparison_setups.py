@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dsh_health.base.language import counted, say
+from dsh_health.base.language import say
 from dsh_health.base.numbers import compact, money, percent
 from dsh_health.compare.changes import describe
 from dsh_health.compare.setups import SetupProfile
@@ -13,32 +13,27 @@ from dsh_health.views.phrases import dotted, listed, local_time, score_cell, she
 def setups_view(setups: Sequence[SetupProfile], limit: int | None, currency: str, stores: Sequence[str]) -> list[Block]:
     shown = setups[:limit]
     columns = [
-        Column(say("Setup", "配置")),
-        Column(say("Sessions", "会话"), right=True),
-        Column(say("First", "最早"), optional=True),
-        Column(say("Last", "最近")),
-        Column(say("Score", "得分"), right=True),
-        Column(say("Loops", "循环"), right=True),
-        Column(say("Tokens", "token"), right=True),
-        Column(say("Cost", "费用"), right=True),
+        Column(say("Setup")),
+        Column(say("Sessions"), right=True),
+        Column(say("First"), optional=True),
+        Column(say("Last")),
+        Column(say("Score"), right=True),
+        Column(say("Loops"), right=True),
+        Column(say("Tokens"), right=True),
+        Column(say("Cost"), right=True),
     ]
-    remarks = [
-        say(
-            "Score is the mean; tokens and cost are medians, at today's off-peak prices.",
-            "得分为平均值；token 和费用为中位数，按当前非高峰价格计算。",
-        )
-    ]
+    remarks = [say("Score is the mean; tokens and cost are medians, at today's off-peak prices.")]
     if more := len(setups) - len(shown):
-        remarks.append(say(f"{counted(more, 'more setup')}: use --limit 0.", f"另有 {more:,} 种配置：请用 --limit 0。"))
+        remarks.append(say("{more:more setup(s)}: use --limit 0.", more=more))
     blocks: list[Block] = [
         Table(columns, [_row(setup, currency) for setup in shown]),
         Paragraph([Span(remark, "dim") for remark in remarks]),
-        Heading(say("What they are", "配置内容")),
+        Heading(say("What they are")),
         *(Item(Span(setup["id"], "code"), _lines(setup)) for setup in shown),
     ]
     if pair := next(((setup["previous"], setup["id"]) for setup in shown if setup["previous"]), None):
         command = shell_command("dsh-health", "compare", *pair, *stores)
-        blocks.append(Paragraph([[say("Test the latest change: ", "检验最近一次改动："), command]]))
+        blocks.append(Paragraph([[say("Test the latest change: "), command]]))
     return blocks
 
 
@@ -62,12 +57,12 @@ def _lines(profile: SetupProfile) -> list[str]:
     lines = [
         dotted(
             " ".join(setup["agent"].values()),
-            listed(instructions, 3) or say("no instructions", "无指令"),
-            say(counted(skills, "skill"), f"{skills} 个技能"),
-            say(counted(tools, "tool"), f"{tools} 个工具"),
+            listed(instructions, 3) or say("no instructions"),
+            say("{skills:skill(s)}", skills=skills),
+            say("{tools:tool(s)}", tools=tools),
         )
     ]
     if previous := profile["previous"]:
         changes = listed([describe(change) for change in profile["changes"]])
-        lines.append(say(f"since {previous}: {changes}", f"相对 {previous}：{changes}"))
+        lines.append(say("since {previous}: {changes}", previous=previous, changes=changes))
     return lines

@@ -19,10 +19,10 @@ def sessions_as_junit(sessions: Sequence[Summary], unreadable: Sequence[Unreadab
 def _case(session: Summary, threshold: int, *, shares_id: bool) -> Case:
     """CI systems merge cases of one name, so a session that shares its id is also named by its location."""
     score, location = session["score"], phrases.location(session["path"], session["member"])
-    lines = [say(f"Score {score}: ", f"得分 {score}：") + location]
+    lines = [say("Score {score}: ", score=score) + location]
     lines += [f"{f['severity']} {f['kind']}: {f['message']} → {f['advice']}" for f in session["findings"]]
     lines += [f"{loss['kind']}: {loss['message']}" for loss in session["damage"]]
-    below = say(f"score {score} is below {threshold}", f"得分 {score} 低于 {threshold}")
+    below = say("score {score} is below {threshold}", score=score, threshold=threshold)
     return Case(
         name=f"{session['id']} {location}" if shares_id else session["id"],
         classname=session["cwd"] or "sessions",

@@ -19,7 +19,7 @@ _DAMAGE_SHOWN = 20
 
 
 def band_name(colour: str) -> str:
-    names = {"green": say("healthy", "健康"), "yellow": say("degraded", "欠佳"), "red": say("unhealthy", "异常")}
+    names = {"green": say("healthy"), "yellow": say("degraded"), "red": say("unhealthy")}
     return names[colour]
 
 
@@ -29,7 +29,7 @@ def score_cell(score: int) -> Span:
 
 def severity_label(finding: Finding) -> Span:
     severity = finding["severity"]
-    name = say(severity, {"critical": "严重", "warning": "警告", "info": "提示"}[severity])
+    name = {"critical": say("critical"), "warning": say("warning"), "info": say("info")}[severity]
     return Span(name, _SEVERITY_STYLES[severity])
 
 
@@ -51,7 +51,7 @@ def tokens_cell(tokens: Tokens, too_low: bool) -> str:
 def cost_cell(cost: Cost | None, tokens: Tokens, too_low: bool) -> str:
     """A `+` marks a figure that lacks something: events lost to damage, or a model's price."""
     if cost is None:
-        return say("unknown", "未知") if total_tokens(tokens) else "-"
+        return say("unknown") if total_tokens(tokens) else "-"
     return money(cost["amount"], cost["currency"]) + "+" * too_low
 
 
@@ -64,7 +64,7 @@ def prompt_tokens(tokens: Tokens) -> int:
 
 
 def listed(names: Sequence[str], most: int = 5) -> str:
-    return say(", ", "、").join([*names[:most], *["…"] * (len(names) > most)])
+    return say(", ").join([*names[:most], *["…"] * (len(names) > most)])
 
 
 def local_time(stamp: str | None) -> str:
@@ -103,14 +103,18 @@ def seq_range(first: int, last: int) -> str:
 
 def waste(finding: Finding, currency: str) -> str:
     tokens, cost = compact(finding["wasted_tokens"]), finding["wasted_cost"]
-    price = say("cost unknown", "费用未知") if cost is None else money(cost, currency)
-    return say(f"wasted {tokens} tokens, {price}", f"浪费 {tokens} token，{price}")
+    price = say("cost unknown") if cost is None else money(cost, currency)
+    return say("wasted {tokens} tokens, {price}", tokens=tokens, price=price)
 
 
 def place(turn: int | None, step: int | None) -> str:
-    turn_text = "" if turn is None else say(f"turn {turn}", f"第 {turn} 轮")
-    step_text = "" if step is None else say(f"step {step}", f"第 {step} 步")
-    return say(", ", "").join(filter(None, (turn_text, step_text)))
+    turn_text = "" if turn is None else say("turn {turn}", turn=turn)
+    step_text = "" if step is None else say("step {step}", step=step)
+    return (
+        say("{turn}, {step}", turn=turn_text, step=step_text)
+        if turn_text and step_text
+        else turn_text or step_text or ""
+    )
 
 
 def dotted(*parts: str | None) -> str:
@@ -120,29 +124,27 @@ def dotted(*parts: str | None) -> str:
 def damage_section(damage: Sequence[Damage], most: int | None = _DAMAGE_SHOWN) -> list[Block]:
     if not damage:
         return []
-    blocks: list[Block] = [Heading(say("Damage", "日志损坏"))]
+    blocks: list[Block] = [Heading(say("Damage"))]
     for loss in damage[:most]:
         offset, lost = loss["offset"], loss["lost_seqs"]
         where = dotted(
-            None if offset is None else say(f"at byte {offset}", f"位于第 {offset} 字节"),
-            say("lost seq ", "丢失 seq ") + seq_range(*lost) if lost else None,
+            None if offset is None else say("at byte {offset}", offset=offset),
+            say("lost seq ") + seq_range(*lost) if lost else None,
         )
         lines: list[Text] = [loss["message"], Span(where, "dim")]
         blocks.append(Item(Span(loss["kind"], "yellow"), lines if where else lines[:1]))
     if most and (more := len(damage) - most) > 0:
-        blocks.append(
-            Item("…", [say(f"{more:,} more: `diag` lists them all.", f"另有 {more:,} 处：diag 会全部列出。")])
-        )
+        blocks.append(Item("…", [say("{more:,} more: `diag` lists them all.", more=more)]))
     return blocks
 
 
 def waiting_for(open_turn: OpenTurn) -> str:
-    tool = open_turn["tool"] or say("a tool", "工具")
+    tool = open_turn["tool"] or say("a tool")
     return {
-        "model": say("waiting for the model", "正在等待模型"),
-        "tool": say(f"waiting for {tool}", f"正在等待 {tool}"),
-        "person": say("waiting for a person", "正在等待用户"),
-        "agent": say("waiting for another agent", "正在等待其他代理"),
-        "retry": say("waiting to retry", "正在等待重试"),
-        "compaction": say("compacting", "正在压缩上下文"),
+        "model": say("waiting for the model"),
+        "tool": say("waiting for {tool}", tool=tool),
+        "person": say("waiting for a person"),
+        "agent": say("waiting for another agent"),
+        "retry": say("waiting to retry"),
+        "compaction": say("compacting"),
     }[open_turn["waiting_for"]]

@@ -28,7 +28,7 @@ def report_page(report: Report, details: Details, currency: str) -> str:
         report=report,
         verdict=phrases.band_name(band(report["score"])),
         headline=report_view.headline(report),
-        spending=say(f"Tokens: {tokens}. Cost: {cost}.", f"Token：{tokens}。费用：{cost}。"),
+        spending=say("Tokens: {tokens}. Cost: {cost}.", tokens=tokens, cost=cost),
         identity=report_view.identity(report),
         caveats=report_view.caveats(report),
         findings=[_finding(finding, evidence, currency) for finding in report["findings"]],
@@ -39,10 +39,10 @@ def report_page(report: Report, details: Details, currency: str) -> str:
 
 
 def _finding(finding: Finding, evidence: dict[int, list[Cell]], currency: str) -> dict[str, object]:
-    titles = say("Seq|Where|Event|Outcome|Detail", "Seq|位置|事件|结果|详情").split("|")
+    titles = say("Seq|Where|Event|Outcome|Detail").split("|")
     # For evidence that is no call, request or compaction.
-    events = {"turn-error": say("end of a turn", "一轮的结束"), "interrupted": say("last event", "最后的事件")}
-    other: list[Cell] = ["", events.get(finding["kind"], say("other event", "其他事件")), "", ""]
+    events = {"turn-error": say("end of a turn"), "interrupted": say("last event")}
+    other: list[Cell] = ["", events.get(finding["kind"], say("other event")), "", ""]
     rows = [[str(seq), *evidence.get(seq, other)] for seq in finding["evidence"]]
     return {
         **finding,
@@ -55,20 +55,20 @@ def _finding(finding: Finding, evidence: dict[int, list[Cell]], currency: str) -
 
 def _outcome_names() -> dict[str, str]:
     return {
-        "ok": say("ok", "正常"),
-        "pending": say("no result", "没有结果"),
-        "cancelled": say("cancelled", "已取消"),
-        "denied": say("denied", "被拒绝"),
-        "nonzero": say("non-zero exit", "非零退出"),
-        "timeout": say("timed out", "超时"),
-        "error": say("error", "错误"),
-        "message": say("answered", "已回复"),
-        "attempt": say("failed", "失败"),
-        "compaction": say("summary", "摘要"),
-        "running": say("running", "进行中"),
-        "failed": say("failed", "失败"),
-        "done": say("done", "完成"),
-        "prune": say("pruned", "已裁剪"),
+        "ok": say("ok"),
+        "pending": say("no result"),
+        "cancelled": say("cancelled"),
+        "denied": say("denied"),
+        "nonzero": say("non-zero exit"),
+        "timeout": say("timed out"),
+        "error": say("error"),
+        "message": say("answered"),
+        "attempt": say("failed"),
+        "compaction": say("summary"),
+        "running": say("running"),
+        "failed": say("failed"),
+        "done": say("done"),
+        "prune": say("pruned"),
     }
 
 
@@ -89,9 +89,9 @@ def _evidence(seqs: set[int], calls: _Columns, requests: _Columns, compactions: 
         for row in rows(calls, key):
             found[row[key]] = cells(row, row["tool"] or "?", row["outcome"], row["subject"], row["failure"])
     for row in rows(requests):
-        found[row["seq"]] = cells(row, say("request", "请求"), row["kind"], row["model"], row["error_code"])
+        found[row["seq"]] = cells(row, say("request"), row["kind"], row["model"], row["error_code"])
     for row in rows(compactions):
-        found[row["seq"]] = cells(row, say("compaction", "上下文压缩"), row["outcome"], row["error"])
+        found[row["seq"]] = cells(row, say("compaction"), row["outcome"], row["error"])
     return found
 
 
@@ -118,7 +118,7 @@ def _chart_data(report: Report, calls: _Columns, requests: _Columns, compactions
     number_of = {name: number for number, name in enumerate(tools)}
     lanes = [name or "?" for name in tools]
     if len(lanes) > _MOST_LANES:
-        lanes[_MOST_LANES - 1 :] = [say("others", "其他")]
+        lanes[_MOST_LANES - 1 :] = [say("others")]
     return {
         "tools": tools,
         "lanes": lanes,
@@ -136,7 +136,7 @@ def _chart_data(report: Report, calls: _Columns, requests: _Columns, compactions
         ],
         "words": {
             **_outcome_names(),
-            "place": say("turn {turn}, step {step}", "第 {turn} 轮第 {step} 步"),
-            "context": say("{size} tokens, {cached} cached", "{size} token，{cached} 命中缓存"),
+            "place": say("turn {turn}, step {step}"),
+            "context": say("{size} tokens, {cached} cached"),
         },
     }

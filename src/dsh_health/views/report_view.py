@@ -2,7 +2,7 @@
 
 import re
 
-from dsh_health.base.language import counted, say
+from dsh_health.base.language import say
 from dsh_health.base.numbers import compact, duration, money, percent
 from dsh_health.formats.document import Block, Cell, Column, Heading, Item, Paragraph, Span, Table, Text
 from dsh_health.scanning.family import Kin, children_of
@@ -30,23 +30,26 @@ def report_view(report: Report, currency: str) -> list[Block]:
 def headline(report: Summary) -> str:
     alarms = sum(map(is_alarm, report["findings"]))
     turns, steps, calls = report["turns"], report["steps"], report["tool_calls"]
-    found = say(counted(alarms, "alarm"), f"{alarms:,} 个告警") if alarms else say("No alarms", "没有告警")
+    found = say("{alarms:alarm(s)}", alarms=alarms) if alarms else say("No alarms")
     return say(
-        f"{found} in {counted(turns, 'turn')}, {counted(steps, 'step')} and {counted(calls, 'tool call')}.",
-        f"{turns:,} 轮、{steps:,} 步、{calls:,} 次工具调用，{found}。",
+        "{found} in {turns:turn(s)}, {steps:step(s)} and {calls:tool call(s)}.",
+        found=found,
+        turns=turns,
+        steps=steps,
+        calls=calls,
     )
 
 
 def identity(report: Summary) -> list[str]:
     parent = report["parent"]
-    origin = say(f"subagent of {parent}", f"{parent} 的子代理")
+    origin = say("subagent of {parent}", parent=parent)
     if not report["subagent"]:
-        origin = say(f"fork of {parent}", f"派生自 {parent}")
+        origin = say("fork of {parent}", parent=parent)
     active = duration(report["active_ms"])
     return [
         phrases.dotted(report["id"], phrases.listed(report["models"]), report["format"], origin if parent else None),
         phrases.dotted(
-            phrases.local_time(report["created_at"]), say(f"active for {active}", f"活动 {active}"), report["cwd"]
+            phrases.local_time(report["created_at"]), say("active for {active}", active=active), report["cwd"]
         ),
     ]
 
@@ -54,13 +57,12 @@ def identity(report: Summary) -> list[str]:
 def caveats(report: Summary) -> list[Text]:
     lines = list(report["notes"])
     if report["partial"]:
-        lines.append(say("Totals are partial (+): the log is damaged.", "合计不完整（+）：日志有损坏。"))
+        lines.append(say("Totals are partial (+): the log is damaged."))
     if models := phrases.listed(report["unpriced_models"]):
-        english = f"The price of {models} is unknown: add yours to dsh-health.toml."
-        lines.append(say(english, f"{models} 的价格未知：可在 dsh-health.toml 中添加。"))
+        lines.append(say("The price of {models} is unknown: add yours to dsh-health.toml.", models=models))
     if open_turn := report["open_turn"]:
         waiting = phrases.waiting_for(open_turn)
-        lines.append(say(f"The last turn is still open, {waiting}.", f"最后一轮尚未结束，{waiting}。"))
+        lines.append(say("The last turn is still open, {waiting}.", waiting=waiting))
     return [Span(line, "yellow") for line in lines]
 
 
@@ -68,10 +70,10 @@ def _findings(findings: list[Finding], currency: str) -> list[Block]:
     alarms = [finding for finding in findings if is_alarm(finding)]
     blocks: list[Block] = []
     if alarms:
-        blocks += [Heading(say("What went wrong", "出了什么问题")), *(finding_item(f, currency) for f in alarms)]
-        blocks += [Heading(say("What to do", "该怎么办")), *_advice(alarms)]
+        blocks += [Heading(say("What went wrong")), *(finding_item(f, currency) for f in alarms)]
+        blocks += [Heading(say("What to do")), *_advice(alarms)]
     if rest := [finding for finding in findings if not is_alarm(finding)]:
-        blocks.append(Heading(say("Worth knowing", "其他提示")))
+        blocks.append(Heading(say("Worth knowing")))
         blocks += [finding_item(finding, currency, with_advice=True) for finding in rest]
     return blocks
 
@@ -81,7 +83,7 @@ def _advice(alarms: list[Finding]) -> list[Item]:
     kinds: dict[str, dict[str, None]] = {}
     for alarm in alarms:
         kinds.setdefault(alarm["advice"], {})[alarm["kind"]] = None
-    colon = say(": ", "：")
+    colon = say(": ")
     return [Item("→", [[Span(phrases.listed([*names]), "bold"), colon, text]]) for text, names in kinds.items()]
 
 
@@ -89,7 +91,7 @@ def finding_item(finding: Finding, currency: str, *, with_advice: bool = False) 
     seqs = [str(seq) for seq in finding["evidence"]]
     if len(seqs) > _EVIDENCE_SHOWN:
         seqs[_EVIDENCE_SHOWN - 2 : -1] = ["…"]
-    lines: list[Text] = [[Span(finding["kind"], "bold"), say(": ", "："), finding["message"]]]
+    lines: list[Text] = [[Span(finding["kind"], "bold"), say(": "), finding["message"]]]
     if where := phrases.dotted(whereabouts(finding, currency), f"seq {' '.join(seqs)}" if seqs else None):
         lines.append(Span(where, "dim"))
     if with_advice:
@@ -107,12 +109,12 @@ def whereabouts(finding: Finding, currency: str) -> str:
 def figures(report: Report, currency: str) -> list[list[Block]]:
     """The sections under the findings that have something to say."""
     sections = (
-        (say("Score", "得分"), _adjustments(report)),
-        (say("Tools", "工具"), _tools(report, currency)),
-        (say("Tokens", "Token"), _tokens(report)),
-        (say("Compaction", "上下文压缩"), _compaction(report)),
-        (say("Plugins", "插件"), _plugins(report)),
-        (say("Subagents and forks", "子代理与派生会话"), _tree(report)),
+        (say("Score"), _adjustments(report)),
+        (say("Tools"), _tools(report, currency)),
+        (say("Tokens"), _tokens(report)),
+        (say("Compaction"), _compaction(report)),
+        (say("Plugins"), _plugins(report)),
+        (say("Subagents and forks"), _tree(report)),
     )
     return [[Heading(title), *blocks] for title, blocks in sections if blocks]
 
@@ -125,7 +127,7 @@ def _adjustments(report: Report) -> list[Block]:
 
 
 def _tools(report: Report, currency: str) -> list[Block]:
-    titles = say("Calls|Errors|Non-zero exits|Timeouts|Tokens|Cost", "调用|错误|非零退出|超时|Token|费用").split("|")
+    titles = say("Calls|Errors|Non-zero exits|Timeouts|Tokens|Cost").split("|")
     rows: list[list[Cell]] = [
         [
             tool["name"],
@@ -139,19 +141,17 @@ def _tools(report: Report, currency: str) -> list[Block]:
         ]
         for tool in report["tools"]
     ]
-    columns = [Column(say("Tool", "工具"), shrink_to=12), *(Column(title, right=True) for title in titles)]
+    columns = [Column(say("Tool"), shrink_to=12), *(Column(title, right=True) for title in titles)]
     blocks: list[Block] = [Table(columns, rows)] if rows else []
     if nested := report["nested_calls"]:
-        text = say(f"Includes {counted(nested, 'call')} made by programs.", f"含程序发起的 {nested:,} 次调用。")
+        text = say("Includes {nested:call(s)} made by programs.", nested=nested)
         blocks.append(Paragraph([Span(text, "dim")]))
     return blocks
 
 
 def _tokens(report: Report) -> list[Block]:
     tokens = report["tokens"]
-    titles = say(
-        "Input|Cache read|Cache write|Output|Total|Cache hits|Cost", "输入|缓存读取|缓存写入|输出|合计|缓存命中|费用"
-    ).split("|")
+    titles = say("Input|Cache read|Cache write|Output|Total|Cache hits|Cost").split("|")
     row: list[Cell] = [f"{count:,}" for count in tokens.values()]
     row += [
         f"{total_tokens(tokens):,}" + "+" * report["partial"],
@@ -165,14 +165,17 @@ def _compaction(report: Report) -> list[Block]:
     profile = report["compaction"]
     done, failed, prunes, shadowed = profile["done"], profile["failed"], profile["prunes"], profile["shadowed_tokens"]
     text = say(
-        f"{done:,} done, {failed:,} failed, {counted(prunes, 'prune')}; {shadowed:,} tokens shadowed.",
-        f"完成 {done:,} 次，失败 {failed:,} 次，裁剪 {prunes:,} 次；移出上下文 {shadowed:,} token。",
+        "{done:,} done, {failed:,} failed, {prunes:prune(s)}; {shadowed:,} tokens shadowed.",
+        done=done,
+        failed=failed,
+        prunes=prunes,
+        shadowed=shadowed,
     )
-    return [Paragraph([text if done or failed or prunes else say("None.", "无。")])]
+    return [Paragraph([text if done or failed or prunes else say("None.")])]
 
 
 def _plugins(report: Report) -> list[Block]:
-    columns = [Column(say("Plugin", "插件"), shrink_to=20), Column(say("Events", "事件"), right=True)]
+    columns = [Column(say("Plugin"), shrink_to=20), Column(say("Events"), right=True)]
     rows = [[plugin["name"], f"{plugin['events']:,}"] for plugin in report["plugins"]]
     return [Table(columns, rows)] if rows else []
 
@@ -198,14 +201,14 @@ def _tree(report: Report) -> list[Block]:
         phrases.tokens_cell(tree["tokens"], partial),
         phrases.cost_cell(tree["cost"], tree["tokens"], partial or tree["unpriced_sessions"] > 0),
     )
-    rows.append([Span(text, "bold") for text in ("", say("Whole tree", "整棵树合计"), "", "", *total)])
+    rows.append([Span(text, "bold") for text in ("", say("Whole tree"), "", "", *total)])
     columns = [
-        Column(say("Score", "得分"), right=True),
-        Column(say("Session", "会话"), shrink_to=30),
-        Column(say("Title", "标题"), shrink_to=12, optional=True),
-        Column(say("Alarms", "告警")),
-        Column(say("Tokens", "Token"), right=True),
-        Column(say("Cost", "费用"), right=True),
+        Column(say("Score"), right=True),
+        Column(say("Session"), shrink_to=30),
+        Column(say("Title"), shrink_to=12, optional=True),
+        Column(say("Alarms")),
+        Column(say("Tokens"), right=True),
+        Column(say("Cost"), right=True),
     ]
     return [Table(columns, rows)]
 

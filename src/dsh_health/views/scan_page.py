@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from dsh_health.base.language import counted, say
+from dsh_health.base.language import say
 from dsh_health.base.numbers import compact, money
 from dsh_health.formats.html import page
 from dsh_health.queries.totals import Group, Grouping, amount, groups, totals
@@ -51,7 +51,7 @@ def _score_bars(sessions: Sequence[Summary]) -> list[Bar]:
     bars = []
     for low in range(0, 100, 10):
         label, count = f"{low}-{100 if low == 90 else low + 9}", counts[low]
-        tip = f"{label}: " + say(counted(count, "session"), f"{count:,} 个会话")
+        tip = f"{label}: " + say("{count:session(s)}", count=count)
         bars.append(Bar(label, count, compact(count), tip, band(low)))
     return bars
 

@@ -18,45 +18,45 @@ def session_table(sessions: Sequence[Summary], ids: dict[str, str], sort: str, l
     """A narrow terminal never loses the column that the rows are sorted by."""
     shown, now = sessions[:limit], now_ms()
     columns: _Columns = {
-        Column(say("Score", "得分"), right=True): [phrases.score_cell(session["score"]) for session in shown],
-        Column(say("Session", "会话"), shrink_to=24): [ids[session["id"]] for session in shown],
+        Column(say("Score"), right=True): [phrases.score_cell(session["score"]) for session in shown],
+        Column(say("Session"), shrink_to=24): [ids[session["id"]] for session in shown],
         **_telling_folders([(session["id"], session["path"]) for session in shown], sessions),
-        Column(say("Title", "标题"), shrink_to=20, optional=True): [
+        Column(say("Title"), shrink_to=20, optional=True): [
             "↳ " * session["subagent"] + (session["title"] or "") for session in shown
         ],
-        Column(say("Alarms", "告警")): [phrases.alarms_cell(session) for session in shown],
-        Column(say("Age", "距今"), right=True, optional=sort != "time"): [
+        Column(say("Alarms")): [phrases.alarms_cell(session) for session in shown],
+        Column(say("Age"), right=True, optional=sort != "time"): [
             Span("-" if (last := session["updated_ms"]) is None else age(now - last), "dim") for session in shown
         ],
-        Column(say("Tokens", "Token"), right=True, optional=sort != "tokens"): [
+        Column(say("Tokens"), right=True, optional=sort != "tokens"): [
             phrases.tokens_cell(session["tokens"], session["partial"]) for session in shown
         ],
-        Column(say("Cost", "费用"), right=True): [phrases.session_cost(session) for session in shown],
+        Column(say("Cost"), right=True): [phrases.session_cost(session) for session in shown],
     }
     return _table(columns)
 
 
 def group_table(by: Grouping, groups: Sequence[Group], sessions: Sequence[Summary]) -> Table:
     titles = {
-        "project": say("Project", "项目"),
-        "model": say("Model", "模型"),
-        "day": say("Day (UTC)", "日期（UTC）"),
-        "tree": say("Root session", "根会话"),
+        "project": say("Project"),
+        "model": say("Model"),
+        "day": say("Day (UTC)"),
+        "tree": say("Root session"),
     }
     ids = phrases.short_ids(session["id"] for session in sessions) if by == "tree" else {}
     roots = [(group["key"] or "", group["path"]) for group in groups if "path" in group]
     columns: _Columns = {
         Column(titles[by], shrink_to=24, keep_end=by == "project"): [
-            ids.get(key, key) if (key := group["key"]) else Span(say("(none)", "（无）"), "dim") for group in groups
+            ids.get(key, key) if (key := group["key"]) else Span(say("(none)"), "dim") for group in groups
         ],
         **_telling_folders(roots, sessions),
-        Column(say("Sessions", "会话数"), right=True): [f"{group['sessions']:,}" for group in groups],
-        Column(say("Alarmed", "有告警"), right=True): [f"{group['alarmed_sessions']:,}" for group in groups],
-        Column(say("Lowest", "最低分"), right=True): [phrases.score_cell(group["lowest_score"]) for group in groups],
-        Column(say("Tokens", "Token"), right=True): [
+        Column(say("Sessions"), right=True): [f"{group['sessions']:,}" for group in groups],
+        Column(say("Alarmed"), right=True): [f"{group['alarmed_sessions']:,}" for group in groups],
+        Column(say("Lowest"), right=True): [phrases.score_cell(group["lowest_score"]) for group in groups],
+        Column(say("Tokens"), right=True): [
             phrases.tokens_cell(group["tokens"], group["partial_sessions"] > 0) for group in groups
         ],
-        Column(say("Cost", "费用"), right=True): [group_cost(group) for group in groups],
+        Column(say("Cost"), right=True): [group_cost(group) for group in groups],
     }
     return _table(columns)
 
@@ -78,7 +78,7 @@ def _telling_folders(shown: list[tuple[str, str]], sessions: Sequence[Summary]) 
         if session["id"] in paths:
             paths[session["id"]].add(tuple(session["path"].split(os.sep)))
     stretches = {id: _telling_stretch(namesakes) for id, namesakes in paths.items()}
-    column = Column(say("In", "位于"), shrink_to=14, optional=True, keep_end=True)
+    column = Column(say("In"), shrink_to=14, optional=True, keep_end=True)
     return {column: [os.sep.join(path.split(os.sep)[stretches[id]]) for id, path in shown]}
 
 

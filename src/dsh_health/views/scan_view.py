@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dsh_health.base.language import counted, say
+from dsh_health.base.language import say, say_as
 from dsh_health.base.numbers import compact, money, percent
 from dsh_health.formats.document import Block, Cell, Column, Heading, Item, Paragraph, Span, Table, Text
 from dsh_health.queries.totals import Fault, Group, Grouping, Totals
@@ -32,21 +32,21 @@ def scan_view(
         table = session_table(scan.sessions, ids, sort or "time", limit)
     blocks: list[Block] = [Paragraph([_verdict(totals, len(scan.unreadable))]), table]
     if (more := len(groups or scan.sessions) - len(table.rows)) > 0:
-        text = say(f"{more:,} more not shown; --limit 0 shows all.", f"另有 {more:,} 行未显示；--limit 0 显示全部。")
+        text = say("{more:,} more not shown; --limit 0 shows all.", more=more)
         blocks.append(Paragraph([Span(text, "dim")]))
-    blocks += [Heading(say("Where the money went", "费用去向")), Paragraph([_total(totals), *caveats(totals)])]
+    blocks += [Heading(say("Where the money went")), Paragraph([_total(totals), *caveats(totals)])]
     blocks += [table for table in (fault_table(totals, currency), tool_table(totals, currency)) if table.rows]
     return blocks + unreadable_section(scan.unreadable) + _next_step(scan.sessions, ids, store_arguments)
 
 
 def _verdict(totals: Totals, unreadable: int) -> Text:
-    count, comma = totals["sessions"], say(", ", "，")
-    parts: list[Cell] = [Span(say(f"{counted(count, 'session')}: ", f"{count:,} 个会话："), "bold")]
+    count, comma = totals["sessions"], say_as("between clauses", ", ")
+    parts: list[Cell] = [Span(say("{count:session(s)}: ", count=count), "bold")]
     for colour in ("red", "yellow", "green"):
         if number := totals["bands"][colour]:
-            parts += [Span(f"{number:,} {say('', '个')}{phrases.band_name(colour)}", colour), comma]
+            parts += [Span(say("{number:,} {band}", number=number, band=phrases.band_name(colour)), colour), comma]
     if unreadable:
-        lost = say(f"and {counted(unreadable, 'unreadable log')}", f"另有 {unreadable:,} 个日志无法读取")
+        lost = say("and {unreadable:unreadable log(s)}", unreadable=unreadable)
         parts += [Span(lost, "red"), comma]
     return parts[:-1]
 
@@ -55,12 +55,9 @@ def _total(totals: Totals) -> Text:
     tokens = totals["tokens"]
     count, cached = compact(total_tokens(tokens)), percent(tokens["cache_read"], phrases.prompt_tokens(tokens))
     if not total_tokens(tokens):
-        return say("No tokens were recorded.", "没有记录到 token 用量。")
-    rest = say(
-        f" for {count} tokens; {cached} of input came from the cache.",
-        f"，共 {count} token；输入的 {cached} 命中缓存。",
-    )
-    return [say("Total ", "合计 "), Span(group_cost(totals), "bold"), rest]
+        return say("No tokens were recorded.")
+    rest = say(" for {count} tokens; {cached} of input came from the cache.", count=count, cached=cached)
+    return [say("Total "), Span(group_cost(totals), "bold"), rest]
 
 
 def caveats(totals: Totals) -> list[Text]:
@@ -68,20 +65,25 @@ def caveats(totals: Totals) -> list[Text]:
     lines: list[Text] = []
     if count := totals["unpriced_sessions"]:
         models = phrases.listed(totals["unpriced_models"])
-        english = f"No price for {counted(count, 'session')} ({models}): add yours to dsh-health.toml."
         lines.append(
-            Span(say(english, f"{count:,} 个会话没有价格（{models}）：可在 dsh-health.toml 中添加。"), "yellow")
+            Span(
+                say(
+                    "No price for {count:session(s)} ({models}): add yours to dsh-health.toml.",
+                    count=count,
+                    models=models,
+                ),
+                "yellow",
+            )
         )
     if count := totals["partial_sessions"]:
-        english = f"Partial totals (+) for {counted(count, 'session')} with a damaged log."
-        lines.append(Span(say(english, f"{count:,} 个会话的日志有损坏，其合计不完整（+）。"), "yellow"))
+        lines.append(Span(say("Partial totals (+) for {count:session(s)} with a damaged log.", count=count), "yellow"))
     return lines
 
 
 def fault_table(totals: Totals, currency: str, most: int = _COSTLIEST) -> Table:
-    titles = say("Sessions", "会话数"), say("Wasted tokens", "浪费的 token"), say("Cost", "费用")
+    titles = say("Sessions"), say("Wasted tokens"), say("Cost")
     return Table(
-        [Column(say("Costliest faults", "代价最高的故障")), *(Column(title, right=True) for title in titles)],
+        [Column(say("Costliest faults")), *(Column(title, right=True) for title in titles)],
         [[fault["kind"], f"{fault['sessions']:,}", *_waste(fault, currency)] for fault in totals["faults"][:most]],
     )
 
@@ -93,10 +95,10 @@ def _waste(fault: Fault, currency: str) -> tuple[str, str]:
 
 
 def tool_table(totals: Totals, currency: str, most: int = _COSTLIEST) -> Table:
-    titles = say("Calls", "调用"), say("Errors", "错误"), say("Tokens", "Token"), say("Cost", "费用")
+    titles = say("Calls"), say("Errors"), say("Tokens"), say("Cost")
     return Table(
         [
-            Column(say("Costliest tools", "代价最高的工具"), shrink_to=16),
+            Column(say("Costliest tools"), shrink_to=16),
             *(Column(title, right=True) for title in titles),
         ],
         [
@@ -108,7 +110,7 @@ def tool_table(totals: Totals, currency: str, most: int = _COSTLIEST) -> Table:
 
 def unreadable_section(unreadable: Sequence[Unreadable]) -> list[Block]:
     items = [Item(Span("✗", "red"), [Span(log["path"], "code"), log["error"]]) for log in unreadable]
-    return [Heading(say("Unreadable logs", "无法读取的日志")), *items] if items else []
+    return [Heading(say("Unreadable logs")), *items] if items else []
 
 
 def _next_step(sessions: Sequence[Summary], ids: dict[str, str], store_arguments: Sequence[str]) -> list[Block]:
@@ -120,5 +122,5 @@ def _next_step(sessions: Sequence[Summary], ids: dict[str, str], store_arguments
         words = [ids[id], *store_arguments]
     else:
         words = [worst["path"]] if worst["store"] == "file" else ["--root", worst["path"], "--", id]
-    lead = say("Next, see what went wrong in the worst session:", "下一步，查看最差的会话出了什么问题：")
+    lead = say("Next, see what went wrong in the worst session:")
     return [Paragraph([lead, phrases.shell_command("dsh-health", "report", *words)])]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from dsh_health.base.language import counted, say
+from dsh_health.base.language import say
 from dsh_health.base.numbers import duration
 from dsh_health.formats import safe
 from dsh_health.formats.document import Block, Cell, Column, Item, Paragraph, Span, Table
@@ -54,14 +54,14 @@ def event_line(event: Event, at_ms: int, currency: str) -> str:
             subject, text = session["id"], phrases.dotted(told, whereabouts(finding, currency), finding["advice"])
         case Update(status):
             session = status.session
-            score = say(f"score {session['score']}", f"得分 {session['score']}")
-            steps = say(counted(session["steps"], "step"), f"{session['steps']:,} 步")
+            score = say("score {score}", score=session["score"])
+            steps = say("{steps:step(s)}", steps=session["steps"])
             subject = session["id"]
             text = phrases.dotted(score, _state(status, at_ms).text, steps, phrases.session_cost(session))
         case Removed(session):
-            subject, text = session["id"], say("its log was removed", "日志已被删除")
+            subject, text = session["id"], say("its log was removed")
         case Failure(log):
-            subject, text = log["path"], say("unreadable: ", "无法读取：") + log["error"]
+            subject, text = log["path"], say("unreadable: ") + log["error"]
     return safe.terminal(f"{_clock(at_ms)} {subject} {text}")
 
 
@@ -76,13 +76,13 @@ def live_view(statuses: Sequence[Status], logs: int, at_ms: int, most_rows: int)
     active_first = sorted(statuses, key=lambda status: status.state == "idle")[:most_rows]
     ids = phrases.short_ids(status.session["id"] for status in statuses)
     columns = [
-        Column(say("Score", "得分"), right=True),
-        Column(say("Session", "会话"), shrink_to=16),
-        Column(say("Title", "标题"), shrink_to=10, optional=True),
-        Column(say("State", "状态"), shrink_to=22),
-        Column(say("Alarms", "告警"), shrink_to=14),
-        Column(say("Steps", "步数"), right=True, optional=True),
-        Column(say("Cost", "费用"), right=True),
+        Column(say("Score"), right=True),
+        Column(say("Session"), shrink_to=16),
+        Column(say("Title"), shrink_to=10, optional=True),
+        Column(say("State"), shrink_to=22),
+        Column(say("Alarms"), shrink_to=14),
+        Column(say("Steps"), right=True, optional=True),
+        Column(say("Cost"), right=True),
     ]
     rows: list[list[Cell]] = [
         [
@@ -96,16 +96,16 @@ def live_view(statuses: Sequence[Status], logs: int, at_ms: int, most_rows: int)
         ]
         for status, session in ((status, status.session) for status in active_first)
     ]
-    shown = say(f"{len(rows):,} of {counted(logs, 'session')} shown", f"显示 {logs:,} 个会话中的 {len(rows):,} 个")
-    footer = Paragraph([Span(phrases.dotted(_clock(at_ms), shown, say("Ctrl-C stops", "按 Ctrl-C 停止")), "dim")])
+    shown = say("{count:,} of {logs:session(s)} shown", count=len(rows), logs=logs)
+    footer = Paragraph([Span(phrases.dotted(_clock(at_ms), shown, say("Ctrl-C stops")), "dim")])
     return [Table(columns, rows), footer] if rows else [footer]
 
 
 def _state(status: Status, at_ms: int) -> Span:
     turn = status.session["open_turn"]
     if turn is None:
-        return Span(say("idle", "空闲"), "dim")
+        return Span(say("idle"), "dim")
     if status.state == "silent":
         silence = duration(at_ms - turn["silent_since_ms"])
-        return Span(say(f"silent for {silence}", f"已静默 {silence}"), "yellow")
+        return Span(say("silent for {silence}", silence=silence), "yellow")
     return Span(phrases.waiting_for(turn))

@@ -25,10 +25,9 @@ _PERIOD = re.compile(r"(?P<first>[^/\\]*?)\.\.(?P<last>[^/\\]*)|(?P<day>\d{4}-\d
 @shared_options(*FORMATS)
 @click.command(
     help=say(
-        "Test whether the sessions of AFTER differ from those of BEFORE. Exits 2 if anything is clearly worse.\n\n"
-        "Each is a folder of logs, a setup from `dsh-health setups`, or a period: FIRST..LAST, either end optional.",
-        "检验 AFTER 的会话与 BEFORE 的是否有差异。有指标明显变差时以 2 退出。\n\n"
-        "两者可以是日志目录、`dsh-health setups` 列出的配置，或时间段 FIRST..LAST（两端均可省略）。",
+        "Test whether the sessions of AFTER differ from those of BEFORE. Exits 2 if anything is clearly "
+        "worse.\n\nEach is a folder of logs, a setup from `dsh-health setups`, or a period: FIRST..LAST, "
+        "either end optional."
     ),
     epilog=examples(
         "dsh-health compare 14d..7d 7d.. --project .",
@@ -42,10 +41,7 @@ _PERIOD = re.compile(r"(?P<first>[^/\\]*?)\.\.(?P<last>[^/\\]*)|(?P<day>\d{4}-\d
     "--outcomes",
     type=UserPath(),
     metavar="FILE",
-    help=say(
-        "CSV or JSON with the columns session, case and passed, to pair the sides by case.",
-        "含 session、case、passed 三列的 CSV 或 JSON，用于按用例配对。",
-    ),
+    help=say("CSV or JSON with the columns session, case and passed, to pair the sides by case."),
 )
 @filter_options
 def command(
@@ -60,13 +56,18 @@ def command(
     sessions = _Sessions(shared, Filters(since, until, project))
     sides = sessions.select(before), sessions.select(after)
     if len(periods := sessions.periods) == 2 and before != after and not periods[0].isdisjoint(periods[1]):
-        english = f"{before} and {after} overlap. A date at the end of a period includes that day"
-        raise HealthError(say(english, f"{before} 与 {after} 有重叠。时间段末尾的日期包含当天"))
+        raise HealthError(
+            say(
+                "{before} and {after} overlap. A date at the end of a period includes that day",
+                before=before,
+                after=after,
+            )
+        )
     comparison = compare_history(*sides, sessions.settings, outcomes, sessions.unreadable)
     show_comparison(comparison, shared.format)
     note_unreadable(sessions.unreadable)
     if has_empty_side(comparison):
-        note(say("Nothing was compared: a side has no sessions to use.", "未做比较：有一侧没有可用的会话。"))
+        note(say("Nothing was compared: a side has no sessions to use."))
         return 1
     return 2 if is_regression(comparison) else 0
 

@@ -8,12 +8,7 @@ from dsh_health.cli.plumbing import examples
 
 @shared_options("text", "json", "md")
 @click.command(
-    help=about_session(
-        say(
-            "Show how a log is stored: its header, events by type, frames, provenance and damage.",
-            "显示日志的存储情况：头部、各类事件、帧、来源关系和损坏。",
-        )
-    ),
+    help=about_session(say("Show how a log is stored: its header, events by type, frames, provenance and damage.")),
     epilog=examples("dsh-health diag latest", "dsh-health diag s1 --sqlite sessions.db --format json"),
 )
 @click.argument("session")

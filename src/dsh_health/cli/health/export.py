@@ -17,10 +17,7 @@ from dsh_health.formats.document import Column, Table
 
 @shared_options("text", "json", "md")
 @click.command(
-    help=say(
-        "Write sessions, findings, calls, requests, compactions and unreadable logs to DIR, as Parquet files.",
-        "把会话、发现、调用、请求、上下文压缩和无法读取的日志写入 DIR，格式为 Parquet。",
-    ),
+    help=say("Write sessions, findings, calls, requests, compactions and unreadable logs to DIR, as Parquet files."),
     epilog=examples("dsh-health export tables", "dsh-health export tables --since 30d --project shop"),
 )
 @click.argument("folder", metavar="DIR", type=UserPath())
@@ -45,21 +42,22 @@ def command(shared: Shared, folder: Path, since: datetime | None, until: datetim
         note(text)
     note_unreadable(found.unreadable + details.scan.unreadable)
     if not details.scan.sessions:  # more likely a slip than a wish to empty an earlier export
-        raise HealthError(say("There is no session to export.", "没有可导出的会话。"))
+        raise HealthError(say("There is no session to export."))
     tables = result.tables()
     paths = write_parquet(tables, folder)
     if shared.format == "json":
         show_json({"tables": [{"name": name, "path": str(paths[name]), "rows": len(tables[name])} for name in tables]})
     else:
-        columns = [Column(say("Rows", "行数"), right=True), Column(say("Written to", "已写入"))]
+        columns = [Column(say("Rows"), right=True), Column(say("Written to"))]
         show([Table(columns, [[f"{len(tables[name]):,}", str(paths[name])] for name in tables])], shared.format)
 
 
 def _require_suitable(folder: Path, searched: list[str]) -> None:
     if folder.exists() and not folder.is_dir():
-        raise HealthError(say(f"{folder} is a file, not a folder.", f"{folder} 是文件，不是目录。"))
+        raise HealthError(say("{folder} is a file, not a folder.", folder=folder))
     roots = [Path(root) for root in searched]
     stores = [dsh_home() / "sessions", *(root if root.name == "sessions" else root / "sessions" for root in roots)]
     if any(store.is_dir() and folder.resolve().is_relative_to(store.resolve()) for store in stores):
-        english = f"{folder} is inside a DSH session store, which dsh-health never writes to."
-        raise HealthError(say(english, f"{folder} 位于 DSH 的会话存储中，dsh-health 从不向那里写入。"))
+        raise HealthError(
+            say("{folder} is inside a DSH session store, which dsh-health never writes to.", folder=folder)
+        )

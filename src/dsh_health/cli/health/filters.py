@@ -28,9 +28,7 @@ class Moment(click.ParamType[datetime]):
             return self._parse(value.strip()).astimezone(UTC)
         except (ValueError, OverflowError, OSError):
             choices = "2026-10-01, 2026-10-01T08:00, today, yesterday, 90m, 12h, 7d, 2w"
-            self.fail(
-                say(f"{value!r} is not a time. Try {choices}.", f"{value!r} 不是时间。可写作 {choices}。"), param, ctx
-            )
+            self.fail(say("{value!r} is not a time. Try {choices}.", value=value, choices=choices), param, ctx)
 
     def _parse(self, text: str) -> datetime:
         now = datetime.fromtimestamp(now_ms() / 1000, UTC)
@@ -50,7 +48,7 @@ class Filters(NamedTuple):
 
     def check(self) -> None:
         if self.since and self.until and self.since > self.until:
-            raise click.UsageError(say("--since is later than --until.", "--since 晚于 --until。"))
+            raise click.UsageError(say("--since is later than --until."))
 
     def apply(self, sessions: list[Summary]) -> list[Summary]:
         """The sessions of the project that were active at some point of the period."""
@@ -81,14 +79,9 @@ def _in_project(cwd: str, project: str) -> bool:
 
 def filter_options(function: Callable[..., Any]) -> Callable[..., Any]:
     """Adds the options that make up `Filters`."""
-    since = say(
-        "Only sessions active since then: 2026-10-01, today, 12h, 7d.",
-        "只看此后有活动的会话：2026-10-01、today、12h、7d。",
-    )
-    until = say("Only sessions begun by then. A date includes its day.", "只看此前开始的会话。日期包含当天。")
-    project = say(
-        "Only sessions that ran in this folder: a path or a name.", "只看在此目录中运行的会话：路径或目录名。"
-    )
+    since = say("Only sessions active since then: 2026-10-01, today, 12h, 7d.")
+    until = say("Only sessions begun by then. A date includes its day.")
+    project = say("Only sessions that ran in this folder: a path or a name.")
     function = click.option("--project", metavar="FOLDER", help=project)(function)
     function = click.option("--until", type=Moment(time.max), help=until)(function)
     return click.option("--since", type=Moment(time.min), help=since)(function)

@@ -59,15 +59,14 @@ class UserPath(click.Path):
         from pathlib import Path
 
         if value == "":  # usually an unset shell variable, and Path would take it for the working directory
-            self.fail(say("the path is empty.", "路径为空。"), param, ctx)
+            self.fail(say("the path is empty."), param, ctx)
         return Path(expanduser(value))
 
 
 def about_session(purpose: str) -> str:
     """The help of a command that takes a SESSION."""
     return f"{purpose}\n\n" + say(
-        "SESSION is an id, a unique prefix of one, `latest`, or the path of a log or an exported ZIP.",
-        "SESSION 可以是 id、唯一前缀、latest，或日志、导出 ZIP 的路径。",
+        "SESSION is an id, a unique prefix of one, `latest`, or the path of a log or an exported ZIP."
     )
 
 
@@ -78,40 +77,34 @@ def shared_parameters(formats: Sequence[str]) -> list[click.Parameter]:
             type=UserPath(),
             multiple=True,
             help=say(
-                "A DSH home, a sessions folder or any folder of logs; may be repeated.  "
-                "[default: $DSH_HOME/sessions, else ~/.dsh/sessions]",
-                "DSH 主目录、会话目录或任意日志目录；可重复。  [默认：$DSH_HOME/sessions 或 ~/.dsh/sessions]",
+                "A DSH home, a sessions folder or any folder of logs; may be repeated.  [default: "
+                "$DSH_HOME/sessions, else ~/.dsh/sessions]"
             ),
         ),
         click.Option(
             ["--sqlite"],
             type=UserPath(),
             multiple=True,
-            help=say("A SQLite session store; may be repeated.", "SQLite 会话库；可重复。"),
+            help=say("A SQLite session store; may be repeated."),
         ),
         click.Option(
             ["--format"],
             type=click.Choice(formats, case_sensitive=False),
             default=formats[0],
             metavar="FORMAT",
-            help=", ".join(formats) + say(f".  [default: {formats[0]}]", f"。  [默认：{formats[0]}]"),
+            help=", ".join(formats) + say(".  [default: {formats}]", formats=formats[0]),
         ),
-        click.Option(
-            ["--no-cache"], is_flag=True, help=say("Neither read nor write the summary cache.", "不读写摘要缓存。")
-        ),
+        click.Option(["--no-cache"], is_flag=True, help=say("Neither read nor write the summary cache.")),
         click.Option(
             ["--config"],
             type=UserPath(),
-            help=say(
-                "Your thresholds and prices for models.  [default: the nearest dsh-health.toml]",
-                "阈值和价格。  [默认：最近的 dsh-health.toml]",
-            ),
+            help=say("Your thresholds and prices for models.  [default: the nearest dsh-health.toml]"),
         ),
         click.Option(
             ["--currency"],
             type=click.Choice(["USD", "CNY"], case_sensitive=False),
             metavar="[USD|CNY]",
-            help=say("Currency of costs.  [default: USD]", "费用的币种。  [默认：USD]"),
+            help=say("Currency of costs.  [default: USD]"),
         ),
         language_option(),
     ]

@@ -9,12 +9,7 @@ from dsh_health.summary import YELLOW_FROM, Report
 
 @shared_options(*FORMATS)
 @click.command(
-    help=about_session(
-        say(
-            "Explain one session: what went wrong, where, and what to do.",
-            "解释一个会话：出了什么问题、在哪里、该怎么办。",
-        )
-    ),
+    help=about_session(say("Explain one session: what went wrong, where, and what to do.")),
     epilog=examples("dsh-health report latest", "dsh-health report dsh-session-s1.zip --format html > s1.html"),
 )
 @click.argument("session")
@@ -24,7 +19,7 @@ from dsh_health.summary import YELLOW_FROM, Report
     default=YELLOW_FROM,
     show_default=True,
     metavar="SCORE",
-    help=say("Exit 2 if the score is lower.", "低于此分则以 2 退出。"),
+    help=say("Exit 2 if the score is lower."),
 )
 def command(shared: Shared, session: str, fail_under: int) -> int:
     from dsh_health.queries.report import report, with_descendants

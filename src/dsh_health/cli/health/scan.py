@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from dsh_health.base.language import counted, say
+from dsh_health.base.language import say
 from dsh_health.cli.health.filters import Filters, filter_options
 from dsh_health.cli.health.options import FORMATS, Shared, shared_options
 from dsh_health.cli.health.scanning import filtered_scan, note_unreadable
@@ -26,7 +26,7 @@ _ORDERS: dict[str, Callable[[Any], Any]] = {
 
 @shared_options(*FORMATS)
 @click.command(
-    help=say("Score every session, and show where the money went.", "为所有会话评分，并显示费用去向。"),
+    help=say("Score every session, and show where the money went."),
     epilog=examples(
         "dsh-health scan --sort score --since 7d",
         "dsh-health scan --group-by project",
@@ -36,41 +36,36 @@ _ORDERS: dict[str, Callable[[Any], Any]] = {
 @click.option(
     "--sort",
     type=click.Choice(list(_ORDERS)),
-    help=say("Latest, worst or largest first.  [default: time]", "最新、最差或最大的在前。  [默认：time]"),
+    help=say("Latest, worst or largest first.  [default: time]"),
 )
 @click.option(
     "--limit",
     type=click.IntRange(0),
     metavar="N",
-    help=say(
-        "Rows to show; 0 for all. By default 20 in text and md, else all.", "显示的行数，0 为全部。text 和 md 默认 20。"
-    ),
+    help=say("Rows to show; 0 for all. By default 20 in text and md, else all."),
 )
 @filter_options
 @click.option(
     "--group-by",
     type=click.Choice(["project", "model", "day", "tree"]),
-    help=say("Add up sessions; a tree is a session with its subagents.", "分组汇总；tree 指会话及其子代理。"),
+    help=say("Add up sessions; a tree is a session with its subagents."),
 )
 @click.option(
     "--fail-under",
     type=click.IntRange(0, 100),
     metavar="SCORE",
-    help=say(
-        "Exit 2 if a session scores lower; 1 if a log is unreadable or there is none.",
-        "有会话低于此分则以 2 退出；有日志无法读取或没有会话则以 1 退出。",
-    ),
+    help=say("Exit 2 if a session scores lower; 1 if a log is unreadable or there is none."),
 )
 @click.option(
     "--max-scan",
     type=click.IntRange(1),
     metavar="N",
-    help=say("Analyse only the N newest logs.", "只分析最新的 N 个日志。"),
+    help=say("Analyse only the N newest logs."),
 )
 @click.option(
     "--scheduler",
     metavar="ADDRESS",
-    help=say("Run on this Dask cluster, over a shared file system.", "在此 Dask 集群上运行（需共享文件系统）。"),
+    help=say("Run on this Dask cluster, over a shared file system."),
 )
 def command(
     shared: Shared,
@@ -113,7 +108,7 @@ def _print_data(
 ) -> None:
     sessions = result.sessions[:limit]
     if limit and (hidden := len(grouped if group_by and format == "csv" else result.sessions) - limit) > 0:
-        note(say(f"--limit left out {counted(hidden, 'more row')}.", f"--limit 略去了另外 {hidden:,} 行。"))
+        note(say("--limit left out {hidden:more row(s)}.", hidden=hidden))
     if format == "json":
         document = {"schema": _SCHEMA, "sessions": sessions, "unreadable": result.unreadable}
         document["totals"] = totals(result.sessions, currency)
@@ -136,12 +131,14 @@ def _gate(result: Scan, threshold: int) -> int:
         count, total = len(failing), len(result.sessions)
         note(
             say(
-                f"Failed: {count:,} of {counted(total, 'session')} scored below {threshold}.",
-                f"未通过：{total:,} 个会话中有 {count:,} 个低于 {threshold} 分。",
+                "Failed: {count:,} of {total:session(s)} scored below {threshold}.",
+                count=count,
+                total=total,
+                threshold=threshold,
             )
         )
     if unread := len(result.unreadable):
-        note(say(f"Failed: {counted(unread, 'log')} could not be read.", f"未通过：{unread:,} 个日志无法读取。"))
+        note(say("Failed: {unread:log(s)} could not be read.", unread=unread))
     if result.unreadable or not result.sessions:
         return 1
     return 2 if failing else 0

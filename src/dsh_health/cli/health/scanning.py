@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from dsh_health.base.language import counted, say
+from dsh_health.base.language import say
 from dsh_health.cli.health.filters import Filters
 from dsh_health.cli.health.options import Shared
 from dsh_health.cli.plumbing import note
@@ -50,24 +50,21 @@ def filtered_scan(
 
 def note_unreadable(unreadable: Sequence[Unreadable]) -> None:
     for log in unreadable:
-        note(say(f"Unreadable: {log['path']}: {log['error']}", f"无法读取：{log['path']}：{log['error']}"))
+        note(say("Unreadable: {path}: {error}", path=log["path"], error=log["error"]))
 
 
 def _nothing_found(searched: Sequence[str]) -> str:
     places = "".join(f"\n  {place}" for place in searched)
     return say(
-        f"No sessions found. Looked in:{places}\n"
-        "If DSH keeps them elsewhere, name the folder with --root PATH or $DSH_HOME,\n"
-        "or a database with --sqlite PATH.",
-        f"没有找到会话。已查找：{places}\n如果 DSH 把会话存在别处，请用 --root PATH 或 $DSH_HOME 指定目录，\n"
-        "或用 --sqlite PATH 指定数据库。",
+        "No sessions found. Looked in:{places}\nIf DSH keeps them elsewhere, name the folder with --root "
+        "PATH or $DSH_HOME,\nor a database with --sqlite PATH.",
+        places=places,
     )
 
 
 def _nothing_matches(scanned: int) -> str:
     return say(
-        f"No sessions match the filters, out of {counted(scanned, 'session')}.\n"
-        "Use --group-by project or --group-by day, without filters, to see what there is.",
-        f"{scanned:,} 个会话中没有符合筛选条件的。\n"
-        "去掉筛选条件，用 --group-by project 或 --group-by day 查看现有会话。",
+        "No sessions match the filters, out of {scanned:session(s)}.\nUse --group-by project or "
+        "--group-by day, without filters, to see what there is.",
+        scanned=scanned,
     )

@@ -15,10 +15,7 @@ from dsh_health.compare.setups import group_by_setup, profiles
 
 @shared_options("text", "json", "md")
 @click.command(
-    help=say(
-        "Group past sessions by the setup that their logs record: instructions, skills, model and tools.",
-        "按日志中记录的配置（指令、技能、模型和工具）对过去的会话分组。",
-    ),
+    help=say("Group past sessions by the setup that their logs record: instructions, skills, model and tools."),
     epilog=examples("dsh-health setups", "dsh-health setups --project . --since 30d"),
 )
 @filter_options
@@ -27,9 +24,7 @@ from dsh_health.compare.setups import group_by_setup, profiles
     type=click.IntRange(0),
     default=20,
     metavar="N",
-    help=say(
-        "Setups to show in text and md; 0 for all.  [default: 20]", "text 和 md 显示的配置数，0 为全部。  [默认：20]"
-    ),
+    help=say("Setups to show in text and md; 0 for all.  [default: 20]"),
 )
 def command(shared: Shared, since: datetime | None, until: datetime | None, project: str | None, limit: int) -> None:
     settings = shared.settings()

@@ -17,9 +17,8 @@ if TYPE_CHECKING:
 @shared_options("text", "json", "md", "junit")
 @click.command(
     help=say(
-        "Check each kind of store and each detector on made-up logs, then find and read your own. "
-        "It takes at most 30 seconds, and exits 1 if a check fails.",
-        "先用样例日志检查每种存储和每个检测器，再查找并读取你的日志。最多耗时 30 秒，有检查未通过则以 1 退出。",
+        "Check each kind of store and each detector on made-up logs, then find and read your own. It "
+        "takes at most 30 seconds, and exits 1 if a check fails."
     ),
     epilog=examples("dsh-health verify", "dsh-health verify --sqlite sessions.db"),
 )
@@ -50,4 +49,4 @@ def _view(checks: list[Check]) -> list[Block]:
     # The detail does not wrap, so that each check stays one line for `grep`.
     lines = [Item(_status(check), [Span(check.name.ljust(width) + check.detail, "line")]) for check in checks]
     passed, total = sum(check.passed for check in checks), len(checks)
-    return [*lines, Paragraph([say(f"{passed} of {total} checks passed.", f"{total} 项检查中 {passed} 项通过。")])]
+    return [*lines, Paragraph([say("{passed} of {total} checks passed.", passed=passed, total=total)])]

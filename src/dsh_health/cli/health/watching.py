@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from time import monotonic, sleep
 
 from dsh_health.base.clock import now_ms
-from dsh_health.base.language import counted, say
+from dsh_health.base.language import say
 from dsh_health.cli.health.options import Shared
 from dsh_health.cli.output import show_json, terminal_width, wants_colour
 from dsh_health.cli.plumbing import emit, note
@@ -24,11 +24,7 @@ def watch_until_stopped(shared: Shared, session: str | None, interval: float) ->
     if session is None:
         watch = Watch.of_all(shared.roots, shared.sqlite, settings)
         count, places = len(watch.monitor.logs), ", ".join(watch.monitor.searched)
-        note(
-            say(
-                f"Watching {places}: {counted(count, 'session')} so far.", f"正在监视 {places}：现有 {count:,} 个会话。"
-            )
-        )
+        note(say("Watching {places}: {count:session(s)} so far.", places=places, count=count))
     else:
         watch = Watch.of_one(shared.locate(session).log, settings)
     polls = _polls(watch, interval)

@@ -9,8 +9,7 @@ from dsh_health.verdict import Verdict
 @click.command(
     "approve",
     help=say(
-        "Let the shell guards of these rules run unattended, for you on this machine. With no ID, list the waiting.",
-        "允许这些规则的 shell 守卫在本机以你的身份无人值守运行。不带 ID 时列出待批准的守卫。",
+        "Let the shell guards of these rules run unattended, for you on this machine. With no ID, list the waiting."
     ),
     epilog=examples("verdict approve", "verdict approve 89b0d9ae9e73"),
 )
@@ -26,4 +25,4 @@ def command(rules: tuple[str, ...], format: str) -> None:
             {row["id"]: row["guard"] for row in verdict.rows() if not row.get("approved", True)},
         )
     lines = (f"{state} {key}: {guard}" for key, guard in guards.items())
-    respond(format, {state: guards}, lines, [] if guards else [say("No guard waits.", "没有待批准的守卫。")])
+    respond(format, {state: guards}, lines, [] if guards else [say("No guard waits.")])

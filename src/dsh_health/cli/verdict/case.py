@@ -21,10 +21,7 @@ _ADD = 'verdict case add cart --task "Fix the cart test" --check "pytest -k cart
 
 @click.group(
     "case",
-    help=say(
-        "Repeatable tasks for `verdict run`, kept in .verdict/cases/.",
-        "供 `verdict run` 重复运行的任务，存于 .verdict/cases/。",
-    ),
+    help=say("Repeatable tasks for `verdict run`, kept in .verdict/cases/."),
     epilog=examples(_ADD, "verdict case list"),
 )
 def command() -> None:
@@ -33,52 +30,42 @@ def command() -> None:
 
 @command.command(
     "add",
-    help=say("Add a case. The commands that you type here count as approved.", "添加用例。在此输入的命令视为已批准。"),
+    help=say("Add a case. The commands that you type here count as approved."),
     epilog=examples(_ADD, 'verdict case add loop --from latest --check "make test"'),
 )
 @click.argument("name")
-@click.option("--task", metavar="TEXT", help=say("What the agent is asked to do.", "交给代理的任务。"))
+@click.option("--task", metavar="TEXT", help=say("What the agent is asked to do."))
 @click.option(
     "--check",
     metavar="COMMAND",
-    help=say("Runs in the copy afterwards; exit 0 passes.", "任务结束后在副本中运行；退出码 0 为通过。"),
+    help=say("Runs in the copy afterwards; exit 0 passes."),
 )
-@click.option(
-    "--setup", metavar="COMMAND", help=say("Runs in the copy before the agent.", "在代理开始之前于副本中运行。")
-)
+@click.option("--setup", metavar="COMMAND", help=say("Runs in the copy before the agent."))
 @click.option(
     "--workspace",
     type=click.Path(file_okay=False, path_type=Path),
-    help=say("The folder that the agent starts from.  [default: the project]", "代理的起始目录。  [默认：整个项目]"),
+    help=say("The folder that the agent starts from.  [default: the project]"),
 )
 @click.option(
     "--ref",
     metavar="GITREF",
-    help=say(
-        "Take the workspace from this commit.  [default: the working tree]", "工作区取自此提交。  [默认：当前工作树]"
-    ),
+    help=say("Take the workspace from this commit.  [default: the working tree]"),
 )
-@click.option(
-    "--max-time", metavar="TIME", help=say("Such as 90s or 10m.  [default: 15m]", "如 90s、10m。  [默认：15m]")
-)
+@click.option("--max-time", metavar="TIME", help=say("Such as 90s or 10m.  [default: 15m]"))
 @click.option(
     "--max-tokens",
     metavar="N",
-    help=say("Cached ones and subagents' count too.  [default: 10M]", "含缓存命中和子代理的用量。  [默认：10M]"),
+    help=say("Cached ones and subagents' count too.  [default: 10M]"),
 )
-@click.option(
-    "--min-score", metavar="SCORE", help=say("Fail a trial whose health score is lower.", "健康得分低于此值则失败。")
-)
+@click.option("--min-score", metavar="SCORE", help=say("Fail a trial whose health score is lower."))
 @click.option(
     "--from",
     "session",
     metavar="SESSION",
-    help=say(
-        "Take the task, folder and commit from a session that went wrong.", "从出过问题的会话中取任务、目录和提交。"
-    ),
+    help=say("Take the task, folder and commit from a session that went wrong."),
 )
 @stores_option
-@click.option("--force", is_flag=True, help=say("Replace a case of this name.", "替换同名用例。"))
+@click.option("--force", is_flag=True, help=say("Replace a case of this name."))
 @format_option()
 def add(name: str, session: str | None, stores: tuple[Path, ...], force: bool, format: str, **typed: Any) -> None:
     root = find_root()
@@ -92,11 +79,11 @@ def add(name: str, session: str | None, stores: tuple[Path, ...], force: bool, f
     case = new_case(name, values)
     workspace_place(root, case)
     if not case.ref and not (root / case.workspace).is_dir():
-        raise HealthError(say(f"the workspace {case.workspace} is not a folder", f"工作区 {case.workspace} 不是目录"))
+        raise HealthError(say("the workspace {workspace} is not a folder", workspace=case.workspace))
     path = save_case(root, case, replace=force).relative_to(root).as_posix()
     for shell in case.commands:
         approve(root, shell)
-    respond(format, _record(root, case), [say(f"saved {path}", f"已保存 {path}"), *_lines(root, case)], notes)
+    respond(format, _record(root, case), [say("saved {path}", path=path), *_lines(root, case)], notes)
 
 
 def _seed(session: str, stores: tuple[Path, ...], root: Path) -> tuple[dict[str, object], list[str]]:
@@ -107,7 +94,7 @@ def _seed(session: str, stores: tuple[Path, ...], root: Path) -> tuple[dict[str,
     return seed_from(locate(session, stores), root, load_settings(language=current_language()))
 
 
-@command.command("list", help=say("List the cases.", "列出用例。"), epilog=examples("verdict case list"))
+@command.command("list", help=say("List the cases."), epilog=examples("verdict case list"))
 @format_option()
 def list_(format: str) -> None:
     root = find_root()
@@ -118,14 +105,14 @@ def list_(format: str) -> None:
 
 @command.command(
     "remove",
-    help=say("Remove cases. Their past trials stay.", "删除用例。已有的试验结果保留。"),
+    help=say("Remove cases. Their past trials stay."),
     epilog=examples("verdict case remove cart"),
 )
 @click.argument("names", metavar="NAME...", nargs=-1, required=True)
 @format_option()
 def remove(names: tuple[str, ...], format: str) -> None:
     remove_cases(find_root(), names)
-    respond(format, {"removed": names}, (say(f"removed {name}", f"已删除 {name}") for name in names))
+    respond(format, {"removed": names}, (say("removed {name}", name=name) for name in names))
 
 
 def _record(root: Path, case: Case) -> dict[str, object]:
@@ -140,9 +127,7 @@ def _lines(root: Path, case: Case) -> Iterator[str]:
     yield f"  workspace: {case.workspace}" + (f" @ {case.ref[:12]}" if case.ref else "")
     for key, shell in (("setup", case.setup), ("check", case.check)):
         if shell:
-            yield f"  {key}: {shell}" + ("" if is_approved(root, shell) else say("  (not approved)", "（未批准）"))
-    lowest = (
-        "" if case.min_score is None else say(f", score at least {case.min_score}", f"，得分不低于 {case.min_score}")
-    )
+            yield f"  {key}: {shell}" + ("" if is_approved(root, shell) else say("  (not approved)"))
+    lowest = "" if case.min_score is None else say(", score at least {min_score}", min_score=case.min_score)
     time, tokens = duration(case.time_cap * 1000), compact(case.token_cap)
-    yield say(f"  limits: {time}, {tokens} tokens{lowest}", f"  上限：{time}，{tokens} token{lowest}")
+    yield say("  limits: {time}, {tokens} tokens{lowest}", time=time, tokens=tokens, lowest=lowest)

@@ -19,10 +19,7 @@ _JUNIT: dict[Outcome, Literal["passed", "failure", "error"]] = {
 
 @click.command(
     "check",
-    help=say(
-        "Check the named rules, or all. Exits 1 if one is violated, else 2 if a check is broken, else 0.",
-        "检查指定规则或全部规则。有违规时退出码为 1；否则有检查失效时为 2；其余为 0。",
-    ),
+    help=say("Check the named rules, or all. Exits 1 if one is violated, else 2 if a check is broken, else 0."),
     epilog=examples("verdict check", "verdict check 89b0", "verdict check --format junit > verdict.xml"),
 )
 @click.argument("rules", metavar="[ID]...", nargs=-1)
@@ -30,9 +27,7 @@ _JUNIT: dict[Outcome, Literal["passed", "failure", "error"]] = {
     "--timeout",
     type=click.FloatRange(0, min_open=True),
     metavar="SECONDS",
-    help=say(
-        "Time limit of each shell guard.  [default: its own, or 60]", "每个 shell 守卫的时限。  [默认：自身设置或 60]"
-    ),
+    help=say("Time limit of each shell guard.  [default: its own, or 60]"),
 )
 @stores_option
 @format_option("junit")
@@ -51,9 +46,7 @@ def _lines(checked: Checked) -> Iterator[str]:
         if run["outcome"] != "passed" or "obedience" in run:
             yield from indented(run["output"])
     for key in checked["demoted"]:
-        yield f"ineffective {key}  " + say(
-            "violated again and again: reword it, or enforce it with a hook", "该规则屡遭违反：请改写，或用钩子强制执行"
-        )
+        yield f"ineffective {key}  " + say("violated again and again: reword it, or enforce it with a hook")
     passed, violated, broken = (len(keys) for keys in (checked["passed"], checked["violated"], checked["broken"]))
     yield f"passed={passed} violated={violated} broken={broken} exit={checked['exitCode']}"
 

@@ -14,12 +14,9 @@ from dsh_health.verdict.snapshots import insufficient
 @click.command(
     "diff",
     help=say(
-        "Compare the trials and guards under A and B (default: before and after). Exits 1 if anything is clearly "
-        "worse, and 2 if a side has no trial that could run.\n\n"
-        "With A alone, check the rules and keep the result under that label.",
-        "对比 A 和 B（默认为 before 和 after）下的试验与守卫。有明显变差时退出码为 1；"
-        "某一侧没有能运行的试验时为 2。\n\n"
-        "只给 A 时，检查规则并把结果保存在该标签下。",
+        "Compare the trials and guards under A and B (default: before and after). Exits 1 if anything is "
+        "clearly worse, and 2 if a side has no trial that could run.\n\nWith A alone, check the rules and "
+        "keep the result under that label."
     ),
     epilog=examples("verdict diff", "verdict diff before after --format md", "verdict diff before"),
 )
@@ -40,7 +37,7 @@ def command(first: str | None, second: str | None, format: str) -> int:
     else:
         show_comparison(comparison, format)
     if has_empty_side(comparison):
-        note(say("Nothing was compared: a side has no trials to use.", "未做比较：有一侧没有可用的试验。"))
+        note(say("Nothing was compared: a side has no trials to use."))
     # A project with nothing to compare yet passes, but labels that were typed and name nothing are a mistake.
     if has_empty_side(comparison) or (is_blank and first is not None):
         return 2
@@ -49,11 +46,10 @@ def command(first: str | None, second: str | None, format: str) -> int:
 
 def _snap(label: str, format: str) -> None:
     if format not in ("text", "json"):
-        english = f"--format {format} is for a comparison: give two labels, or none."
-        raise click.UsageError(say(english, f"--format {format} 用于对比：请给出两个标签，或不给标签。"))
+        raise click.UsageError(say("--format {format} is for a comparison: give two labels, or none.", format=format))
     snapshot = Verdict().snap(label, explicit=True)
     counts = f"passed={len(snapshot['passed'])} violated={len(snapshot['violated'])} broken={len(snapshot['broken'])}"
-    respond(format, snapshot, [say(f"saved snapshot {label}: {counts}", f"已保存快照 {label}：{counts}")])
+    respond(format, snapshot, [say("saved snapshot {label}: {counts}", label=label, counts=counts)])
 
 
 def _guard_fields(comparison: Comparison) -> Mapping[str, object]:

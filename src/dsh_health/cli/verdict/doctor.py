@@ -11,10 +11,8 @@ from dsh_health.verdict import Verdict
 @click.command(
     "doctor",
     help=say(
-        "Check the plugin package at PATH for faults that stop DSH or hide the plugin. "
-        "With no PATH, check this project and our own bundle. Exits 1 if a check fails.",
-        "检查 PATH 处的插件包是否有导致 DSH 无法启动或插件不生效的问题。"
-        "不带 PATH 时检查本项目和自带插件。有检查失败时退出码为 1。",
+        "Check the plugin package at PATH for faults that stop DSH or hide the plugin. With no PATH, "
+        "check this project and our own bundle. Exits 1 if a check fails."
     ),
     epilog=examples("verdict doctor", "verdict doctor ../my-plugin --dsh-version 0.2.1"),
 )

@@ -8,10 +8,7 @@ from dsh_health.verdict import Verdict
 
 @click.command(
     "forget",
-    help=say(
-        "Remove a rule from the ledger and from AGENTS.md. RULE is an id, the start of one, or the sentence.",
-        "从账本和 AGENTS.md 中删除规则。RULE 可以是 id、id 的开头或规则原句。",
-    ),
+    help=say("Remove a rule from the ledger and from AGENTS.md. RULE is an id, the start of one, or the sentence."),
     epilog=examples("verdict forget 89b0d9ae9e73", 'verdict forget "never commit .env"'),
 )
 @click.argument("words", metavar="RULE", nargs=-1, required=True)

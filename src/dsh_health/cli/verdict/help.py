@@ -7,7 +7,7 @@ from dsh_health.cli.verdict import root
 
 @click.command(
     "help",
-    help=say("Show the help of verdict or of a command.", "显示 verdict 或某个命令的帮助。"),
+    help=say("Show the help of verdict or of a command."),
     epilog=examples("verdict help learn"),
 )
 @click.argument("name", metavar="[COMMAND]", required=False)

@@ -10,10 +10,10 @@ from dsh_health.verdict.plugins.inventory import Plugin
 
 @click.command(
     "inventory",
-    help=say("List the plugins that are installed in each DSH profile.", "列出每个 DSH 配置档中已安装的插件。"),
+    help=say("List the plugins that are installed in each DSH profile."),
     epilog=examples("verdict inventory", "verdict inventory --audit"),
 )
-@click.option("--audit", is_flag=True, help=say("Run doctor's checks on each.", "对每个插件执行 doctor 的检查。"))
+@click.option("--audit", is_flag=True, help=say("Run doctor's checks on each."))
 @dsh_version_option
 @format_option()
 def command(audit: bool, dsh_version: str | None, format: str) -> None:
@@ -25,7 +25,7 @@ def command(audit: bool, dsh_version: str | None, format: str) -> None:
         *(f"issue: {issue['plugin']} [{issue['profile']}] {issue['status']}: {issue['problem']}" for issue in issues),
     ]
     folder = dsh_home() / "profiles"
-    notes = [] if plugins else [say(f"No plugin is installed in {folder}.", f"{folder} 中没有安装插件。")]
+    notes = [] if plugins else [say("No plugin is installed in {folder}.", folder=folder)]
     respond(format, {"plugins": plugins} | ({"issues": issues} if audit else {}), lines, notes)
 
 

@@ -13,10 +13,7 @@ from dsh_health.verdict.ledger import shell_command
 
 @click.command(
     "learn",
-    help=say(
-        "Add a rule. One that can be checked is promoted to AGENTS.md; any other stays a candidate.",
-        "添加规则。可检查的规则会写入 AGENTS.md，其余保留为候选。",
-    ),
+    help=say("Add a rule. One that can be checked is promoted to AGENTS.md; any other stays a candidate."),
     epilog=examples(
         'verdict learn "never commit .env"',
         "verdict learn 'always run `pytest` after editing'",
@@ -27,13 +24,13 @@ from dsh_health.verdict.ledger import shell_command
 @click.option(
     "--guard",
     metavar="COMMAND",
-    help=say("A shell command that exits 0 while the rule holds.", "规则成立时以 0 退出的 shell 命令。"),
+    help=say("A shell command that exits 0 while the rule holds."),
 )
 @click.option(
     "--timeout",
     type=float,
     metavar="SECONDS",
-    help=say("The guard's time limit.  [default: 60]", "守卫的时限。  [默认：60]"),
+    help=say("The guard's time limit.  [default: 60]"),
 )
 @format_option()
 def command(words: tuple[str, ...], guard: str | None, timeout: float | None, format: str) -> None:
@@ -46,12 +43,12 @@ def _lines(learned: Learned, typed: str) -> Iterator[str]:
     rule = learned["rule"]
     yield f"{'promoted' if learned['promoted'] else 'captured'} {rule['id']}: {rule['text']}"
     if typed.strip() != rule["text"]:
-        yield say("  it was known already, and keeps its first wording", "  该规则已存在，沿用最初的措辞")
+        yield say("  it was known already, and keeps its first wording")
     if learned["promoted"]:
-        yield say("  guard: ", "  守卫：") + (shell_command(rule) or guard_command(rule["id"]))
+        yield say("  guard: ") + (shell_command(rule) or guard_command(rule["id"]))
         if "meaning" in learned:
-            yield say("  holds when: ", "  成立条件：") + learned["meaning"]
+            yield say("  holds when: ") + learned["meaning"]
     else:
-        yield say("  stays a candidate: ", "  保留为候选：") + learned["reason"]
-        yield say("  nearest form that works: ", "  最接近的可用句式：") + learned["suggestion"]
-        yield say("  or give it a check of your own with --guard COMMAND", "  也可以用 --guard COMMAND 自定义检查")
+        yield say("  stays a candidate: ") + learned["reason"]
+        yield say("  nearest form that works: ") + learned["suggestion"]
+        yield say("  or give it a check of your own with --guard COMMAND")

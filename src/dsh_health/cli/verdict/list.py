@@ -11,10 +11,7 @@ from dsh_health.verdict.overview import Row
 
 @click.command(
     "list",
-    help=say(
-        "List the rules, newest first, with their violation episodes and how often the agent obeyed.",
-        "按从新到旧列出规则，以及违规次数和智能体的遵守情况。",
-    ),
+    help=say("List the rules, newest first, with their violation episodes and how often the agent obeyed."),
     epilog=examples("verdict list", "verdict list --format json"),
 )
 @stores_option

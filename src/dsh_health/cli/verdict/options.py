@@ -18,7 +18,7 @@ def format_option(*more: str) -> Callable[[_Function], _Function]:
         "--format",
         type=click.Choice(["text", "json", *more]),
         default="text",
-        help=say("Output format.  [default: text]", "输出格式。  [默认：text]"),
+        help=say("Output format.  [default: text]"),
     )
 
 
@@ -27,15 +27,12 @@ stores_option = click.option(
     "stores",
     multiple=True,
     type=click.Path(exists=True, path_type=Path),
-    help=say(
-        "Where the sessions are: a DSH home, a folder of logs or a SQLite store.  [default: DSH's own]",
-        "会话所在位置：DSH 主目录、日志文件夹或 SQLite 存储。  [默认：DSH 自己的]",
-    ),
+    help=say("Where the sessions are: a DSH home, a folder of logs or a SQLite store.  [default: DSH's own]"),
 )
 dsh_version_option = click.option(
     "--dsh-version",
     metavar="VERSION",
-    help=say("The DSH release to check against.  [default: the installed one]", "对照的 DSH 版本。  [默认：已安装的]"),
+    help=say("The DSH release to check against.  [default: the installed one]"),
 )
 
 
@@ -56,7 +53,4 @@ def indented(text: str) -> list[str]:
 
 
 def no_rules() -> str:
-    return say(
-        'No rule to check yet. Add one: verdict learn "never commit .env"',
-        '还没有可检查的规则。添加一条：verdict learn "不要提交 .env"',
-    )
+    return say('No rule to check yet. Add one: verdict learn "never commit .env"')

@@ -13,8 +13,7 @@ from dsh_health.verdict.overview import Panel
 @click.command(
     "panel",
     help=say(
-        "Show the rules by state, those in trouble, and the skill candidates. Runs no shell guard and changes nothing.",
-        "显示各状态的规则数、有问题的规则和候选技能。不运行 shell 守卫，也不做任何改动。",
+        "Show the rules by state, those in trouble, and the skill candidates. Runs no shell guard and changes nothing."
     ),
     epilog=examples("verdict panel", "verdict panel --format json"),
 )
@@ -26,14 +25,14 @@ def command(stores: tuple[Path, ...], format: str) -> None:
 
 
 def _lines(panel: Panel) -> Iterator[str]:
-    yield say("project: ", "项目：") + panel["root"]
-    yield say("rules: ", "规则：") + " ".join(f"{state}={count}" for state, count in panel["counts"].items())
+    yield say("project: ") + panel["root"]
+    yield say("rules: ") + " ".join(f"{state}={count}" for state, count in panel["counts"].items())
     texts = {row["id"]: row["text"] for row in panel["rows"]}
     groups = {"violated": panel["violated"], "broken": panel["broken"], "unhomed": panel["unhomed"]}
     for outcome in ("no-data", "not-run"):
         groups[outcome] = [row["id"] for row in panel["rows"] if row["outcome"] == outcome]
     for label, keys in groups.items():
         yield from (f"{label} {key}  {texts.get(key, '')}".rstrip() for key in keys)
-    yield say("sessions: ", "会话记录：") + " ".join(f"{name}={count}" for name, count in panel["sessions"].items())
+    yield say("sessions: ") + " ".join(f"{name}={count}" for name, count in panel["sessions"].items())
     if (diff := panel["comparison"])["sufficient"]:
-        yield say("comparison: ", "对比：") + f"improved={len(diff['improved'])} regressed={len(diff['regressed'])}"
+        yield say("comparison: ") + f"improved={len(diff['improved'])} regressed={len(diff['regressed'])}"

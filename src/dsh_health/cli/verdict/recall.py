@@ -8,7 +8,7 @@ from dsh_health.verdict import Verdict
 
 @click.command(
     "recall",
-    help=say("List the rules that contain QUERY, in any case.", "列出包含 QUERY 的规则，不区分大小写。"),
+    help=say("List the rules that contain QUERY, in any case."),
     epilog=examples("verdict recall commit"),
 )
 @click.argument("words", metavar="[QUERY]", nargs=-1)
@@ -16,4 +16,4 @@ from dsh_health.verdict import Verdict
 def command(words: tuple[str, ...], format: str) -> None:
     rules = Verdict().recall(" ".join(words))
     lines = (f"{rule['state']:<11} {rule['id']}  {rule['text']}" for rule in rules)
-    respond(format, rules, lines, [] if rules else [say("No rule matches.", "没有匹配的规则。")])
+    respond(format, rules, lines, [] if rules else [say("No rule matches.")])

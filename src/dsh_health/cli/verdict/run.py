@@ -31,10 +31,9 @@ _ERASE_LINE = "\r\x1b[K"
 @click.command(
     "run",
     help=say(
-        "Run every case through your DSH, in throwaway copies, and keep the results under LABEL. This costs money: "
-        "it shows an estimate and starts only after a yes or with --budget. Run it again to resume.",
-        "在一次性副本中用你的 DSH 运行每个用例，结果保存在 LABEL 下。这会产生费用：它会先给出估算，"
-        "得到确认或带有 --budget 时才开始。再次运行可从中断处继续。",
+        "Run every case through your DSH, in throwaway copies, and keep the results under LABEL. This "
+        "costs money: it shows an estimate and starts only after a yes or with --budget. Run it again to "
+        "resume."
     ),
     epilog=examples(
         "verdict run before --setup-from main",
@@ -47,68 +46,59 @@ _ERASE_LINE = "\r\x1b[K"
     type=click.IntRange(1, 1000),
     default=5,
     metavar="N",
-    help=say("Trials of each case.  [default: 5]", "每个用例的试验次数。  [默认：5]"),
+    help=say("Trials of each case.  [default: 5]"),
 )
 @click.option(
     "--jobs",
     type=click.IntRange(1, 64),
     default=1,
     metavar="J",
-    help=say("Trials at a time.  [default: 1]", "同时进行的试验数。  [默认：1]"),
+    help=say("Trials at a time.  [default: 1]"),
 )
 @click.option(
     "--budget",
     metavar="AMOUNT",
-    help=say(
-        "Start without asking, and stop at this much money (2.50, 15CNY) or so many tokens (5M).",
-        "不再询问，花到此金额（2.50、15CNY）或 token 数（5M）即停止。",
-    ),
+    help=say("Start without asking, and stop at this much money (2.50, 15CNY) or so many tokens (5M)."),
 )
-@click.option(
-    "--yes", "-y", is_flag=True, help=say("Start without asking and with no budget.", "不再询问，也不设预算。")
-)
+@click.option("--yes", "-y", is_flag=True, help=say("Start without asking and with no budget."))
 @click.option(
     "--case",
     "names",
     multiple=True,
     metavar="NAME",
-    help=say("Only this case; may be repeated.", "只运行此用例；可重复。"),
+    help=say("Only this case; may be repeated."),
 )
 @click.option(
     "--setup-from",
     metavar="GITREF",
-    help=say("Use the instructions and skills of this commit.", "使用此提交中的指令和技能。"),
+    help=say("Use the instructions and skills of this commit."),
 )
 @click.option(
     "--patch",
     "patches",
     type=UserPath(),
     multiple=True,
-    help=say("A DSH patch to try, such as another model; may be repeated.", "要试用的 DSH 补丁，如换模型；可重复。"),
+    help=say("A DSH patch to try, such as another model; may be repeated."),
 )
 @click.option(
     "--profile",
     default="headless",
     metavar="NAME",
-    help=say("A headless DSH profile.  [default: headless]", "headless 类型的 DSH 配置档。  [默认：headless]"),
+    help=say("A headless DSH profile.  [default: headless]"),
 )
 @click.option(
     "--dsh",
     default="dsh",
     metavar="PATH",
-    help=say("DSH's executable.  [default: dsh]", "DSH 可执行文件。  [默认：dsh]"),
+    help=say("DSH's executable.  [default: dsh]"),
 )
 @click.option(
     "--approve",
     "approving",
     is_flag=True,
-    help=say(
-        "Approve the cases' set-up and check commands without asking.", "不经询问，批准用例的准备命令和检查命令。"
-    ),
+    help=say("Approve the cases' set-up and check commands without asking."),
 )
-@click.option(
-    "--restart", is_flag=True, help=say("Set earlier results aside; do not resume.", "将已有结果另存，重新开始。")
-)
+@click.option("--restart", is_flag=True, help=say("Set earlier results aside; do not resume."))
 @format_option()
 def command(
     label: str,
@@ -130,7 +120,7 @@ def command(
     if not cases:
         raise HealthError(no_cases())
     if missing := next((patch for patch in patches if not patch.is_file()), None):
-        raise HealthError(say(f"--patch {missing}: no such file", f"--patch {missing}：没有这个文件"))
+        raise HealthError(say("--patch {missing}: no such file", missing=missing))
     settings = load_settings(language=current_language())
     limit = None if budget is None else parse_budget(budget, settings.currency)
     if limit and limit.currency:
@@ -143,7 +133,7 @@ def command(
             harness = Harness(dsh, profile, patches, Path(folder))
         except NoDshError as error:
             results.save_unstarted((case.name for case in cases), repeat, str(error), settings.currency)
-            raise HealthError(say(f"every trial is broken: {error}", f"所有试验都无法运行：{error}")) from None
+            raise HealthError(say("every trial is broken: {error}", error=error)) from None
         plan = make_plan(results, cases, repeat, harness, templates, settings, restart=restart)
         for line in wording.plan_lines(plan, len(cases), limit, settings.currency):
             tell(line)
@@ -151,10 +141,8 @@ def command(
         if plan.pending:
             _require_price(plan, limit)
             _require_approval(verdict.root, cases, approving)
-            if not (yes or limit or _confirmed(say("Start?", "开始吗？"))):
-                raise HealthError(
-                    say("nothing was run. Answer yes, or pass --budget", "未运行任何试验。请确认，或使用 --budget")
-                )
+            if not (yes or limit or _confirmed(say("Start?"))):
+                raise HealthError(say("nothing was run. Answer yes, or pass --budget"))
             # Guards look at the working tree, which says nothing about another commit's setup.
             guards = None if setup_from or not verdict.recall() else verdict.preview(label)
             results.begin(plan.setup, guards, afresh=plan.afresh)
@@ -180,25 +168,24 @@ def command(
 def _require_price(plan: Plan, budget: Budget | None) -> None:
     if budget and budget.currency and not plan.priced:
         model = plan.harness.model or "?"
-        english = f"the model {model} has no price, so money cannot be counted. Give the budget in tokens, such as 5M"
-        chinese = f"模型 {model} 没有价格，无法按金额计算预算。请改用 token 数，如 5M"
         raise HealthError(
-            say(f"{english}, or put its price in dsh-health.toml", f"{chinese}，或在 dsh-health.toml 中写明价格")
+            say(
+                "the model {model} has no price, so money cannot be counted. Give the budget in tokens, "
+                "such as 5M, or put its price in dsh-health.toml",
+                model=model,
+            )
         )
 
 
 def _require_approval(root: Path, cases: Sequence[Case], approving: bool) -> None:
     waiting = {shell: case.name for case in cases for shell in case.commands if not is_approved(root, shell)}
     if waiting:
-        note(
-            say("These commands would run as you, outside DSH's sandbox:", "以下命令将以你的身份在 DSH 沙箱之外运行：")
-        )
+        note(say("These commands would run as you, outside DSH's sandbox:"))
         for shell, name in waiting.items():
             note(f"  {name}: " + shell.replace("\n", "\n    "))
         # A piped "y" is meant for the spending, and its sender has not read the commands.
-        if not (approving or (sys.stdin.isatty() and _confirmed(say("Approve them?", "批准吗？")))):
-            english = "nothing was run: these commands are not approved. Read them, then pass --approve"
-            raise HealthError(say(english, "未运行任何试验：这些命令尚未批准。请检查后使用 --approve"))
+        if not (approving or (sys.stdin.isatty() and _confirmed(say("Approve them?")))):
+            raise HealthError(say("nothing was run: these commands are not approved. Read them, then pass --approve"))
     for shell in waiting:
         approve(root, shell)
 

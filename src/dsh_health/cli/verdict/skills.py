@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from dsh_health.base.language import counted, say
+from dsh_health.base.language import say
 from dsh_health.cli.plumbing import examples
 from dsh_health.cli.verdict.options import format_option, respond, stores_option
 from dsh_health.verdict.facade import DEFAULT_THRESHOLD, Verdict
@@ -12,10 +12,7 @@ from dsh_health.verdict.skills.writing import Written
 
 @click.command(
     "skills",
-    help=say(
-        "List the procedures that keep succeeding, in `verdict session` records and in healthy DSH sessions.",
-        "列出在 `verdict session` 记录和健康的 DSH 会话中反复成功的流程。",
-    ),
+    help=say("List the procedures that keep succeeding, in `verdict session` records and in healthy DSH sessions."),
     epilog=examples("verdict skills", "verdict skills --threshold 5 --write"),
 )
 @click.option(
@@ -23,9 +20,9 @@ from dsh_health.verdict.skills.writing import Written
     type=click.IntRange(1),
     metavar="N",
     default=DEFAULT_THRESHOLD,
-    help=say("How many successes make a candidate.  [default: 3]", "成为候选所需的成功次数。  [默认：3]"),
+    help=say("How many successes make a candidate.  [default: 3]"),
 )
-@click.option("--write", is_flag=True, help=say("Write them to .dsh/skills.", "写入 .dsh/skills。"))
+@click.option("--write", is_flag=True, help=say("Write them to .dsh/skills."))
 @stores_option
 @format_option()
 def command(threshold: int, write: bool, stores: tuple[Path, ...], format: str) -> None:
@@ -39,13 +36,11 @@ def command(threshold: int, write: bool, stores: tuple[Path, ...], format: str) 
         found = skills = verdict.skills(threshold, notes=notes)
         lines = [line for skill in skills for line in _lines(skill)]
     if not found:
-        notes.append(
-            say(f"No procedure has succeeded {counted(threshold, 'time')}.", f"还没有成功达到 {threshold} 次的流程。")
-        )
+        notes.append(say("No procedure has succeeded {threshold:time(s)}.", threshold=threshold))
     respond(format, found, lines, notes)
 
 
 def _lines(skill: Skill) -> list[str]:
-    size = say(counted(len(skill["steps"]), "step"), f"{len(skill['steps'])} 步")
+    size = say("{steps:step(s)}", steps=len(skill["steps"]))
     steps = [f"    {number}. {step}" for number, step in enumerate(skill["steps"], 1)]
     return [f"{skill['occurrences']}x {skill.get('intent', skill['name'])} ({size})", *steps]

@@ -24,7 +24,7 @@ def project_sessions(root: Path, stores: Sequence[Path], notes: list[str]) -> "l
         sessions, failed = read_activity(found.logs, settings, project=root)
         unreadable += failed
     for log in unreadable:
-        notes.append(say(f"not read: {log['path']}: {log['error']}", f"未能读取：{log['path']}：{log['error']}"))
+        notes.append(say("not read: {path}: {error}", path=log["path"], error=log["error"]))
     for path in (session.summary["path"] for session in sessions if session.summary["partial"]):
-        notes.append(say(f"{path} is damaged, so some of its calls may be unseen", f"{path} 已损坏，可能漏看部分调用"))
+        notes.append(say("{path} is damaged, so some of its calls may be unseen", path=path))
     return sessions

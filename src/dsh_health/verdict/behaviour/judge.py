@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from dsh_health.base.errors import HealthError
-from dsh_health.base.language import counted, say
+from dsh_health.base.language import say
 from dsh_health.verdict.behaviour.history import project_sessions
 from dsh_health.verdict.behaviour.occasions import Stint, occasions, work_of
 from dsh_health.verdict.files import damaged, now, read_json, unix_ms, write_json
@@ -44,7 +44,7 @@ class Judge:
             violations=[violation for occasion in every for violation in occasion.violations],
         )
         if not every:
-            output = say("no session has put it to the test since it was learned", "规则添加之后，还没有适用的会话")
+            output = say("no session has put it to the test since it was learned")
             return Result("no-data", output, obedience=obedience)
         reported = self._reported().get(rule["id"], {})
         latest = set(map(_key, every[-1].violations))
@@ -54,14 +54,11 @@ class Judge:
             if _key(violation) not in reported
             or (_key(violation) in latest and self._now_ms - reported[_key(violation)] < _GRACE_MS)
         ]
-        tally = say(
-            f"obeyed in {obedience['obeyed']} of {counted(len(sessions), 'session')}",
-            f"{len(sessions)} 个会话中有 {obedience['obeyed']} 个遵守",
-        )
+        tally = say("obeyed in {obeyed} of {sessions:session(s)}", obeyed=obedience["obeyed"], sessions=len(sessions))
         if current:
             return Result("violated", "\n".join([*_citations(current), tally]), obedience=obedience)
         if latest:
-            idle = say("; nothing new since the last violation was reported", "；上次违规报告之后没有新的会话")
+            idle = say("; nothing new since the last violation was reported")
             return Result("no-data", tally + idle, obedience=obedience)
         return Result("passed", tally, obedience=obedience)
 
@@ -73,7 +70,7 @@ class Judge:
             for times in rules.values()
         )
         if stored.get("version") != 1 or not is_valid:
-            raise damaged(self._path, say("it is no list of reported violations", "内容不是已报告违规的列表"))
+            raise damaged(self._path, say("it is no list of reported violations"))
         return dict(stored["rules"])
 
     def mark_reported(self, runs: Sequence[Run]) -> None:
@@ -90,7 +87,7 @@ def _learned_ms(rule: Rule) -> int:
     try:
         return unix_ms(stamp)
     except ValueError:
-        raise HealthError(say(f"{stamp!r} in the ledger is not a time", f"账本中的 {stamp!r} 不是时间")) from None
+        raise HealthError(say("{stamp!r} in the ledger is not a time", stamp=stamp)) from None
 
 
 def _key(violation: Evidence) -> str:
@@ -98,7 +95,7 @@ def _key(violation: Evidence) -> str:
 
 
 def _citations(violations: list[Evidence]) -> list[str]:
-    lines = [say("session ", "会话 ") + f"{one['session']} seq {one['seq']}: {one['what']}" for one in violations]
+    lines = [say("session ") + f"{one['session']} seq {one['seq']}: {one['what']}" for one in violations]
     earlier = len(lines) - _CITED
-    more = [say(f"and {earlier} earlier; --format json has all", f"另有 {earlier} 处更早的违规，见 --format json")]
+    more = [say("and {earlier} earlier; --format json has all", earlier=earlier)]
     return lines[-_CITED:] + more * (earlier > 0)

@@ -144,7 +144,7 @@ def _run_after_edit(check: Check, stints: list[Stint], since_ms: int) -> Iterato
                     last_edit, owed = deed, set(check["subjects"])
         if last_edit:
             shown, missed = _shown(last_edit), ", ".join(sorted(owed))
-            what = say(f"{shown}, and no `{missed}` after it", f"{shown}，之后没有运行 `{missed}`")
+            what = say("{shown}, and no `{missed}` after it", shown=shown, missed=missed)
             yield Occasion(last_edit.call.time_ms, [_evidence(last_edit, what)] if owed else [])
 
 
@@ -155,7 +155,7 @@ def _run_before(check: Check, stints: list[Stint], since_ms: int) -> Iterator[Oc
         for at, act, ran in _walk(deed, check["subjects"]):
             if at in triggers and deed.call.time_ms >= since_ms:
                 shown, missed = _shown(deed), ", ".join(sorted(owed))
-                what = say(f"{shown}, and no `{missed}` before it", f"{shown}，之前没有运行 `{missed}`")
+                what = say("{shown}, and no `{missed}` before it", shown=shown, missed=missed)
                 yield Occasion(deed.call.time_ms, [_evidence(deed, what)] if owed else [])
             owed = set(check["subjects"]) if _is_edit(act) else owed - ran
 

@@ -24,11 +24,9 @@ def evaluate(check: Check, tree: Tree) -> Result:
     elif kind in FILE_CHECKS:
         find_faults = FILE_CHECKS[kind]
     else:
-        raise HealthError(
-            say(f"this release does not know checks of kind {kind!r}", f"当前版本不支持 {kind!r} 类型的检查")
-        )
+        raise HealthError(say("this release does not know checks of kind {kind!r}", kind=kind))
     pairs = product(check["subjects"], check.get("values", [""]))
     faults = list(dict.fromkeys(fault for subject, value in pairs for fault in find_faults(tree, subject, value)))
     if (more := len(faults) - _SHOWN_FAULTS) > 0:
-        faults[_SHOWN_FAULTS:] = [say(f"and {more} more", f"另有 {more} 处")]
+        faults[_SHOWN_FAULTS:] = [say("and {more} more", more=more)]
     return Result("violated" if faults else "passed", "\n".join(faults))

@@ -39,7 +39,7 @@ def _document(path: Path) -> dict[str, Any]:
             text = re.sub(f"{_STRING}|{noise}", lambda found: found[1] or " ", text)
         return _table(json.loads(text.strip() or "{}"))
     except (ValueError, RecursionError) as error:
-        raise HealthError(say(f"cannot read {path}: {error}", f"无法读取 {path}：{error}")) from None
+        raise HealthError(say("cannot read {path}: {error}", path=path, error=error)) from None
 
 
 def _table(value: object, *keys: str) -> dict[str, Any]:
@@ -104,8 +104,9 @@ def _declaring(tree: Tree, package: str, manifest: str, usual: Iterable[str]) ->
     if not manifest and not declared and (unread := next(filter(tree.file, _UNREAD_MANIFESTS), None)):
         raise HealthError(
             say(
-                f'cannot read dependencies from {unread}; try: {unread} must mention "{package}"',
-                f"无法从 {unread} 读取依赖；可改用：{unread} 必须包含“{package}”",
+                'cannot read dependencies from {unread}; try: {unread} must mention "{package}"',
+                unread=unread,
+                package=package,
             )
         )
     return declared
@@ -117,7 +118,7 @@ def _depends(tree: Tree, package: str, manifest: str) -> Iterator[str]:
         yield missing(manifest or " / ".join(_READERS))
     elif not any(declared.values()):
         names = ", ".join(declared)
-        yield say(f"{package} is not a dependency in {names}", f"{names} 中没有依赖 {package}")
+        yield say("{package} is not a dependency in {names}", package=package, names=names)
 
 
 def _independent(tree: Tree, package: str, manifest: str) -> Iterator[str]:
@@ -125,13 +126,13 @@ def _independent(tree: Tree, package: str, manifest: str) -> Iterator[str]:
     everywhere = (name for pattern in patterns for name in matching(pattern, tree.files))
     for name, declares in _declaring(tree, package, manifest, everywhere).items():
         if declares:
-            yield say(f"{name} depends on {package}", f"{name} 依赖了 {package}")
+            yield say("{name} depends on {package}", name=name, package=package)
 
 
 def _compiler_option(path: Path, option: str, chain: tuple[Path, ...] = ()) -> object:
     """The option's value in a tsconfig or in those that it extends, or None if none sets it."""
     if path.resolve() in chain:
-        raise HealthError(say(f"{path} extends itself", f"{path} 循环继承了自身"))
+        raise HealthError(say("{path} extends itself", path=path))
     document = _document(path)
     for name, value in _table(document, "compilerOptions").items():
         if name.lower() == option.lower():
@@ -149,7 +150,7 @@ def _base_config(path: Path, base: str) -> Path:
         for name in (base, f"{base}.json", f"{base}/tsconfig.json"):
             if (folder / name).is_file():
                 return folder / name
-    raise HealthError(say(f"{path} extends {base}, which is not there", f"{path} 继承的 {base} 不存在"))
+    raise HealthError(say("{path} extends {base}, which is not there", path=path, base=base))
 
 
 def _tsconfig(tree: Tree, option: str, name: str) -> Iterator[str]:
@@ -160,7 +161,7 @@ def _tsconfig(tree: Tree, option: str, name: str) -> Iterator[str]:
     if value is None and option.lower() in map(str.lower, _STRICT_FAMILY):
         value = _compiler_option(path, "strict")
     if not value:
-        yield say(f"{path.name} does not enable {option}", f"{path.name} 未启用 {option}")
+        yield say("{name} does not enable {option}", name=path.name, option=option)
 
 
 MANIFEST_CHECKS: dict[str, FindFaults] = {"depends": _depends, "independent": _independent, "tsconfig": _tsconfig}

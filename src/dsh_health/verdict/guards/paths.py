@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from dsh_health.base.errors import HealthError
-from dsh_health.base.language import say
+from dsh_health.base.language import say, translatable
 from dsh_health.verdict.agents_md import INSTRUCTION_NAMES, without_blocks
 from dsh_health.verdict.files import as_utf8
 from dsh_health.verdict.guards.tree import Tree, is_glob, matching
@@ -16,11 +16,11 @@ _OUR_REPORT = b'<testsuites name="verdict"'  # a saved `check --format junit` qu
 
 
 def missing(name: str) -> str:
-    return say(f"{name} is missing", f"缺少 {name}")
+    return say("{name} is missing", name=name)
 
 
 def _existing(paths: list[str]) -> Iterator[str]:
-    return (say(f"{path} exists", f"存在 {path}") for path in paths)
+    return (say("{path} exists", path=path) for path in paths)
 
 
 def _absent(tree: Tree, subject: str, _: str) -> Iterator[str]:
@@ -34,23 +34,23 @@ def _no_files(tree: Tree, pattern: str, _: str) -> Iterator[str]:
 def _uncommitted(tree: Tree, pattern: str, _: str) -> Iterator[str]:
     if tree.in_git:
         for path in matching(pattern, tree.tracked):
-            yield say(f"git tracks {path}", f"git 正在跟踪 {path}")
+            yield say("git tracks {path}", path=path)
     elif tree.locate(pattern) or matching(pattern, tree.files):
         raise HealthError(
             say(
-                f"{pattern} exists, but this is not a git repository, so nothing tells whether it is committed",
-                f"{pattern} 存在，但这里不是 git 仓库，无法判断它是否已提交",
+                "{pattern} exists, but this is not a git repository, so nothing tells whether it is committed",
+                pattern=pattern,
             )
         )
 
 
-def _present(is_right: Callable[[Path], bool], english: str, chinese: str) -> FindFaults:
+def _present(is_right: Callable[[Path], bool], noun: str) -> FindFaults:
     def find_faults(tree: Tree, subject: str, _: str) -> Iterator[str]:
         path = tree.locate(subject)
         if path is None or not path.exists():
             yield missing(subject)
         elif not is_right(path):
-            yield say(f"{subject} is not a {english}", f"{subject} 不是{chinese}")
+            yield say("{subject} is not a {noun}", subject=subject, noun=say(noun))
 
     return find_faults
 
@@ -65,7 +65,7 @@ def _about_content(find_fault: Callable[[str, bytes, str], str | None], *, requi
                 if path.is_file() and (fault := find_fault(name, as_utf8(path.read_bytes()), value)):
                     yield fault
         elif tree.locate(subject):
-            yield say(f"{subject} is not a file", f"{subject} 不是文件")
+            yield say("{subject} is not a file", subject=subject)
         elif required:
             yield missing(subject)
 
@@ -80,18 +80,18 @@ def _contains(name: str, content: bytes, text: str) -> str | None:
     else:
         # Prose is wrapped wherever its lines fill up.
         is_there = " ".join(text.split()) in " ".join(written.split())
-    return None if is_there else say(f'{name} does not contain "{text}"', f"{name} 不包含“{text}”")
+    return None if is_there else say('{name} does not contain "{text}"', name=name, text=text)
 
 
 def _nonempty(name: str, content: bytes, _: str) -> str | None:
-    return None if content else say(f"{name} is empty", f"{name} 是空文件")
+    return None if content else say("{name} is empty", name=name)
 
 
 def _max_lines(name: str, content: bytes, limit: str) -> str | None:
     if not limit.isdecimal():
-        raise HealthError(say(f"{limit!r} is not a number of lines", f"{limit!r} 不是行数"))
+        raise HealthError(say("{limit!r} is not a number of lines", limit=limit))
     lines = len(content.splitlines())
-    return say(f"{name} has {lines} lines", f"{name} 有 {lines} 行") if lines > int(limit) else None
+    return say("{name} has {lines} lines", name=name, lines=lines) if lines > int(limit) else None
 
 
 def _occurrence(name: str, content: bytes, text: str) -> str | None:
@@ -105,7 +105,7 @@ def _occurrence(name: str, content: bytes, text: str) -> str | None:
     if not (found := re.search(before + re.escape(needle) + after, content)):
         return None
     line = content.count(b"\n", 0, found.start()) + 1
-    return say(f'{name}:{line} has "{text}"', f"{name}:{line} 含有“{text}”")
+    return say('{name}:{line} has "{text}"', name=name, line=line, text=text)
 
 
 def _unused(tree: Tree, text: str, scope: str) -> Iterator[str]:
@@ -121,9 +121,9 @@ FILE_CHECKS: dict[str, FindFaults] = {
     "absent": _absent,
     "uncommitted": _uncommitted,
     "no-files": _no_files,
-    "exists": _present(Path.exists, "path", "路径"),
-    "file": _present(Path.is_file, "file", "文件"),
-    "directory": _present(Path.is_dir, "directory", "目录"),
+    "exists": _present(Path.exists, translatable("path")),
+    "file": _present(Path.is_file, translatable("file")),
+    "directory": _present(Path.is_dir, translatable("directory")),
     "contains": _about_content(_contains),
     "lacks": _about_content(_occurrence, required=False),
     "nonempty": _about_content(_nonempty),

@@ -19,19 +19,19 @@ _SHELL_LACKS = r"(?m)^(?:/bin/sh: (?:(?:line )?\d+: )?(\S+): (?:command )?not fo
 
 def run_guard(command: str, root: Path, timeout: float | None) -> Result:
     if os.environ.get(_RUNNING_IN) == str(root):
-        return Result("not-run", say("a guard may not start other shell guards", "守卫不能再启动其他 shell 守卫"))
+        return Result("not-run", say("a guard may not start other shell guards"))
     seconds = timeout or DEFAULT_SECONDS
     # More is kept than shown, so that a credential is masked before it can be cut in two.
     done = run_command(command, root, timeout=seconds, env=os.environ | {_RUNNING_IN: str(root)}, keep=4 * KEPT_OUTPUT)
     output = mask(done.output)[-KEPT_OUTPUT:].strip()
     if done.ending == "timeout":
-        cause = say(f"timed out after {seconds:g} s", f"超过 {seconds:g} 秒时限")
+        cause = say("timed out after {seconds:g} s", seconds=seconds)
     elif done.exit_code is None:
-        cause = say("the guard could not start", "守卫无法启动")
+        cause = say("the guard could not start")
     elif done.exit_code < 0 or done.exit_code in _COULD_NOT_RUN or _lacks_program(command, output):
-        cause = say(f"the guard could not run (exit {done.exit_code})", f"守卫无法运行（退出码 {done.exit_code}）")
+        cause = say("the guard could not run (exit {exit_code})", exit_code=done.exit_code)
     elif done.exit_code and _has_syntax_error(command, root):
-        cause = say("the guard is not valid shell", "守卫存在 shell 语法错误")
+        cause = say("the guard is not valid shell")
     else:
         return Result("violated" if done.exit_code else "passed", output, done.exit_code)
     return Result("broken", f"{cause}\n{output}".strip(), done.exit_code)

@@ -119,7 +119,7 @@ class Tree:
                 command, cwd=self.root, stdin=subprocess.DEVNULL, capture_output=True, timeout=_GIT_SECONDS
             )
         except (OSError, subprocess.TimeoutExpired) as error:
-            raise HealthError(say(f"cannot run git: {error}", f"无法运行 git：{error}")) from None
+            raise HealthError(say("cannot run git: {error}", error=error)) from None
         if done.returncode:
             raise HealthError(f"git: {done.stderr.decode(errors='replace').strip()}")
         return os.fsdecode(done.stdout).split("\0")[:-1]

@@ -8,7 +8,7 @@ from pathlib import Path
 import yaml
 
 from dsh_health.base.errors import HealthError
-from dsh_health.base.language import counted, say
+from dsh_health.base.language import say
 from dsh_health.bundle import PACKAGE
 from dsh_health.verdict.agents_md import FILE_NAME
 from dsh_health.verdict.checking import Checker
@@ -25,7 +25,7 @@ def doctor(root: Path, package: Path | None, dsh_version: str | None) -> Diagnos
     if package:
         folder = (package.parent if package.name == "package.json" else package).resolve()
         if not folder.is_dir():
-            raise HealthError(say(f"{package} is not a package's folder", f"{package} 不是插件包所在的文件夹"))
+            raise HealthError(say("{package} is not a package's folder", package=package))
         checks = _items(folder.name, check_package(folder, version))
     else:
         checks = _items("project", _project(root))
@@ -46,20 +46,20 @@ def _project(root: Path) -> Iterator[Finding]:
     except HealthError as error:
         yield Finding("fail", "ledger", str(error))
     else:
-        yield Finding("ok", "ledger", say(counted(len(checker.rules), "rule"), f"{len(checker.rules)} 条规则"))
+        yield Finding("ok", "ledger", say("{rules:rule(s)}", rules=len(checker.rules)))
         broken = [run for run in checker.run()["runs"] if run["outcome"] == "broken"]
         faults = "; ".join(f"{run['ruleId']}: {run['output']}" for run in broken)
         yield judged(
             "rules",
             faults,
-            say("no check is broken (shell guards were not run)", "没有失效的检查（未运行 shell 守卫）"),
+            say("no check is broken (shell guards were not run)"),
         )
     size = (root / FILE_NAME).stat().st_size if (root / FILE_NAME).is_file() else 0
-    fault = say(f"{FILE_NAME} is over the 64 KiB that DSH reads", f"{FILE_NAME} 超过了 DSH 读取的 64 KiB 上限")
+    fault = say("{file_name} is over the 64 KiB that DSH reads", file_name=FILE_NAME)
     yield judged("instructions", fault if size > _INSTRUCTION_BYTES else None, f"{FILE_NAME}, {size:,} B", "warn")
     notes: list[str] = []
     count = len(read_records(root, notes))
-    yield judged("records", "; ".join(notes), say(counted(count, "record"), f"{count} 条记录"), "warn")
+    yield judged("records", "; ".join(notes), say("{count:record(s)}", count=count), "warn")
     yield from _skills(root)
 
 
@@ -68,12 +68,12 @@ def _skills(root: Path) -> Iterator[Finding]:
     paths = sorted(path for pattern in patterns for path in root.glob(pattern) if path.name != "README.md")
     dropped = ", ".join(path.relative_to(root).as_posix() for path in paths if not _is_loadable(path))
     fault = say(
-        f"DSH silently drops {dropped}: it needs valid YAML front matter, with a kebab-case name and a description",
-        f"DSH 会悄悄忽略 {dropped}：需要有效的 YAML 头部，包含 kebab-case 的 name 和 description",
+        "DSH silently drops {dropped}: it needs valid YAML front matter, with a kebab-case name and a description",
+        dropped=dropped,
     )
-    yield judged("skills", dropped and fault, say(counted(len(paths), "skill"), f"{len(paths)} 个技能"))
+    yield judged("skills", dropped and fault, say("{skills:skill(s)}", skills=len(paths)))
     if any(root.glob("skills/*/SKILL.md")):
-        advice = say("DSH does not read skills/; move them to .dsh/skills", "DSH 不会读取 skills/，请移到 .dsh/skills")
+        advice = say("DSH does not read skills/; move them to .dsh/skills")
         yield Finding("warn", "skills", advice)
 
 

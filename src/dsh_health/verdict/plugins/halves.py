@@ -16,27 +16,25 @@ def check_host(package: Package, entries: Sequence[Path], offered: set[str], *, 
     modules = [source for source in sources if source.is_module and source.path.suffix in (".js", ".mjs")]
     yield from _syntax("host-syntax", modules, "module")
     lost = [
-        say(f"{source.path.name} imports {name}, which is missing", f"{source.path.name} 导入的 {name} 不存在")
+        say("{name} imports {other_name}, which is missing", name=source.path.name, other_name=name)
         for source in modules
         for name in source.imports
         if name.startswith(".") and not (source.path.parent / name).is_file()
     ]
-    yield judged("host-imports", "; ".join(lost), say("its own modules are all there", "自身的模块齐全"))
+    yield judged("host-imports", "; ".join(lost), say("its own modules are all there"))
     imported = {package_of(name) for source in sources for name in source.imports}
     declared = package.table("peerDependencies") | package.table("dependencies")
     unlisted = ", ".join(sorted(name for name in imported if is_host_package(name) and name not in declared))
     fault = say(
-        f"imports {unlisted} without listing it in peerDependencies, which fails when installed with link:",
-        f"导入了 {unlisted}，但未列入 peerDependencies；以 link: 安装时导入会失败",
+        "imports {unlisted} without listing it in peerDependencies, which fails when installed with link:",
+        unlisted=unlisted,
     )
-    fine = say("every host package that it imports is listed", "导入的宿主包均已声明")
+    fine = say("every host package that it imports is listed")
     yield judged("peers", unlisted and fault, fine, "fail" if is_linked else "warn")
     provided = {name for source in sources for name in source.provides}
     taken = ", ".join(sorted(provided & offered))
-    fault = say(
-        f"another plugin also provides {taken}; only one activates", f"另一个插件也提供 {taken}，只有一个能启用"
-    )
-    yield judged("provides", taken and fault, say("no service of it has a rival", "提供的服务没有冲突"))
+    fault = say("another plugin also provides {taken}; only one activates", taken=taken)
+    yield judged("provides", taken and fault, say("no service of it has a rival"))
     mains = [source for source in sources if source.path in {entry.resolve() for entry in entries}]
     yield from _startup("host", package, mains, provided | offered)
 
@@ -44,54 +42,38 @@ def check_host(package: Package, entries: Sequence[Path], offered: set[str], *, 
 def check_client(package: Package) -> Iterator[Finding]:
     if package.field("dsh", "client") is None:
         if package.field("exports", "./client") is not None:
-            unused = say(
-                "./client is exported, but without dsh.client nothing loads it", "缺少 dsh.client，./client 不会被加载"
-            )
+            unused = say("./client is exported, but without dsh.client nothing loads it")
             yield Finding("warn", "client", unused)
         return
     platform = package.text("dsh", "client", "platform")
-    fault = say(
-        f'dsh.client.platform is "{platform}", so nothing is shown', f"dsh.client.platform 是“{platform}”，界面不会显示"
-    )
+    fault = say('dsh.client.platform is "{platform}", so nothing is shown', platform=platform)
     yield judged("client-platform", None if platform == "web" else fault, "web")
     path = package.export("./client") if package.field("exports") else None
     if not path or not path.is_file():
-        yield Finding(
-            "fail", "client", say("./client is missing, so DSH will not start", "缺少 ./client，DSH 将无法启动")
-        )
+        yield Finding("fail", "client", say("./client is missing, so DSH will not start"))
         return
     yield Finding("ok", "client", path.name)
     source = Source(path)
     if source.is_module:
-        fault = say(
-            f"{path.name} is an ES module (import/export), which takes down the whole web UI",
-            f"{path.name} 是 ES 模块（import/export），会导致整个网页界面无法使用",
-        )
+        fault = say("{name} is an ES module (import/export), which takes down the whole web UI", name=path.name)
         yield Finding("fail", "client-syntax", fault)
     else:
         yield from _syntax("client-syntax", [source], "script")
     yield _client_id(package, source)
     yield from _startup("client", package, [source], set(source.provides))
     unknown = ", ".join(name for name in source.slots if name not in SLOTS)
-    fault = say(
-        f"DSH 0.2.1 has no slot {unknown}, so nothing is shown there", f"DSH 0.2.1 没有插槽 {unknown}，不会显示内容"
-    )
-    fine = say("every slot that it names exists", "用到的插槽都存在")
+    fault = say("DSH 0.2.1 has no slot {unknown}, so nothing is shown there", unknown=unknown)
+    fine = say("every slot that it names exists")
     yield judged("slots", unknown and fault, fine, "warn" if _builds_on_others(package) else "fail")
 
 
 def _client_id(package: Package, source: Source) -> Finding:
     found = source.loader_id
     if not source.registers:
-        return Finding(
-            "fail", "client-id", say("it never calls __ModuleLoader__.load", "没有调用 __ModuleLoader__.load")
-        )
+        return Finding("fail", "client-id", say("it never calls __ModuleLoader__.load"))
     if found is None:
-        return Finding("warn", "client-id", say("not checked: the id is computed", "未检查：id 是运行时计算的"))
-    fault = say(
-        f'the id "{found}" is not the package name, which takes down the whole web UI',
-        f"id“{found}”与包名不同，会导致整个网页界面无法使用",
-    )
+        return Finding("warn", "client-id", say("not checked: the id is computed"))
+    fault = say('the id "{found}" is not the package name, which takes down the whole web UI', found=found)
     return judged("client-id", None if found == package.name else fault, found)
 
 
@@ -99,10 +81,10 @@ def _syntax(name: str, sources: Sequence[Source], kind: str) -> Iterator[Finding
     try:
         errors = "; ".join(filter(None, (source.syntax_error(kind) for source in sources)))
     except FileNotFoundError:
-        yield Finding("warn", name, say("not checked: no working Node on PATH", "未检查：PATH 中没有可用的 Node"))
+        yield Finding("warn", name, say("not checked: no working Node on PATH"))
     else:
         if sources:
-            yield judged(name, errors, say("Node compiles it", "Node 可以编译"))
+            yield judged(name, errors, say("Node compiles it"))
 
 
 def _builds_on_others(package: Package) -> bool:
@@ -113,13 +95,13 @@ def _builds_on_others(package: Package) -> bool:
 
 def _startup(half: str, package: Package, sources: Sequence[Source], provided: set[str]) -> Iterator[Finding]:
     throws = any(source.apply_always_throws for source in sources)
-    fault = say("apply always throws", "apply 总是抛出异常")
-    yield judged(f"{half}-apply", fault if throws else None, say("no unconditional throw", "没有无条件的 throw"))
+    fault = say("apply always throws")
+    yield judged(f"{half}-apply", fault if throws else None, say("no unconditional throw"))
     wanted = {name.partition(".")[0] for source in sources for name in source.injects}
     unknown = ", ".join(sorted(wanted - SERVICES - provided))
     fault = say(
-        f"injects {unknown}, which DSH 0.2.1 does not provide; it cannot start unless another plugin does",
-        f"注入了 DSH 0.2.1 不提供的 {unknown}；除非其他插件提供，否则无法启动",
+        "injects {unknown}, which DSH 0.2.1 does not provide; it cannot start unless another plugin does",
+        unknown=unknown,
     )
-    fine = say("every service that it injects is known", "注入的服务都存在")
+    fine = say("every service that it injects is known")
     yield judged(f"{half}-inject", unknown and fault, fine, "warn" if _builds_on_others(package) else "fail")

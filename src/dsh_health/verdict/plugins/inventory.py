@@ -77,12 +77,10 @@ def audit(plugins: Sequence[Plugin], dsh_version: str | None) -> list[Issue]:
 
     def findings(plugin: Plugin) -> Iterator[Finding]:
         if not plugin["path"]:
-            yield Finding("fail", "installed", say("listed, but not on disk", "已登记，但磁盘上不存在"))
+            yield Finding("fail", "installed", say("listed, but not on disk"))
             return
         if not plugin["registered"]:
-            yield Finding(
-                "warn", "registered", say("installed, but the profile does not load it", "已安装，但配置档未加载")
-            )
+            yield Finding("warn", "registered", say("installed, but the profile does not load it"))
         others = [other for other in plugins if other["profile"] == plugin["profile"] and other is not plugin]
         neighbours = loaded_packages(others) if plugin["registered"] else []
         yield from check_package(Path(plugin["path"]), version, neighbours, is_linked=plugin["linked"])

@@ -20,13 +20,13 @@ class Package:
         self.folder = folder
         path = folder / "package.json"
         if (content := read_bytes(path)) is None:
-            raise HealthError(say(f"{path} is missing", f"缺少 {path}"))
+            raise HealthError(say("{path} is missing", path=path))
         try:
             self._manifest = json.loads(content)
         except (ValueError, RecursionError) as error:
-            raise HealthError(say(f"{path} is not JSON: {error}", f"{path} 不是有效的 JSON：{error}")) from None
+            raise HealthError(say("{path} is not JSON: {error}", path=path, error=error)) from None
         if not isinstance(self._manifest, dict):
-            raise HealthError(say(f"{path} does not hold a JSON object", f"{path} 的内容不是 JSON 对象"))
+            raise HealthError(say("{path} does not hold a JSON object", path=path))
         self.name = self.text("name")
 
     def field(self, *keys: str) -> object:
@@ -67,7 +67,7 @@ class Package:
         """HealthError if a patch file is not what DSH accepts."""
         patches = self.texts("dsh", "bundle", "patch")
         if not patches:
-            raise HealthError(say("dsh.bundle.patch names no file", "dsh.bundle.patch 没有指定文件"))
+            raise HealthError(say("dsh.bundle.patch names no file"))
         rows = [row for name in patches for row in _patch(self.folder / name) if isinstance(row, dict)]
         lists = [row["insert"] for row in rows if isinstance(row.get("insert"), list)]
         return [entry for entries in lists for entry in entries if isinstance(entry, dict)]
@@ -89,16 +89,16 @@ def _target(value: object, for_browser: bool) -> str | None:
 
 def _patch(path: Path) -> list[object]:
     if (content := read_bytes(path)) is None:
-        raise HealthError(say(f"{path.name} is missing", f"缺少 {path.name}"))
+        raise HealthError(say("{name} is missing", name=path.name))
     try:
         # BaseLoader leaves every scalar as text, `!!js` code too.
         rows = yaml.load(content, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
         # The error's own text quotes the line, which may hold a key.
         place = f"{path.name}:{mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else path.name
-        raise HealthError(say(f"{place} is not valid YAML", f"{place} 不是有效的 YAML")) from None
+        raise HealthError(say("{place} is not valid YAML", place=place)) from None
     if not isinstance(rows, list):
-        raise HealthError(say(f"{path.name} is not a YAML list", f"{path.name} 的顶层不是 YAML 列表"))
+        raise HealthError(say("{name} is not a YAML list", name=path.name))
     return rows
 
 

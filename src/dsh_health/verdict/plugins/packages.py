@@ -23,9 +23,7 @@ _LIFECYCLE = ("preinstall", "install", "postinstall", "prepare", "prepublish", "
 
 def version_source(given: str | None) -> Version:
     if given is not None and not nodesemver.valid(given, False):
-        raise HealthError(
-            say(f"{given!r} is not a version such as 0.2.1-rc.2", f"{given!r} 不是 0.2.1-rc.2 这样的版本号")
-        )
+        raise HealthError(say("{given!r} is not a version such as 0.2.1-rc.2", given=given))
     return cache(lambda: given or installed_version())
 
 
@@ -46,11 +44,11 @@ def check_package(
     except HealthError as error:
         yield Finding("fail", "manifest", str(error))
         return
-    nameless = None if package.name else say("package.json has no name", "package.json 没有 name")
+    nameless = None if package.name else say("package.json has no name")
     yield judged("manifest", nameless, f"{package.name}@{package.text('version')}".removesuffix("@"))
     rows: list[Row] = []
     if package.field("dsh", "bundle") is None:
-        yield Finding("fail", "bundle", say("no dsh.bundle, so DSH never loads it", "缺少 dsh.bundle，DSH 不会加载它"))
+        yield Finding("fail", "bundle", say("no dsh.bundle, so DSH never loads it"))
     else:
         try:
             rows = package.inserted_rows()
@@ -63,7 +61,7 @@ def check_package(
     lost = ", ".join(name for name, path in entries.items() if not path or not path.is_file())
     found = [path for path in entries.values() if path and path.is_file()]
     if entries:
-        fault = say(f"the entry file of {lost} is missing", f"缺少 {lost} 的入口文件")
+        fault = say("the entry file of {lost} is missing", lost=lost)
         yield judged("entry", lost and fault, ", ".join(path.name for path in found))
     if found:
         offered = {name for neighbour in neighbours for name in _services(neighbour)}
@@ -103,10 +101,8 @@ def _rows(package: Package, rows: Sequence[Row], neighbours: Sequence[Package]) 
         )
 
     lost = ", ".join(repr(name) for row in rows if not resolves(name := str(row.get("name", ""))))
-    fault = say(
-        f"the row name {lost} is neither this package nor a dependency", f"行的 name {lost} 既不是本包也不是其依赖"
-    )
-    yield judged("row-names", lost and fault, say("every row name resolves", "各行的 name 均可解析"))
+    fault = say("the row name {lost} is neither this package nor a dependency", lost=lost)
+    yield judged("row-names", lost and fault, say("every row name resolves"))
     own = Counter(str(row["id"]) for row in rows if "id" in row)
     clashes = [(key, package.name) for key, count in own.items() if count > 1]
     clashes += [
@@ -116,13 +112,10 @@ def _rows(package: Package, rows: Sequence[Row], neighbours: Sequence[Package]) 
         if str(row.get("id")) in own
     ]
     faults = (
-        say(
-            f'{other} also inserts the row id "{key}"; only the later loads',
-            f"{other} 也插入了 id 为“{key}”的行，只有后者会加载",
-        )
+        say('{other} also inserts the row id "{key}"; only the later loads', other=other, key=key)
         for key, other in clashes
     )
-    yield judged("row-ids", "; ".join(faults), say("no row id is used twice", "行 id 没有重复"))
+    yield judged("row-ids", "; ".join(faults), say("no row id is used twice"))
 
 
 def _compatibility(package: Package, version: Version) -> Finding:
@@ -131,14 +124,12 @@ def _compatibility(package: Package, version: Version) -> Finding:
     if "dsh" in package.table("engines"):
         ranges = {"engines.dsh": package.text("engines", "dsh")}
     if not ranges:
-        return Finding("ok", "dsh-version", say("it asks for no particular DSH", "未限定 DSH 版本"))
+        return Finding("ok", "dsh-version", say("it asks for no particular DSH"))
     if not (running := version()):
-        return Finding("warn", "dsh-version", say("not checked: pass --dsh-version", "未检查：请指定 --dsh-version"))
+        return Finding("warn", "dsh-version", say("not checked: pass --dsh-version"))
     unmet = ", ".join(f"{name} {wanted}" for name, wanted in ranges.items() if not _satisfies(running, wanted))
-    fault = say(
-        f"{unmet} excludes DSH {running}, which refuses to install it", f"{unmet} 不含 DSH {running}，安装会被拒绝"
-    )
-    return judged("dsh-version", unmet and fault, say(f"it accepts DSH {running}", f"兼容 DSH {running}"))
+    fault = say("{unmet} excludes DSH {running}, which refuses to install it", unmet=unmet, running=running)
+    return judged("dsh-version", unmet and fault, say("it accepts DSH {running}", running=running))
 
 
 def _satisfies(version: str, wanted: str) -> bool:
@@ -157,13 +148,8 @@ def _satisfies(version: str, wanted: str) -> bool:
 
 def _hygiene(package: Package) -> Iterator[Finding]:
     scripts = ", ".join(lifecycle_scripts(package))
-    fault = say(
-        f"has {scripts}; pnpm skips such scripts, and others run them", f"含有 {scripts}；pnpm 会跳过，其他工具会执行"
-    )
-    yield judged("scripts", scripts and fault, say("no lifecycle script", "没有生命周期脚本"), "warn")
+    fault = say("has {scripts}; pnpm skips such scripts, and others run them", scripts=scripts)
+    yield judged("scripts", scripts and fault, say("no lifecycle script"), "warn")
     hosts = ", ".join(misplaced_peers(package))
-    fault = say(
-        f"{hosts} in dependencies brings a second copy of the host; move it to peerDependencies",
-        f"dependencies 中的 {hosts} 会带来第二份宿主；请移到 peerDependencies",
-    )
-    yield judged("dependencies", hosts and fault, say("no host package among them", "不含宿主包"))
+    fault = say("{hosts} in dependencies brings a second copy of the host; move it to peerDependencies", hosts=hosts)
+    yield judged("dependencies", hosts and fault, say("no host package among them"))

@@ -2,7 +2,7 @@
 
 import re
 
-from dsh_health.base.language import say
+from dsh_health.base.language import say, translatable
 from dsh_health.verdict.sentences.sentence import QUOTE, Sentence
 from dsh_health.verdict.sentences.vocabulary import GRAMMAR, PROGRAMS, SUBCOMMANDS, is_shaped_like_a_path
 
@@ -15,24 +15,24 @@ _LOCK_FILES = {"pnpm": "pnpm-lock.yaml", "yarn": "yarn.lock", "uv": "uv.lock", "
 
 # The first whose cue is in the sentence, and whose polarity is the sentence's, is the nearest.
 _NEAREST = (
-    (r"lines?\b|\d ?行", None, "the file {path} must have at most {count} lines", "{path} 不得超过 {count} 行"),
-    (r"depend|依赖", False, "the project must depend on {word}", "项目必须依赖 {word}"),
-    (r"depend|依赖", True, "the project must not depend on {word}", "项目不得依赖 {word}"),
-    (r"tsconfig", None, "tsconfig.json must enable strict", "tsconfig.json 必须启用 strict"),
-    (r"empty|空", None, "the file {path} must not be empty", "{path} 不能为空"),
-    (r"mention|contain|include|提到|包含", False, '{path} must mention "{text}"', "{path} 必须包含“{text}”"),
-    (r"mention|contain|include|提到|包含", True, '{path} must not contain "{text}"', "{path} 不得包含“{text}”"),
-    (r"before|前", False, "always run `{command}` before committing", "提交前必须运行 `{command}`"),
-    (r"\brun|\btest|运行|执行|测试", False, "always run `{command}` after editing", "修改后必须运行 `{command}`"),
-    (r"\brun|execute|push|运行|执行|推送", True, "never run `{command}`", "不要运行 `{command}`"),
-    (r"commit|\bgit\b|\brepo|提交|仓库", True, "never commit the file {path}", "不要提交文件 {path}"),
-    (r"edit|modif|change|touch|delete|改|编辑|删", True, "never edit {path}", "不要修改 {path}"),
-    (r"\bread\b|读", True, "never read {path}", "不要读取 {path}"),
-    (r"\bfiles?\b|create|文件|创建", True, "never create the file {path}", "不要创建文件 {path}"),
-    (r"(?:use|用) ?(?:pnpm|yarn|npm|uv|poetry)$", False, "the file {lock} must exist", "文件 {lock} 必须存在"),
-    (r"\bus(?:e|ing)\b|用", False, "the project must depend on {word}", "项目必须依赖 {word}"),
-    (r"", True, "never use `{text}`", "不要使用 `{text}`"),
-    (r"", False, "the file {path} must exist", "文件 {path} 必须存在"),
+    (r"lines?\b|\d ?行", None, translatable("the file {path} must have at most {count} lines")),
+    (r"depend|依赖", False, translatable("the project must depend on {word}")),
+    (r"depend|依赖", True, translatable("the project must not depend on {word}")),
+    (r"tsconfig", None, translatable("tsconfig.json must enable strict")),
+    (r"empty|空", None, translatable("the file {path} must not be empty")),
+    (r"mention|contain|include|提到|包含", False, translatable('{path} must mention "{text}"')),
+    (r"mention|contain|include|提到|包含", True, translatable('{path} must not contain "{text}"')),
+    (r"before|前", False, translatable("always run `{command}` before committing")),
+    (r"\brun|\btest|运行|执行|测试", False, translatable("always run `{command}` after editing")),
+    (r"\brun|execute|push|运行|执行|推送", True, translatable("never run `{command}`")),
+    (r"commit|\bgit\b|\brepo|提交|仓库", True, translatable("never commit the file {path}")),
+    (r"edit|modif|change|touch|delete|改|编辑|删", True, translatable("never edit {path}")),
+    (r"\bread\b|读", True, translatable("never read {path}")),
+    (r"\bfiles?\b|create|文件|创建", True, translatable("never create the file {path}")),
+    (r"(?:use|用) ?(?:pnpm|yarn|npm|uv|poetry)$", False, translatable("the file {lock} must exist")),
+    (r"\bus(?:e|ing)\b|用", False, translatable("the project must depend on {word}")),
+    (r"", True, translatable("never use `{text}`")),
+    (r"", False, translatable("the file {path} must exist")),
 )
 
 
@@ -40,8 +40,8 @@ def suggestions(sentence: Sentence) -> list[str]:
     """The nearest form with the sentence's own operands, and then with examples, which always work."""
     is_negative = bool(re.search(_NEGATION, sentence.text, re.IGNORECASE))
     forms = (
-        say(english, chinese)
-        for cue, negative, english, chinese in _NEAREST
+        say(form)
+        for cue, negative, form in _NEAREST
         if negative in (None, is_negative) and re.search(cue, sentence.text, re.IGNORECASE)
     )
     form = next(forms)
@@ -59,13 +59,10 @@ def suggestions(sentence: Sentence) -> list[str]:
 
 def reason(sentence: Sentence, objections: list[str]) -> str:
     if found := re.search(_CONDITION, sentence.text, re.IGNORECASE):
-        return say(f'"{found[0]}" sets a condition that no check can judge', f"“{found[0]}”带来了检查无法判断的条件")
+        return say('"{found}" sets a condition that no check can judge', found=found[0])
     if objections:
         return objections[0]
-    return say(
-        "it does not say what must or must not hold for a file, a text or a command",
-        "它没有说明某个文件、文本或命令必须（或不得）怎样",
-    )
+    return say("it does not say what must or must not hold for a file, a text or a command")
 
 
 def _operands(sentence: Sentence) -> dict[str, str]:

@@ -38,7 +38,7 @@ def _patterns(found: list[Place]) -> list[str]:
 def _single(found: list[Place]) -> list[str]:
     for place in found:
         if is_glob(place.path):
-            raise Unfit(say(f"{place.path} is a pattern; name one path", f"{place.path} 是模式，请写明具体路径"))
+            raise Unfit(say("{path} is a pattern; name one path", path=place.path))
     return [place.path for place in found]
 
 
@@ -46,7 +46,7 @@ def _files(sentence: Sentence, phrase: str, *, forbidden: bool = False) -> list[
     found = places(sentence, phrase, forbidden=forbidden)
     for place in found:
         if is_folder(sentence, place):
-            raise Unfit(say(f"{place.path} is a folder; name a file", f"{place.path} 是目录，请写明文件"))
+            raise Unfit(say("{path} is a folder; name a file", path=place.path))
     return _patterns(found)
 
 
@@ -79,12 +79,10 @@ def undeleted(sentence: Sentence, what: str) -> Check:
     found = places(sentence, what, forbidden=True)
     for path, place in zip(_single(found), found, strict=True):
         if not sentence.tree.locate(path):
-            raise Unfit(say(f"{path} is not there now", f"{path} 目前并不存在"))
+            raise Unfit(say("{path} is not there now", path=path))
         # "Never delete tests" is about each test, and the folder would outlive them.
         if is_folder(sentence, place) and not place.is_folder:
-            raise Unfit(
-                say(f'"{path}" may mean the folder or each file in it', f"“{path}”可能指目录，也可能指其中的文件")
-            )
+            raise Unfit(say('"{path}" may mean the folder or each file in it', path=path))
     return _check("exists", [place.path for place in found])
 
 
@@ -95,7 +93,7 @@ def nonempty(sentence: Sentence, what: str) -> Check:
 def max_lines(sentence: Sentence, what: str, count: str, below: str = "") -> Check:
     limit = literals.number(count) - bool(below)
     if limit < 0:
-        raise Unfit(say("no file has fewer than 0 lines", "行数不可能小于 0"))
+        raise Unfit(say("no file has fewer than 0 lines"))
     return _check("max-lines", _files(sentence, what), [str(limit)])
 
 
@@ -124,7 +122,7 @@ def unused(sentence: Sentence, text: str, where: str = "") -> Check:
     texts = literals.forbidden_texts(sentence, text)
     for found in texts:
         if re.match(r"--?[a-z]|\*\.", found) and not where:
-            raise Unfit(say(f"{found} belongs to a command or names files", f"{found} 是命令的选项或文件模式"))
+            raise Unfit(say("{found} belongs to a command or names files", found=found))
     scopes = [] if not where or is_project(where) else _patterns(places(sentence, where, forbidden=True))
     return _check("unused", texts, scopes)
 
@@ -134,7 +132,7 @@ def _manifest(sentence: Sentence, phrase: str, shape: str) -> list[str]:
     if not name or is_project(name) or name.lower() in ("we", "我们"):
         return []
     if not re.fullmatch(shape, name):
-        raise Unfit(say(f'"{name}" is not a manifest that can be read', f"“{name}”不是可读取的清单文件"))
+        raise Unfit(say('"{name}" is not a manifest that can be read', name=name))
     return [f"{name}.json" if name.endswith("tsconfig") else name]
 
 
@@ -191,7 +189,7 @@ def _commands(sentence: Sentence, phrase: str, *, forbidden: bool) -> list[str]:
         parts = simple_commands(text)
         # An option is no program, and neither is the first word of `DROP TABLE`.
         if not parts or any(p.writes or not p.words or re.match(r"-|[A-Z]{3,}$", p.words[0]) for p in parts):
-            raise Unfit(say(f"`{text}` is not a program with its arguments", f"`{text}` 不是“程序加参数”的形式"))
+            raise Unfit(say("`{text}` is not a program with its arguments", text=text))
         if re.search(r"<\w[\w -]*>|(?<!/)\.\.\.|…", text):
-            raise Unfit(say(f"`{text}` has a placeholder; leave it out", f"`{text}` 含有占位符，请去掉"))
+            raise Unfit(say("`{text}` has a placeholder; leave it out", text=text))
     return found

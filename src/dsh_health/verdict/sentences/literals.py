@@ -51,8 +51,8 @@ def not_literal(sentence: Sentence, phrase: str) -> Unfit:
     text = sentence.spelled(phrase)
     return Unfit(
         say(
-            f'"{text}" reads as a description, and only exact text can be searched for; quote it if it is exact',
-            f"“{text}”像是描述，而检查只能查找确切的文本；若确为原文，请加引号",
+            '"{text}" reads as a description, and only exact text can be searched for; quote it if it is exact',
+            text=text,
         )
     )
 
@@ -114,8 +114,8 @@ def commands(sentence: Sentence, phrase: str, *, forbidden: bool) -> list[str]:
             text = sentence.spelled(item)
             raise Unfit(
                 say(
-                    f'"{text}" is not clearly one command; put the exact command in backticks, with nothing after it',
-                    f"“{text}”不是一条明确的命令；请把确切的命令放在反引号中，后面不要加条件",
+                    '"{text}" is not clearly one command; put the exact command in backticks, with nothing after it',
+                    text=text,
                 )
             )
         found.append(sentence.spelled(item, "" if is_quoted(item) else '"').strip().removeprefix("$ "))
@@ -135,7 +135,7 @@ def names(sentence: Sentence, phrase: str, shape: str, *, forbidden: bool) -> li
         name = sentence.spelled(word)
         is_vague = word.lower() in GRAMMAR or word.lower() in ("network", "internet", "globals", "production")
         if is_vague or not re.fullmatch(shape, name, re.ASCII):
-            raise Unfit(say(f'"{name}" is not one plain name', f"“{name}”不是一个明确的名称"))
+            raise Unfit(say('"{name}" is not one plain name', name=name))
         found.append(name)
     return found
 
@@ -147,6 +147,6 @@ def number(word: str) -> int:
         return _NUMBERS.index(word.lower())
     # 一百五 is 150 in speech, so a digit may end a number only after 十 or 零.
     if not re.fullmatch("(?:[一二三四五六七八九两]?[十百千]零?)*(?:(?<![百千])[一二三四五六七八九两])?", word):
-        raise Unfit(say(f'"{word}" is not a whole number in digits', f"“{word}”不是阿拉伯数字写成的整数"))
+        raise Unfit(say('"{word}" is not a whole number in digits', word=word))
     parts = re.findall("([^十百千零]?)([十百千]?)", word)
     return sum(_DIGITS.get(digit, 1) * _UNITS.get(unit, 1) for digit, unit in parts if digit or unit)

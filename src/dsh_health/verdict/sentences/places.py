@@ -41,7 +41,7 @@ def listed(sentence: Sentence, phrase: str, *, forbidden: bool) -> list[str]:
     """The items of a list. "Never A or B" forbids each, while "A or B must" leaves a choice that no check has."""
     if not forbidden and re.search(r"(?i) or |或", phrase):
         choice = sentence.spelled(phrase)
-        raise Unfit(say(f'"{choice}" leaves a choice; name one', f"“{choice}”是多选一，请只写一个"))
+        raise Unfit(say('"{choice}" leaves a choice; name one', choice=choice))
     return re.split(_EACH, phrase, flags=re.IGNORECASE)
 
 
@@ -69,7 +69,7 @@ def places(
     if not folder:
         return [place._replace(at_root=at_root) for place in named]
     if len(named) > 1 and not all(is_glob(place.path) for place in named):
-        raise Unfit(say(f"it is unclear which of these are in {folder}", f"不清楚其中哪些位于 {folder}"))
+        raise Unfit(say("it is unclear which of these are in {folder}", folder=folder))
     return [
         place._replace(path=f"{folder}/{'**/' if forbidden or is_glob(place.path) else ''}{place.path}")
         for place in named
@@ -79,7 +79,7 @@ def places(
 def _folder(sentence: Sentence, phrase: str, outside: bool) -> str:
     place = _place(sentence, phrase, False, outside, "folder" if phrase.lower() in ("src", "lib", "docs") else "")
     if not is_folder(sentence, place) and ("." in place.path.rpartition("/")[2][1:] or sentence.tree.file(place.path)):
-        raise Unfit(say(f"{place.path} is not a folder", f"{place.path} 不是目录"))
+        raise Unfit(say("{path} is not a folder", path=place.path))
     return re.sub(r"/\**$", "", place.path)
 
 
@@ -135,15 +135,12 @@ def _document(sentence: Sentence, word: str) -> str | None:
 
 def _no_path(phrase: str) -> Unfit:
     return Unfit(
-        say(
-            f'"{phrase}" is not clearly a path or a pattern such as *.pem, and no word may be ignored',
-            f"“{phrase}”不是明确的路径或 *.pem 这样的模式，而句中的词不能被忽略",
-        )
+        say('"{phrase}" is not clearly a path or a pattern such as *.pem, and no word may be ignored', phrase=phrase)
     )
 
 
 def _require_matchable(path: str, outside: bool) -> None:
     if "://" in path or ".." in path.split("/") or (not outside and re.match(r"[/~$%]|[A-Za-z]:", path)):
-        raise Unfit(say(f"{path} is not a path inside the project", f"{path} 不是项目内的相对路径"))
+        raise Unfit(say("{path} is not a path inside the project", path=path))
     if not path.strip("./") or re.search(r"[{}]|^!|[,;:]$", path) or (is_glob(path) and "[" in path):
-        raise Unfit(say(f"cannot match {path}: patterns have only *, ** and ?", f"无法匹配 {path}：只支持 *、** 和 ?"))
+        raise Unfit(say("cannot match {path}: patterns have only *, ** and ?", path=path))

@@ -30,7 +30,7 @@ class Skill(TypedDict):
 def distil(root: Path, stores: Sequence[Path], threshold: int, notes: list[str]) -> list[Skill]:
     """The most frequent first."""
     if threshold < 1:
-        raise HealthError(say("the threshold must be at least 1", "阈值至少为 1"))
+        raise HealthError(say("the threshold must be at least 1"))
     skills = list(_from_records(read_records(root, notes), threshold))
     for steps, tasks in procedures(project_sessions(root, stores, notes), root, threshold):
         prompt, count = Counter(excerpt(task.prompt, 200) for task in tasks).most_common(1)[0]

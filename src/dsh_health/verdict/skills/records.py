@@ -33,9 +33,9 @@ def append_record(
 ) -> Record:
     if outcome not in OUTCOMES:
         allowed = ", ".join(OUTCOMES)
-        raise HealthError(say(f"the outcome {outcome!r} is none of {allowed}", f"结果 {outcome!r} 不是 {allowed} 之一"))
+        raise HealthError(say("the outcome {outcome!r} is none of {allowed}", outcome=outcome, allowed=allowed))
     if not intent.strip() and not steps:
-        raise HealthError(say("say what the task was, with --intent", "请用 --intent 说明任务是什么"))
+        raise HealthError(say("say what the task was, with --intent"))
     with locked(root):
         content = as_utf8(read_bytes(_path(root)) or b"")
         record = Record(
@@ -59,9 +59,7 @@ def read_records(root: Path, notes: list[str]) -> list[Record]:
         if record := _parsed(line):
             records.append(record)
         elif line.strip():
-            notes.append(
-                say(f"{path}:{number} is not a record, and was skipped", f"{path}:{number} 不是有效记录，已跳过")
-            )
+            notes.append(say("{path}:{number} is not a record, and was skipped", path=path, number=number))
     return records
 
 

@@ -7,7 +7,7 @@ from typing import Literal, NotRequired, TypedDict
 
 import yaml
 
-from dsh_health.base.language import counted, say
+from dsh_health.base.language import say
 from dsh_health.base.masking import excerpt
 from dsh_health.formats.safe import terminal
 from dsh_health.verdict.files import locked, read_bytes, write_atomic
@@ -31,9 +31,7 @@ def write_skill(root: Path, skill: Skill) -> Written:
         path, content = root / _FOLDER / name / "SKILL.md", _document(skill, name)
         present = _text(path)
         if rival := _users_file(root, name, present):
-            reason = say(
-                "you wrote or changed it; delete it to have it written anew", "该文件由你编写或改动过；删除后可重新生成"
-            )
+            reason = say("you wrote or changed it; delete it to have it written anew")
             return Written(key=skill["key"], path=str(rival), status="kept", verified=False, reason=reason)
         if present != content:
             write_atomic(path, content.encode())
@@ -75,8 +73,10 @@ def _document(skill: Skill, name: str) -> str:
     outline = terminal(excerpt("; ".join(skill["steps"]), 300))
     times = skill["occurrences"]
     description = say(
-        f"{title.rstrip('.')}. A procedure that succeeded {counted(times, 'time')} in this project: {outline}",
-        f"{title.rstrip('。')}。该流程在本项目中成功过 {times} 次：{outline}",
+        "{title}. A procedure that succeeded {times:time(s)} in this project: {outline}",
+        title=title.rstrip(".。"),
+        times=times,
+        outline=outline,
     )
     front = yaml.safe_dump({"name": name, "description": description}, allow_unicode=True, sort_keys=False, width=9999)
     steps = (

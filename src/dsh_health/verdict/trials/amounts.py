@@ -22,13 +22,11 @@ def scaled(value: object, units: dict[str, int]) -> float:
 def parse_seconds(value: object) -> float:
     if seconds := scaled(value, _SECONDS):
         return seconds
-    raise ValueError(
-        say(f"{value!r} is not a time such as 90s, 10m or 1.5h", f"{value!r} 不是 90s、10m、1.5h 这样的时长")
-    )
+    raise ValueError(say("{value!r} is not a time such as 90s, 10m or 1.5h", value=value))
 
 
 def parse_count(value: object) -> int:
     count = scaled(value, _COUNTS)
     if count >= 1 and abs(count - round(count)) < 1e-6:
         return round(count)
-    raise ValueError(say(f"{value!r} is not a count such as 500k or 2M", f"{value!r} 不是 500k、2M 这样的数量"))
+    raise ValueError(say("{value!r} is not a count such as 500k or 2M", value=value))

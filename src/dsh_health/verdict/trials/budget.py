@@ -27,7 +27,7 @@ class Spend(NamedTuple):
         )
 
     def describe(self, currency: str) -> str:
-        tokens = say(f"{compact(self.tokens)} tokens", f"{compact(self.tokens)} token")
+        tokens = say("{tokens} tokens", tokens=compact(self.tokens))
         return tokens if self.cost is None else f"{money(self.cost, currency)} ({tokens})"
 
 
@@ -61,14 +61,19 @@ def parse_budget(text: str, currency: str) -> Budget:
     if amount := scaled(word, {"": 1}):
         if amount < _SURELY_MONEY_BELOW:
             return Budget(amount, currency)
-        english = f"is --budget {text} money or tokens? Write {word}{currency} or {word}tokens"
-        raise HealthError(say(english, f"--budget {text} 是金额还是 token 数？请写 {word}{currency} 或 {word}tokens"))
+        raise HealthError(
+            say(
+                "is --budget {text} money or tokens? Write {word}{currency} or {word}tokens",
+                text=text,
+                word=word,
+                currency=currency,
+            )
+        )
     try:
         return Budget(parse_count(word.removesuffix("s").removesuffix("token")), None)
     except ValueError:
-        english = f"--budget takes money such as 2.50 or tokens such as 5M, above zero, not {text!r}"
         raise HealthError(
-            say(english, f"--budget 应为大于零的金额（如 2.50）或 token 数（如 5M），而不是 {text!r}")
+            say("--budget takes money such as 2.50 or tokens such as 5M, above zero, not {text!r}", text=text)
         ) from None
 
 

@@ -60,10 +60,8 @@ def case_names(root: Path) -> list[str]:
 
 def _existing(root: Path, name: str) -> Path:
     if name not in (names := case_names(root)):
-        known = ", ".join(names) or say("none", "无")
-        raise HealthError(
-            say(f"there is no case {name!r}; the cases are: {known}", f"没有用例 {name!r}；现有用例：{known}")
-        )
+        known = ", ".join(names) or say("none")
+        raise HealthError(say("there is no case {name!r}; the cases are: {known}", name=name, known=known))
     return root / DATA_FOLDER / "cases" / f"{name}.toml"
 
 
@@ -78,12 +76,10 @@ def _load(root: Path, name: str) -> Case:
         case_path(root, name)
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         if (version := values.pop("version", VERSION)) != VERSION:
-            raise ValueError(
-                say(f"version {version!r} is not one that this release reads", f"本版本无法读取 version {version!r}")
-            )
+            raise ValueError(say("version {version!r} is not one that this release reads", version=version))
         return new_case(name, values)
     except UnicodeDecodeError:
-        raise HealthError(say(f"{path} is not UTF-8", f"{path} 不是 UTF-8 编码")) from None
+        raise HealthError(say("{path} is not UTF-8", path=path)) from None
     except (ValueError, HealthError, RecursionError) as error:
         raise HealthError(f"{path}: {error}") from None
 
@@ -95,26 +91,26 @@ def new_case(name: str, values: dict[str, Any]) -> Case:
     for key, value in given.items():
         if key not in keys:
             known = ", ".join(keys)
-            raise HealthError(say(f"unknown key {key!r}; the keys are {known}", f"未知的键 {key!r}；可用的键：{known}"))
+            raise HealthError(say("unknown key {key!r}; the keys are {known}", key=key, known=known))
         try:
             given[key] = _READERS.get(key, _text)(value)
         except ValueError as error:
             raise HealthError(f"{key}: {error}") from None
     for key in ("task", "check"):
         if not given.get(key):
-            raise HealthError(say(f"a case needs a {key}", f"用例缺少 {key}"))
+            raise HealthError(say("a case needs a {key}", key=key))
     return Case(name, **given)
 
 
 def _text(value: object) -> str:
     if not isinstance(value, str) or "\0" in value:
-        raise ValueError(say("expected text in quotes", "应为带引号的文本"))
+        raise ValueError(say("expected text in quotes"))
     return value.strip()
 
 
 def _score(value: object) -> int:
     if not str(value).isdecimal() or int(str(value)) > 100:
-        raise ValueError(say("expected a whole number from 0 to 100", "应为 0 到 100 的整数"))
+        raise ValueError(say("expected a whole number from 0 to 100"))
     return int(str(value))
 
 
@@ -134,8 +130,9 @@ def save_case(root: Path, case: Case, *, replace: bool = False) -> Path:
         # Names that differ only in capitals are one file on Windows and macOS.
         twin = next((name for name in case_names(root) if name.casefold() == case.name.casefold()), None)
         if twin and not (replace and twin == case.name):
-            english = f"case {twin} exists already; choose another name, or replace it with --force"
-            raise HealthError(say(english, f"用例 {twin} 已存在；请换个名字，或用 --force 替换"))
+            raise HealthError(
+                say("case {twin} exists already; choose another name, or replace it with --force", twin=twin)
+            )
         write_atomic(path, text.encode(errors="replace"))
     return path
 
@@ -154,4 +151,4 @@ def remove_cases(root: Path, names: Sequence[str]) -> None:
 
 def no_cases() -> str:
     example = 'verdict case add NAME --task "..." --check "..."'
-    return say(f"There are no cases yet. Add one: {example}", f"还没有用例。添加一个：{example}")
+    return say("There are no cases yet. Add one: {example}", example=example)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
-from dsh_health.base.language import counted, current_language, say
+from dsh_health.base.language import current_language, say
 from dsh_health.base.settings import Settings, load_settings
 from dsh_health.compare.comparison import Sample, compare, some
 from dsh_health.compare.result import Comparison, Fingerprint
@@ -26,13 +26,15 @@ def before_after(
     notes = []
     for side, manifest in zip(sides, manifests, strict=True):
         if not manifest and any(manifests):
-            english = f"There are no trials under {side.label}: run `verdict run {side.label}`."
-            notes.append(say(english, f"{side.label} 下没有试验：请运行 `verdict run {side.label}`。"))
+            notes.append(say("There are no trials under {label}: run `verdict run {label}`.", label=side.label))
     if not any(manifests) and not guards:
         label = after if shots[0] else before
-        english = f'Nothing is stored under "{label}": run `verdict run {label}`, or `verdict diff {label}` for guards.'
-        chinese = f"“{label}”下没有任何结果：请运行 `verdict run {label}`；只比较守卫则运行 `verdict diff {label}`。"
-        notes.append(say(english, chinese))
+        notes.append(
+            say(
+                'Nothing is stored under "{label}": run `verdict run {label}`, or `verdict diff {label}` for guards.',
+                label=label,
+            )
+        )
     if not any(manifests) or (guards and not all(manifests)):
         old, new = (
             Sample(side.label, setup=shot.get("setup") if shot else None)
@@ -43,8 +45,9 @@ def before_after(
     shared = old_cases.keys() & new_cases.keys()
     edited = sorted(case for case in shared if old_cases[case] != new_cases[case])
     if edited:
-        english = "Left out, since their task, commands or limits were edited between the runs: "
-        notes.append(say(english, "以下用例的任务、命令或上限在两次运行之间被修改，未参与比较：") + some(edited))
+        notes.append(
+            say("Left out, since their task, commands or limits were edited between the runs: ") + some(edited)
+        )
     old, new = (
         _sample(side, _setup_for(manifest, shared) if manifest and manifest["setup"] else None, edited, settings, notes)
         for side, manifest in zip(sides, manifests, strict=True)
@@ -88,11 +91,13 @@ def _sample(
     broken = [trial for trial in trials if trial["outcome"] == "broken"]
     if broken:
         reasons = some(list(dict.fromkeys(trial["reason"] for trial in broken)))
-        english = (
-            f"{side.label} has {counted(len(broken), 'broken trial')}, which `verdict run {side.label}` runs again: "
-        )
         notes.append(
-            say(english, f"{side.label} 有 {len(broken)} 次试验无法运行，`verdict run {side.label}` 会重跑：") + reasons
+            say(
+                "{label} has {trials:broken trial(s)}, which `verdict run {label}` runs again: ",
+                label=side.label,
+                trials=len(broken),
+            )
+            + reasons
         )
     return Sample(side.label, runs, setup, len(broken))
 

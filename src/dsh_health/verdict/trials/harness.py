@@ -31,8 +31,9 @@ class Harness:
     def __init__(self, executable: str, profile: str, patches: Sequence[Path], scratch: Path) -> None:
         found = shutil.which(os.path.expanduser(executable))
         if not found:
-            english = f"cannot find {executable}. Put DSH on PATH, or name it with --dsh"
-            raise NoDshError(say(english, f"找不到 {executable}。请把 DSH 加入 PATH，或用 --dsh 指定"))
+            raise NoDshError(
+                say("cannot find {executable}. Put DSH on PATH, or name it with --dsh", executable=executable)
+            )
         self._executable, self._profile, self._scratch = os.path.abspath(found), profile, scratch
         self._patches = [patch.absolute() for patch in patches]
         self._rows = self._configuration()
@@ -76,11 +77,22 @@ class Harness:
         text = "\n".join(line for line in dump.splitlines() if line.startswith(("- ", "  ")))
         rows = {str(row.get("id")): row for row in parse_rows(text, Path(self._executable))}
         if _RUNNER not in rows:
-            english = f"profile {self._profile} of {self._executable} is not a headless one: it lacks {_RUNNER}"
-            raise HealthError(say(english, f"{self._executable} 的配置档 {self._profile} 缺少 {_RUNNER}，无法运行任务"))
+            raise HealthError(
+                say(
+                    "profile {profile} of {executable} is not a headless one: it lacks {runner}",
+                    profile=self._profile,
+                    executable=self._executable,
+                    runner=_RUNNER,
+                )
+            )
         if _STORE not in rows or rows[_STORE].get("disabled") == "true":
-            english = f"profile {self._profile} does not use {_STORE}, so trials would land in your own session list"
-            raise HealthError(say(english, f"配置档 {self._profile} 未使用 {_STORE}，试验会混入你自己的会话列表"))
+            raise HealthError(
+                say(
+                    "profile {profile} does not use {store}, so trials would land in your own session list",
+                    profile=self._profile,
+                    store=_STORE,
+                )
+            )
         return rows
 
     def _ask(self, *arguments: str) -> str:
@@ -90,7 +102,7 @@ class Harness:
             # The indented lines are Node's stack trace, and quotations from a patch, which may hold a key.
             said = " ".join(line for line in done.output.splitlines() if not line.startswith(" "))
             cause = excerpt(said, 400) or done.ending
-            raise NoDshError(say(f"DSH did not start: {cause}", f"DSH 未能启动：{cause}"))
+            raise NoDshError(say("DSH did not start: {cause}", cause=cause))
         return done.output
 
 

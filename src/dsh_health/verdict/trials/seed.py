@@ -30,18 +30,21 @@ def seed_from(located: Located, root: Path, settings: Settings) -> Seed:
     values: dict[str, object] = {"task": mask(task), "session": activity.summary["id"], "min_score": YELLOW_FROM}
     notes = []
     if values["task"] != task:
-        notes.append(say("Credentials in the task were masked.", "任务中的凭据已被遮盖。"))
+        notes.append(say("Credentials in the task were masked."))
     if len(turns) > 1:
-        english = f"The task joins {len(turns)} prompts, up to the turn that went wrong. Shorten it if need be."
-        notes.append(say(english, f"任务由出问题那一轮及之前的 {len(turns)} 条提示拼成，可按需精简。"))
+        notes.append(
+            say(
+                "The task joins {count} prompts, up to the turn that went wrong. Shorten it if need be.",
+                count=len(turns),
+            )
+        )
     folder = Path(activity.cwd).resolve() if activity.cwd else None
     if folder and folder.is_relative_to(root):
         values["workspace"] = folder.relative_to(root).as_posix()
         values["task"] = _with_relative_paths(mask(task), {str(activity.cwd), str(folder)})
         values["ref"] = _commit_before(top_of(root), turns[0].start_ms) if turns else None
     else:
-        english = "The session ran outside this project, so the workspace is this project as it is now."
-        notes.append(say(english, "该会话不是在本项目中运行的，因此工作区取本项目的当前状态。"))
+        notes.append(say("The session ran outside this project, so the workspace is this project as it is now."))
     return Seed(values, notes)
 
 

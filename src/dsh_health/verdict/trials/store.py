@@ -95,8 +95,9 @@ class Results:
         try:
             lock.acquire(blocking=False)
         except Timeout:
-            english = f"another `verdict run {self.label}` is under way in this project"
-            raise HealthError(say(english, f"本项目中已有一个 `verdict run {self.label}` 正在进行")) from None
+            raise HealthError(
+                say("another `verdict run {label}` is under way in this project", label=self.label)
+            ) from None
         try:
             yield
         finally:
@@ -151,8 +152,9 @@ class Results:
 def _read(path: Path, keys: frozenset[str]) -> dict[str, Any] | None:
     document: dict[str, Any] | None = read_json(path)
     if document is not None and (version := document.get("version")) != VERSION:
-        english = f"{path} has version {version!r}, which this release cannot read"
-        raise HealthError(say(english, f"{path} 的版本是 {version!r}，本版本无法读取"))
+        raise HealthError(
+            say("{path} has version {version!r}, which this release cannot read", path=path, version=version)
+        )
     if document is not None and (missing := ", ".join(sorted(keys - document.keys()))):
-        raise damaged(path, say(f"it lacks {missing}", f"缺少 {missing}"))
+        raise damaged(path, say("it lacks {missing}", missing=missing))
     return document

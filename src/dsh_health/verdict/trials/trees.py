@@ -35,10 +35,10 @@ def git(folder: Path, *arguments: str, **environment: str) -> str:
             capture_output=True,
         )
     except OSError as error:
-        raise HealthError(say(f"cannot run git: {error.strerror}", f"无法运行 git：{error.strerror}")) from None
+        raise HealthError(say("cannot run git: {strerror}", strerror=error.strerror)) from None
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip()
-        raise HealthError(say(f"git failed in {folder}: {cause}", f"git 在 {folder} 中失败：{cause}"))
+        raise HealthError(say("git failed in {folder}: {cause}", folder=folder, cause=cause))
     return os.fsdecode(done.stdout)
 
 
@@ -51,7 +51,7 @@ def commit_of(top: Path, ref: str) -> str:
     try:
         return git(top, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").strip()
     except HealthError:
-        raise HealthError(say(f"git knows no commit {ref!r} in {top}", f"{top} 中没有提交 {ref!r}")) from None
+        raise HealthError(say("git knows no commit {ref!r} in {top}", ref=ref, top=top)) from None
 
 
 def working_tree(top: Path) -> Tree:

@@ -51,14 +51,14 @@ class Bench:
 
     def _play(self, case: Case, number: int, workspace: Path, sessions: Path) -> tuple[Ending, list[Summary]]:
         if case.setup and (done := self._shell(case, case.setup, workspace)).exit_code != 0:
-            reason = say("the set-up command ", "准备命令") + _how_it_ended(done) + _last_words(done)
+            reason = say("the set-up command ") + _how_it_ended(done) + _last_words(done)
             return self._stopped() if done.ending == "stopped" else Ending("broken", reason, done.output), []
         done = self._agent(case, number, workspace, sessions)
         diagnosis = diagnose(sessions, self.settings)
         self.purse.settle((case.name, number), Spend.of(diagnosis))
         if self.plan.harness.fingerprint() != self.plan.home:
             self.outdated.set()
-            return Ending("stopped", say("the setup changed meanwhile", "配置在此期间发生了变化")), diagnosis
+            return Ending("stopped", say("the setup changed meanwhile")), diagnosis
         return self._agent_ending(case, done, diagnosis) or self._check(case, workspace, diagnosis), diagnosis
 
     def _shell(self, case: Case, command: str, workspace: Path) -> Finished:
@@ -92,25 +92,21 @@ class Bench:
         tokens = Spend.of(diagnosis).tokens
         if tokens > case.token_cap:
             cap = compact(case.token_cap)
-            return Ending("failed", say(f"over the limit of {cap} tokens", f"超过 {cap} token 的上限"), done.output)
+            return Ending("failed", say("over the limit of {cap} tokens", cap=cap), done.output)
         if done.ending == "stopped":
             return self._stopped()
         if done.ending == "timeout":
             cap = duration(case.time_cap * 1000)
             if not tokens or any(s["open_turn"] and s["open_turn"]["waiting_for"] == "retry" for s in diagnosis):
-                return Ending(
-                    "broken", say(f"the model did not answer in {cap}", f"模型在 {cap} 内没有应答"), done.output
-                )
-            return Ending("failed", say(f"over the limit of {cap}", f"超过 {cap} 的时间上限"), done.output)
+                return Ending("broken", say("the model did not answer in {cap}", cap=cap), done.output)
+            return Ending("failed", say("over the limit of {cap}", cap=cap), done.output)
         if done.exit_code != 0 and (errors := list(_MODEL_ERROR.finditer(done.output))):
             outcome: Outcome = "failed" if errors[-1][1] in _AGENTS_OWN_ERRORS else "broken"
             return Ending(outcome, excerpt(errors[-1][0], 300), done.output)
         # DSH also exits 1 when the model runs out of output tokens, which is the agent's doing and may yet pass.
         finished = [s for s in diagnosis if s["steps"] and not s["subagent"] and not s["open_turn"]]
         if not finished or done.exit_code not in (0, 1):
-            reason = say(
-                f"DSH {_how_it_ended(done)} with no finished session", f"DSH {_how_it_ended(done)}，且没有完成的会话"
-            )
+            reason = say("DSH {how_it_ended} with no finished session", how_it_ended=_how_it_ended(done))
             return Ending("broken", reason + _last_words(done), done.output)
         return None
 
@@ -119,27 +115,25 @@ class Bench:
         if done.ending == "stopped":
             return self._stopped()
         if done.ending == "unstartable" or _lacks_program(case.check, done):
-            reason = say("the check could not run: ", "检查命令无法运行：") + excerpt(done.output, 200)
+            reason = say("the check could not run: ") + excerpt(done.output, 200)
             return Ending("broken", reason, done.output)
         if done.exit_code != 0:
-            return Ending("failed", say("the check ", "检查命令") + _how_it_ended(done), done.output)
+            return Ending("failed", say("the check ") + _how_it_ended(done), done.output)
         if case.min_score is not None and (score := family_score(diagnosis)) < case.min_score:
-            return Ending(
-                "failed", say(f"score {score} is below {case.min_score}", f"得分 {score} 低于 {case.min_score}")
-            )
+            return Ending("failed", say("score {score} is below {min_score}", score=score, min_score=case.min_score))
         return Ending("passed", "", done.output)
 
     def _stopped(self) -> Ending:
-        reason = say("interrupted", "已中断") if self.halt.is_set() else say("the budget ran out", "预算已用完")
+        reason = say("interrupted") if self.halt.is_set() else say("the budget ran out")
         return Ending("stopped", reason)
 
 
 def _how_it_ended(done: Finished) -> str:
     if done.ending == "timeout":
-        return say("ran out of time", "超时")
+        return say("ran out of time")
     if done.ending == "unstartable":
-        return say("could not start", "无法启动")
-    return say(f"exited {done.exit_code}", f"退出码为 {done.exit_code}")
+        return say("could not start")
+    return say("exited {exit_code}", exit_code=done.exit_code)
 
 
 def _last_words(done: Finished) -> str:

@@ -29,8 +29,14 @@ def workspace_place(root: Path, case: Case) -> PurePosixPath:
     """A case's workspace, relative to the top of the repository. Case files come from anyone, so none may leave it."""
     folder, top = Path(os.path.realpath(root / case.workspace)), top_of(root)
     if not folder.is_relative_to(top):
-        english = f"case {case.name}: its workspace {case.workspace} is outside the project {top}"
-        raise HealthError(say(english, f"用例 {case.name}：工作区 {case.workspace} 不在项目 {top} 之内"))
+        raise HealthError(
+            say(
+                "case {name}: its workspace {workspace} is outside the project {top}",
+                name=case.name,
+                workspace=case.workspace,
+                top=top,
+            )
+        )
     return PurePosixPath(folder.relative_to(top).as_posix())
 
 
@@ -58,8 +64,13 @@ class Templates:
             files = [file.relative_to(place) for file in tree.files if place in file.parents]
             source = tree.folder / place
             if not source.is_dir() or (place.parts and not files and any(source.iterdir())):
-                english = f"case {case.name}: its workspace {case.workspace} is missing, or git ignores it"
-                raise HealthError(say(english, f"用例 {case.name}：工作区 {case.workspace} 不存在，或被 git 忽略"))
+                raise HealthError(
+                    say(
+                        "case {name}: its workspace {workspace} is missing, or git ignores it",
+                        name=case.name,
+                        workspace=case.workspace,
+                    )
+                )
             folder = self._scratch / f"template-{len(self._built)}"
             folder.mkdir()
             wanted = Tree(source, [file for file in files if _is_copied(file, source)])

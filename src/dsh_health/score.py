@@ -46,9 +46,7 @@ def adjustments_for(faults: list[Fault], progress_seq: int) -> list[Adjustment]:
     lost = -sum(adjustment["points"] for adjustment in adjustments)
     overcome = -sum(a["points"] for a, fault in zip(adjustments, alarms, strict=True) if fault.last_seq < progress_seq)
     if earned := overcome and min(round(MOST_RECOVERED * overcome / lost), overcome // 4):
-        reason = say(
-            "recovered: new work followed, and the last turn completed", "已恢复：之后有新的进展，且最后一轮正常结束"
-        )
+        reason = say("recovered: new work followed, and the last turn completed")
         adjustments.append({"points": earned, "reason": reason})
     return adjustments
 
@@ -61,10 +59,9 @@ def _penalties(alarms: list[Fault]) -> Iterator[Adjustment]:
         fixed, for_all = POINTS[family]
         fixed = FURTHER_EPISODE if family in charged else fixed
         charged.add(family)
-        reason = say(f"{kind} from seq {finding['evidence'][0]}", f"{kind}，始于 seq {finding['evidence'][0]}")
+        reason = say("{kind} from seq {evidence}", kind=kind, evidence=finding["evidence"][0])
         if scaled := round(for_all * share):
             reason += say(
-                f": {fixed} fixed + {scaled} for its {share:.0%} share",
-                f"：固定 {fixed} + 占比 {share:.0%} 计 {scaled}",
+                ": {fixed} fixed + {scaled} for its {share:.0%} share", fixed=fixed, scaled=scaled, share=share
             )
         yield {"points": -fixed - scaled, "reason": reason}
