@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from dsh_health.formats.document import Column, Heading, Item, Paragraph, Span, Table
-from dsh_health.formats.markdown import to_markdown
 from dsh_health.formats.terminal import text_width, to_terminal
+from dsh_health.formats.writers import Medium, render
 from fixtures.writer import bash, write_log
 from tests.cli.terminal import shown
 from tests.render.hostile import ESCAPES, FORMULA, MARKUP, spelling
@@ -60,7 +60,11 @@ def test_markdown_makes_no_markup_of_it(view):
 @given(st.text("ab1 .)\\`*_[]()<>&#;|~!-+=:/$中", min_size=1).map(str.strip).filter(bool))
 def test_markdown_shows_any_text_as_it_is(text):
     blocks = [Heading(text), Paragraph([text]), Item("x", [text]), Table([Column("t")], [[text]])]
-    inlines = [token.children for token in MARKDOWN.parse(to_markdown(blocks)) if token.type == "inline"]
+    inlines = [
+        token.children
+        for token in MARKDOWN.parse(render("md", {"document": lambda: blocks}, Medium()))
+        if token.type == "inline"
+    ]
     assert [[(part.type, part.content) for part in parts] for parts in inlines] == [
         [("text", expected)] for expected in (text, text, f"x {text}", "t", text)
     ]

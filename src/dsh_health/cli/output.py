@@ -1,18 +1,92 @@
-"""Printing results to suit where they go: a terminal or a pipe."""
+"""Where a command's result goes, and in which format: `--format` and `--output`."""
+
+from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import click
 
-from dsh_health.cli.plumbing import emit
+from dsh_health.base.language import say
+from dsh_health.cli.plumbing import UserPath, emit
+from dsh_health.formats.writers import FORMATS, Medium, Views, render
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from dsh_health.formats.document import Block
 
-_WIDEST = 120
+
+class Output(NamedTuple):
+    format: str
+    file: Path | None = None
+
+    @property
+    def is_document(self) -> bool:
+        """Whether the format is text or Markdown, which a person reads from top to bottom."""
+        return FORMATS[self.format].view == "document"
+
+    def write(self, **views: Unpack[Views]) -> None:
+        """Give a view for each format that the command offers."""
+        if self.file:
+            from dsh_health.base.files import write_atomic
+
+            write_atomic(self.file, f"{render(self.format, views, Medium())}\n".encode(errors="backslashreplace"))
+        elif not self.is_document:
+            emit(render(self.format, views, Medium(sys.stdout.isatty())))
+        elif text := render(self.format, views, Medium(sys.stdout.isatty(), wants_colour(), terminal_width())):
+            click.echo(text, color=True)  # which makes a Windows console understand colours
+
+
+def output_parameters(formats: Sequence[str], *, to_file: bool = True) -> list[click.Option]:
+    format = click.Option(
+        ["--format"],
+        type=click.Choice(formats, case_sensitive=False),
+        metavar="FORMAT",
+        help=", ".join(formats) + say(".  [default: {formats}]", formats=formats[0]),
+    )
+    summary = say("Write to this file. Its suffix chooses the format, unless --format does.")
+    return [format, click.Option(["--output", "-o"], type=UserPath(), metavar="FILE", help=summary)][: 1 + to_file]
+
+
+def chosen_output(values: dict[str, Any], formats: Sequence[str], roots: Sequence[Path] = ()) -> Output:
+    """Takes the values of `output_parameters` out of `values`. A bad file is refused before any work is done."""
+    format, file = values.pop("format"), values.pop("output", None)
+    if file is None or str(file) == "-":
+        return Output(format or formats[0])
+    from dsh_health.stores.protection import require_outside_stores
+
+    if file.exists() and not file.is_file():
+        raise click.UsageError(say("--output takes a regular file, and {path} is none.", path=file))
+    require_outside_stores(file, roots)
+    format = format or next((name for name in FORMATS if FORMATS[name].suffix == file.suffix.lower()), formats[0])
+    if format not in formats:
+        raise click.UsageError(
+            say("This command writes {formats}, not {format}.", formats=", ".join(formats), format=format)
+        )
+    return Output(format, file)
+
+
+def output_options(*formats: str) -> Callable[[click.Command], click.Command]:
+    """Put this above `@click.command`. The function gets `output`; the first format is the default."""
+
+    def decorate(command: click.Command) -> click.Command:
+        function = command.callback
+        assert function is not None
+
+        @wraps(function)
+        def with_output(**values: Any) -> Any:
+            output = chosen_output(values, formats, values.get("stores", ()))
+            return function(output=output, **values)
+
+        command.params += output_parameters(formats)
+        command.callback = with_output
+        return command
+
+    return decorate
 
 
 def wants_colour() -> bool:
@@ -24,28 +98,12 @@ def wants_colour() -> bool:
 def terminal_width() -> int:
     from shutil import get_terminal_size
 
-    return min(get_terminal_size().columns, _WIDEST)
+    return min(get_terminal_size().columns, Medium().width)
 
 
-def show(blocks: "Sequence[Block]", format: str = "text") -> None:
-    """Print a document as `text` or as `md`."""
-    if format == "md":
-        from dsh_health.formats.markdown import to_markdown
-
-        emit(to_markdown(blocks))
-    else:
-        from dsh_health.formats.terminal import to_terminal
-
-        click.echo(to_terminal(blocks, terminal_width(), wants_colour()), color=True)
+def show(blocks: Sequence[Block], format: str = "text") -> None:
+    Output(format).write(document=lambda: blocks)
 
 
 def show_json(value: object, *, one_line: bool = False) -> None:
-    """Print JSON: indented for a person; compact and ASCII, which no pipe's code page can spoil, for a program."""
-    import ujson
-
-    if sys.stdout.isatty() and not one_line:
-        from dsh_health.formats.safe import json_for_terminal
-
-        emit(json_for_terminal(ujson.dumps(value, indent=2, ensure_ascii=False, escape_forward_slashes=False)))
-    else:
-        emit(ujson.dumps(value, escape_forward_slashes=False))
+    emit(render("json", {"data": lambda: value}, Medium(sys.stdout.isatty() and not one_line)))

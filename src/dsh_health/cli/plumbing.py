@@ -67,6 +67,18 @@ class LazyGroup(click.Group):
         return None
 
 
+class UserPath(click.Path):
+    """A path with `~` expanded, which a shell leaves alone in `--root=~/logs` and on Windows."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        from os.path import expanduser
+        from pathlib import Path
+
+        if value == "":  # usually an unset shell variable, and Path would take it for the working directory
+            self.fail(say("the path is empty."), param, ctx)
+        return Path(expanduser(value))
+
+
 def language_option() -> click.Option:
     """`--lang`, for help and completion. `run` has taken it off the command line, wherever it stood."""
     summary = say("Language of messages.  [default: the locale's]")

@@ -51,6 +51,10 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[Cell]]
 
 
+class Verbatim(Paragraph):
+    """Lines that keep their spaces and never wrap: a program's output, or records for `grep`."""
+
+
 Block = Heading | Paragraph | Item | Table
 
 

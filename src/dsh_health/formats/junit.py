@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
-from xml.etree import ElementTree
 
 from dsh_health.formats.safe import terminal
+from dsh_health.formats.writers import Medium
 
 
 class Case(NamedTuple):
@@ -17,7 +17,18 @@ class Case(NamedTuple):
     seconds: float = 0
 
 
+class Suite(NamedTuple):
+    name: str
+    cases: Sequence[Case]
+
+
+def write(suite: Suite, _medium: Medium) -> str:
+    return to_junit(*suite)
+
+
 def to_junit(suite_name: str, cases: Sequence[Case]) -> str:
+    from xml.etree import ElementTree
+
     outcomes = Counter(case.outcome for case in cases)
     totals = {
         "name": terminal(suite_name),

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from dsh_health.formats import safe
-from dsh_health.formats.document import Block, Heading, Item, Paragraph, Span, Style, Table, Text, span, spans
+from dsh_health.formats.document import Block, Heading, Item, Paragraph, Span, Style, Table, Text, Verbatim, span, spans
+from dsh_health.formats.writers import Medium
 
 _CODES: dict[Style, str] = {"bold": "1", "dim": "2", "green": "32", "yellow": "33", "red": "1;31", "code": "36"}
 _GAP = "  "
@@ -14,6 +15,10 @@ _WIDE = "\u2e80-\u9fff\uff00-\uffef"
 _WORD = f" +|[（“「]*(?:[{_WIDE}]|[^ {_WIDE}]+)[，。；：、！？）”」]*"
 
 Line = list[Span]
+
+
+def write(blocks: Sequence[Block], medium: Medium) -> str:
+    return to_terminal(blocks, medium.width, medium.colour)
 
 
 def to_terminal(blocks: Sequence[Block], width: int = 80, colour: bool = False) -> str:
@@ -52,6 +57,8 @@ def _block(block: Block, width: int) -> Iterator[Line]:
     match block:
         case Heading(text):
             yield from _wrap([Span(p.text, "bold") if p.style == "plain" else p for p in spans(text)], width)
+        case Verbatim(lines):
+            yield from ([*map(_disarmed, spans(line))] for line in lines)
         case Paragraph(lines):
             for text in lines:
                 yield from _wrap(text, width)

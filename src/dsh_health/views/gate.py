@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 
 from dsh_health.base.language import say
-from dsh_health.formats.junit import Case, to_junit
+from dsh_health.formats.junit import Case, Suite
 from dsh_health.summary import Summary, Unreadable
 from dsh_health.views import phrases
 
 
-def sessions_as_junit(sessions: Sequence[Summary], unreadable: Sequence[Unreadable], threshold: int) -> str:
+def sessions_as_junit(sessions: Sequence[Summary], unreadable: Sequence[Unreadable], threshold: int) -> Suite:
     uses = Counter(session["id"] for session in sessions)
     cases = [_case(session, threshold, shares_id=uses[session["id"]] > 1) for session in sessions]
     cases += [Case(log["path"], "unreadable", "error", log["error"]) for log in unreadable]
-    return to_junit("dsh-health", cases)
+    return Suite("dsh-health", cases)
 
 
 def _case(session: Summary, threshold: int, *, shares_id: bool) -> Case:

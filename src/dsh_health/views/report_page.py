@@ -5,7 +5,7 @@ from typing import Any
 
 from dsh_health.base.language import say
 from dsh_health.formats.document import Cell, Column, Span, Table
-from dsh_health.formats.html import page
+from dsh_health.formats.html import Page
 from dsh_health.queries.details import Details
 from dsh_health.summary import LOOP_KINDS, Finding, Report, band, is_alarm
 from dsh_health.views import phrases, report_view
@@ -17,25 +17,25 @@ _TONES = {"critical": "red", "warning": "yellow", "info": "muted"}
 _Columns = dict[str, list[Any]]
 
 
-def report_page(report: Report, details: Details, currency: str) -> str:
+def report_page(report: Report, details: Details, currency: str) -> Page:
     tables = (details.calls, details.requests, details.compactions)
     calls, requests, compactions = (table.drop_columns("time").to_pydict() for table in tables)  # times convert slowly
     evidence = _evidence({seq for f in report["findings"] for seq in f["evidence"]}, calls, requests, compactions)
     sections = [phrases.damage_section(report["damage"]), *report_view.figures(report, currency)]
     tokens, cost = phrases.tokens_cell(report["tokens"], report["partial"]), phrases.session_cost(report)
-    return page(
-        "report.html",
-        report=report,
-        verdict=phrases.band_name(band(report["score"])),
-        headline=report_view.headline(report),
-        spending=say("Tokens: {tokens}. Cost: {cost}.", tokens=tokens, cost=cost),
-        identity=report_view.identity(report),
-        caveats=report_view.caveats(report),
-        findings=[_finding(finding, evidence, currency) for finding in report["findings"]],
-        sections=[section for section in sections if section],
-        location=phrases.location(report["path"], report["member"]),
-        data=_chart_data(report, calls, requests, compactions),
-    )
+    values = {
+        "report": report,
+        "verdict": phrases.band_name(band(report["score"])),
+        "headline": report_view.headline(report),
+        "spending": say("Tokens: {tokens}. Cost: {cost}.", tokens=tokens, cost=cost),
+        "identity": report_view.identity(report),
+        "caveats": report_view.caveats(report),
+        "findings": [_finding(finding, evidence, currency) for finding in report["findings"]],
+        "sections": [section for section in sections if section],
+        "location": phrases.location(report["path"], report["member"]),
+        "data": _chart_data(report, calls, requests, compactions),
+    }
+    return Page("report.html", values)
 
 
 def _finding(finding: Finding, evidence: dict[int, list[Cell]], currency: str) -> dict[str, object]:

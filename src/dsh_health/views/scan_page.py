@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dsh_health.base.language import say
 from dsh_health.base.numbers import compact, money
-from dsh_health.formats.html import page
+from dsh_health.formats.html import Page
 from dsh_health.queries.totals import Group, Grouping, amount, groups, totals
 from dsh_health.summary import Scan, Summary, band, total_tokens
 from dsh_health.views import phrases, report_view, scan_view
@@ -27,23 +27,23 @@ class Bar(NamedTuple):
 
 def scan_page(
     scan: Scan, listed: Sequence[Summary], group_by: Grouping | None, grouped: Sequence[Group], currency: str
-) -> str:
+) -> Page:
     sums = totals(scan.sessions, currency)
-    return page(
-        "scan.html",
-        totals=sums,
-        tokens=phrases.tokens_cell(sums["tokens"], sums["partial_sessions"] > 0),
-        cost=group_cost(sums),
-        band_name=phrases.band_name,
-        caveats=[*scan_view.caveats(sums), *scan.notes],
-        scores=_score_bars(scan.sessions),
-        days=_day_bars(groups(scan.sessions, "day", currency), currency),
-        faults=scan_view.fault_table(sums, currency, _COSTLIEST),
-        tools=scan_view.tool_table(sums, currency, _COSTLIEST),
-        groups=group_table(group_by, grouped, scan.sessions) if group_by else None,
-        unreadable=scan_view.unreadable_section(scan.unreadable),
-        rows=[_row(session, currency) for session in listed],
-    )
+    values = {
+        "totals": sums,
+        "tokens": phrases.tokens_cell(sums["tokens"], sums["partial_sessions"] > 0),
+        "cost": group_cost(sums),
+        "band_name": phrases.band_name,
+        "caveats": [*scan_view.caveats(sums), *scan.notes],
+        "scores": _score_bars(scan.sessions),
+        "days": _day_bars(groups(scan.sessions, "day", currency), currency),
+        "faults": scan_view.fault_table(sums, currency, _COSTLIEST),
+        "tools": scan_view.tool_table(sums, currency, _COSTLIEST),
+        "groups": group_table(group_by, grouped, scan.sessions) if group_by else None,
+        "unreadable": scan_view.unreadable_section(scan.unreadable),
+        "rows": [_row(session, currency) for session in listed],
+    }
+    return Page("scan.html", values)
 
 
 def _score_bars(sessions: Sequence[Summary]) -> list[Bar]:

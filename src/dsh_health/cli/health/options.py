@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from dsh_health.base.language import current_language, say
+from dsh_health.cli.output import Output, chosen_output, output_parameters
+from dsh_health.cli.plumbing import UserPath as UserPath
 from dsh_health.cli.plumbing import language_option
 
 if TYPE_CHECKING:
@@ -27,7 +29,11 @@ class Shared(NamedTuple):
     no_cache: bool
     config: Path | None
     currency: str | None
-    format: str
+    output: Output
+
+    @property
+    def format(self) -> str:
+        return self.output.format
 
     def settings(self) -> Settings:
         from dsh_health.base.settings import load_settings
@@ -51,18 +57,6 @@ class Shared(NamedTuple):
         return [str(word) for pair in named for word in pair]
 
 
-class UserPath(click.Path):
-    """A path with `~` expanded, which a shell leaves alone in `--root=~/logs` and on Windows."""
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        from os.path import expanduser
-        from pathlib import Path
-
-        if value == "":  # usually an unset shell variable, and Path would take it for the working directory
-            self.fail(say("the path is empty."), param, ctx)
-        return Path(expanduser(value))
-
-
 def about_session(purpose: str) -> str:
     """The help of a command that takes a SESSION."""
     return f"{purpose}\n\n" + say(
@@ -70,7 +64,7 @@ def about_session(purpose: str) -> str:
     )
 
 
-def shared_parameters(formats: Sequence[str]) -> list[click.Parameter]:
+def shared_parameters(formats: Sequence[str], *, to_file: bool = True) -> list[click.Parameter]:
     return [
         click.Option(
             ["--root", "roots"],
@@ -87,13 +81,7 @@ def shared_parameters(formats: Sequence[str]) -> list[click.Parameter]:
             multiple=True,
             help=say("A SQLite session store; may be repeated."),
         ),
-        click.Option(
-            ["--format"],
-            type=click.Choice(formats, case_sensitive=False),
-            default=formats[0],
-            metavar="FORMAT",
-            help=", ".join(formats) + say(".  [default: {formats}]", formats=formats[0]),
-        ),
+        *output_parameters(formats, to_file=to_file),
         click.Option(["--no-cache"], is_flag=True, help=say("Neither read nor write the summary cache.")),
         click.Option(
             ["--config"],
@@ -110,7 +98,7 @@ def shared_parameters(formats: Sequence[str]) -> list[click.Parameter]:
     ]
 
 
-def shared_options(*formats: str) -> Callable[[click.Command], click.Command]:
+def shared_options(*formats: str, to_file: bool = True) -> Callable[[click.Command], click.Command]:
     """Put this above `@click.command`. The function gets a `Shared` first; the first format is the default."""
 
     def decorate(command: click.Command) -> click.Command:
@@ -119,9 +107,10 @@ def shared_options(*formats: str) -> Callable[[click.Command], click.Command]:
 
         @wraps(function)
         def with_shared(**values: Any) -> Any:
+            values["output"] = chosen_output(values, formats, values["roots"])
             return function(Shared(*map(values.pop, Shared._fields)), **values)
 
-        command.params += shared_parameters(formats)
+        command.params += shared_parameters(formats, to_file=to_file)
         command.callback = with_shared
         return command
 

@@ -7,13 +7,12 @@ import click
 from dsh_health.base.language import say
 from dsh_health.cli.health.filters import Filters, filter_options
 from dsh_health.cli.health.options import FORMATS, Shared, shared_options
-from dsh_health.cli.health.scanning import filtered_scan, note_unreadable
-from dsh_health.cli.output import show, show_json
-from dsh_health.cli.plumbing import emit, examples, note
-from dsh_health.queries.totals import Group, Grouping, amount, groups, totals
+from dsh_health.cli.health.scan_views import ScanViews
+from dsh_health.cli.health.scanning import filtered_scan
+from dsh_health.cli.plumbing import examples, note
+from dsh_health.queries.totals import Grouping, amount, groups
 from dsh_health.summary import YELLOW_FROM, Scan, Summary, total_tokens
 
-_SCHEMA = 1
 _ROWS_FOR_READING = 20
 # These rank sessions and groups alike, the greatest key first.
 _ORDERS: dict[str, Callable[[Any], Any]] = {
@@ -30,7 +29,7 @@ _ORDERS: dict[str, Callable[[Any], Any]] = {
     epilog=examples(
         "dsh-health scan --sort score --since 7d",
         "dsh-health scan --group-by project",
-        "dsh-health scan --root runs --fail-under 60 --format junit > health.xml",
+        "dsh-health scan --root runs --fail-under 60 --output health.xml",
     ),
 )
 @click.option(
@@ -86,43 +85,18 @@ def command(
     if sort:
         result.sessions.sort(key=_ORDERS[sort], reverse=True)
         grouped.sort(key=_ORDERS[sort], reverse=True)
-    if shared.format == "junit":
-        from dsh_health.views.gate import sessions_as_junit
-
-        emit(sessions_as_junit(result.sessions, result.unreadable, YELLOW_FROM if fail_under is None else fail_under))
-    elif shared.format in ("text", "md"):
-        from dsh_health.views.scan_view import scan_view
-
-        rows = _ROWS_FOR_READING if limit is None else limit or None
-        sums = totals(result.sessions, settings.currency)
-        blocks = scan_view(result, sums, group_by, grouped, sort, rows, settings.currency, shared.store_arguments())
-        if blocks:
-            show(blocks, shared.format)
-    else:
-        _print_data(shared.format, result, group_by, grouped, limit or None, settings.currency)
+    threshold = YELLOW_FROM if fail_under is None else fail_under
+    if limit is None and shared.output.is_document:
+        limit = _ROWS_FOR_READING
+    views = ScanViews(result, group_by, grouped, sort, limit or None, settings.currency, shared.store_arguments())
+    shared.output.write(
+        document=views.document,
+        data=views.data,
+        sheet=views.sheet,
+        page=views.page,
+        suite=lambda: views.suite(threshold),
+    )
     return 0 if fail_under is None else _gate(result, fail_under)
-
-
-def _print_data(
-    format: str, result: Scan, group_by: Grouping | None, grouped: list[Group], limit: int | None, currency: str
-) -> None:
-    sessions = result.sessions[:limit]
-    if limit and (hidden := len(grouped if group_by and format == "csv" else result.sessions) - limit) > 0:
-        note(say("--limit left out {hidden:more row(s)}.", hidden=hidden))
-    if format == "json":
-        document = {"schema": _SCHEMA, "sessions": sessions, "unreadable": result.unreadable}
-        document["totals"] = totals(result.sessions, currency)
-        show_json(document | ({"group_by": group_by, "groups": grouped} if group_by else {}))
-    elif format == "csv":
-        from dsh_health.formats.spreadsheet import groups_as_csv, sessions_as_csv
-
-        emit(groups_as_csv(group_by, grouped[:limit]) if group_by else sessions_as_csv(sessions))
-        note_unreadable(result.unreadable)
-    else:
-        from dsh_health.views.scan_page import scan_page
-
-        emit(scan_page(result, sessions, group_by, grouped, currency))
-        note_unreadable(result.unreadable)
 
 
 def _gate(result: Scan, threshold: int) -> int:
