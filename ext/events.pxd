@@ -80,6 +80,7 @@ cdef struct CallFacts:
     uint64_t target
     int64_t pause
     int64_t timeout
+    int64_t size
 
 
 cdef struct ResultFacts:
@@ -87,6 +88,7 @@ cdef struct ResultFacts:
     uint64_t digest
     uint64_t last_words
     int64_t exit_code
+    int64_t size
 
 
 cdef struct HeaderFacts:

@@ -10,7 +10,7 @@ cdef enum:
 
 cdef struct SessionRow:
     int64_t id, cwd, parent, preset, title, version, has_header, subagent, seeded, seed_length, depth
-    int64_t created, updated, last_seq, events, inherited_events, steps, unknown_events
+    int64_t created, updated, last_seq, events, inherited_events, steps
     int64_t encoding, stored_bytes, decoded_bytes, frames, lines
     int64_t open_approvals, back_off
 
@@ -28,7 +28,7 @@ cdef struct CallRow:
     int64_t session, seq, time, turn, step, prompt, request, nested, tool, key, target, sketch_low, sketch_high
     int64_t is_shell, writes, waits, may_block, compares, pause, timeout, subject, arguments
     int64_t result_seq, result_time, outcome, is_error, exit_code, code, result, last_words, failure
-    int64_t is_silent, says_passed
+    int64_t is_silent, says_passed, argument_bytes, result_bytes
 
 
 cdef struct CompactionRow:
@@ -36,7 +36,7 @@ cdef struct CompactionRow:
 
 
 cdef struct MessageRow:
-    int64_t session, seq, turn, step, prompt, producer, is_injected, next_call, next_request
+    int64_t session, seq, turn, step, prompt, producer, next_call, next_request
 
 
 cdef struct DamageRow:

@@ -28,6 +28,7 @@ cdef void read_call(Line* line) noexcept nogil:
                 skip_value(json)
     if not json.broken:
         read_arguments(arguments, line)
+        line.event.facts.call.size = arguments.size
         line.event.facts.call.key = hash_bytes(line.name, line.event.facts.call.key)
 
 
@@ -53,6 +54,7 @@ cdef void read_result_blocks(Line* line, Output* output, int depth) noexcept nog
         while next_key(json, &key):
             if equals(key, "text"):
                 output.last = read_escaped(json)
+                result.size += output.last.size
                 if output.first.size == 0:
                     output.first = output.last
                 elif output.last.size:

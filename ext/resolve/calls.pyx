@@ -22,6 +22,7 @@ cdef int add_call(Resolver* resolver, Event* event) except -1 nogil:
     row.is_shell = event.flags & HAS_COMMAND != 0 and facts.target == 0
     row.writes, row.waits = event.flags & WRITES != 0, event.flags & WAITS != 0
     row.pause, row.timeout = facts.pause, facts.timeout
+    row.argument_bytes, row.result_bytes = facts.size, 0
     row.subject = string_of(resolver, event.text)
     row.arguments = string_of(resolver, event.extra)
     row.outcome = PENDING
@@ -60,7 +61,7 @@ cdef int add_result(Resolver* resolver, Event* event) except -1 nogil:
     if row == NULL:  # the call never started, is the parent's, or was lost to damage
         return 0
     row.result_seq, row.result_time = resolver.seq, event.time
-    row.result = facts.digest
+    row.result, row.result_bytes = facts.digest, facts.size
     row.is_silent, row.says_passed = event.flags & SILENT != 0, event.flags & SAYS_PASSED != 0
     if event.flags & IS_ERROR:
         row.outcome = error_outcome(event, text_at(resolver.scanner, event.code), row.outcome == DENIED)

@@ -82,11 +82,11 @@ cdef int start_step(Resolver* resolver, Event* event) except -1 nogil:
     return 0
 
 
-cdef int add_message(Resolver* resolver, Span producer, bint is_injected) except -1 nogil:
+cdef int add_message(Resolver* resolver, Span producer) except -1 nogil:
     cdef Tables* tables = resolver.tables
     cdef int64_t name = add_name(&tables.strings, producer)
     (<MessageRow*>new_row(tables, MESSAGES, sizeof(MessageRow)))[0] = MessageRow(
-        resolver.session, resolver.seq, resolver.turn, resolver.step, resolver.prompts, name, is_injected,
+        resolver.session, resolver.seq, resolver.turn, resolver.step, resolver.prompts, name,
         row_count(tables, CALLS, sizeof(CallRow)), row_count(tables, REQUESTS, sizeof(RequestRow)),
     )
     return 0
@@ -94,9 +94,8 @@ cdef int add_message(Resolver* resolver, Span producer, bint is_injected) except
 
 cdef int add_user_message(Resolver* resolver, Event* event) except -1 nogil:
     cdef Span producer = text_at(resolver.scanner, event.name)
-    cdef bint is_prompt = equals(producer, "user")
-    resolver.prompts += is_prompt
-    return add_message(resolver, producer, not is_prompt)
+    resolver.prompts += equals(producer, "user")
+    return add_message(resolver, producer)
 
 
 cdef int follow_state(Resolver* resolver, Event* event) except -1 nogil:
@@ -147,10 +146,9 @@ cdef int resolve_event(Resolver* resolver, Event* event) except -1 nogil:
     elif kind == COMPACTION_START or kind == COMPACTION_SUMMARY or kind == COMPACTION_END or kind == PRUNE:
         follow_compaction(resolver, event)
     elif kind == HOOK:
-        add_message(resolver, type_name(event.type), False)
+        add_message(resolver, type_name(event.type))
     elif kind == UNKNOWN:
-        resolver.row.unknown_events += not event.flags & IGNORABLE
-        add_message(resolver, text_at(resolver.scanner, event.name), False)
+        add_message(resolver, text_at(resolver.scanner, event.name))
     if kind == STEP_START or kind == REPLY or kind == TURN_START:
         abandon_compaction(resolver, event)
     return 0
@@ -186,7 +184,7 @@ cdef int keep_details(Resolver* resolver, Event* event, int64_t span) except -1 
 
 cdef int describe_log(Resolver* resolver, Reader* reader, Event* header) except -1 nogil:
     cdef SessionRow* row = &resolver.row
-    row.events = row.inherited_events = row.steps = row.unknown_events = row.open_approvals = 0
+    row.events = row.inherited_events = row.steps = row.open_approvals = 0
     row.encoding, row.stored_bytes, row.decoded_bytes = reader.encoding, reader.stored_bytes, reader.decoded_bytes
     row.frames, row.lines = reader.frames, reader.scanner.lines
     row.has_header = header != NULL

@@ -59,7 +59,6 @@ class Sessions(Table):
     events: Ints
     inherited_events: Ints
     steps: Ints
-    unknown_events: Ints  # of types that are neither known nor marked `ignorable`
     encoding: Ints
     stored_bytes: Ints
     decoded_bytes: Ints
@@ -139,6 +138,8 @@ class Calls(StepTable):
     failure: Texts  # an error's start, or the last line that a failed command printed
     is_silent: Flags
     says_passed: Flags  # its last line reads like that of a check that passed
+    argument_bytes: Ints  # of the JSON that the model wrote
+    result_bytes: Ints  # of its texts as the log spells them, escapes included; 0 without a result
 
 
 class Compactions(StepTable):
@@ -155,7 +156,6 @@ class Messages(StepTable):
 
     prompt: Ints
     producer: Names
-    is_injected: Flags
     next_call: Ints  # the rows of Calls and Requests that follow
     next_request: Ints
 
