@@ -24,6 +24,6 @@ command = LazyGroup(
     params=shared_parameters(FORMATS),
     subcommand_metavar="[COMMAND] [ARGS]...",
     help=say("Find which DeepSeek Harness sessions went wrong, why, and at what cost. With no command, it scans."),
-    epilog=examples("dsh-health", "dsh-health report latest", "dsh-health scan --format html > health.html"),
+    epilog=examples("dsh-health", "dsh-health report latest", "dsh-health scan --output health.html"),
 )
 click.version_option(__version__, prog_name="dsh-health", message="%(prog)s %(version)s")(command)

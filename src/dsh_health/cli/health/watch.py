@@ -7,7 +7,7 @@ from dsh_health.cli.health.options import Shared, about_session, shared_options
 from dsh_health.cli.plumbing import examples
 
 
-@shared_options("text", "json")
+@shared_options("text", "json", to_file=False)
 @click.command(
     help=about_session(say("Follow a session as DSH writes it, and announce each alarm once. Ctrl-C stops.")),
     epilog=examples("dsh-health watch latest", "dsh-health watch --all --format json"),

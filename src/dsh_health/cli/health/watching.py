@@ -8,8 +8,10 @@ from time import monotonic, sleep
 from dsh_health.base.clock import now_ms
 from dsh_health.base.language import say
 from dsh_health.cli.health.options import Shared
-from dsh_health.cli.output import show_json, terminal_width, wants_colour
+from dsh_health.cli.output import terminal_width, wants_colour
 from dsh_health.cli.plumbing import emit, note
+from dsh_health.formats import json
+from dsh_health.formats.writers import Medium
 from dsh_health.live.watch import Alarm, Event, Update, Watch
 from dsh_health.views import watch_view
 
@@ -28,7 +30,7 @@ def watch_until_stopped(shared: Shared, session: str | None, interval: float) ->
     else:
         watch = Watch.of_one(shared.locate(session).log, settings)
     polls = _polls(watch, interval)
-    if shared.format == "json":
+    if shared.output.format == "json":
         _as_json(watch, polls)
     elif sys.stdout.isatty():
         _as_live_view(watch, polls, settings.currency)
@@ -62,9 +64,9 @@ def _polls(watch: Watch, interval: float) -> Iterator[Iterator[Event]]:
 def _as_json(watch: Watch, polls: Iterator[Iterator[Event]]) -> None:
     for events in polls:
         for event in events:
-            show_json(watch_view.event_object(event, now_ms()), one_line=True)
+            emit(json.write(watch_view.event_object(event, now_ms()), Medium()))
     for status in watch.statuses:
-        show_json(watch_view.final_object(status, now_ms()), one_line=True)
+        emit(json.write(watch_view.final_object(status, now_ms()), Medium()))
 
 
 def _as_lines(watch: Watch, polls: Iterator[Iterator[Event]], currency: str) -> None:
