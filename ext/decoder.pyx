@@ -42,6 +42,7 @@ include "resolve/sequence.pyx"
 include "resolve/resolve.pyx"
 include "resolve/requests.pyx"
 include "resolve/calls.pyx"
+include "resolve/dead_branches.pyx"
 
 
 @cython.final
@@ -136,6 +137,7 @@ cdef class Batch:
     def __dealloc__(self):
         release_tables(&self.tables)
         release(&self.sequence.links)
+        release(&self.sequence.dead_links)
         forget_all(&self.sequence.abandoned)
         release_resolver(&self.resolver)
 

@@ -36,6 +36,7 @@ cdef enum Kind:  # what the texts `name`, `code`, `text` and `extra` hold follow
     PRUNE
     END_SEED
     TITLE  # -, -, title
+    DESCRIPTOR  # -, -, label
     HOOK
 
 

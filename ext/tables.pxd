@@ -9,7 +9,7 @@ cdef enum:
 
 
 cdef struct SessionRow:
-    int64_t id, cwd, parent, preset, title, version, has_header, subagent, seeded, seed_length, depth
+    int64_t id, cwd, parent, preset, title, label, version, has_header, subagent, seeded, seed_length, depth
     int64_t created, updated, last_seq, events, inherited_events, steps
     int64_t encoding, stored_bytes, decoded_bytes, frames, lines
     int64_t open_approvals, back_off

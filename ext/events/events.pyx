@@ -145,6 +145,8 @@ cdef inline void read_data(Line* line) noexcept nogil:
         read_approval(line)
     elif kind == TITLE and find_key(&line.json, "title"):
         line.text = first_bytes(read_string(&line.json), 4 * EXCERPT_BYTES)
+    elif kind == DESCRIPTOR and find_key(&line.json, "label"):
+        line.text = first_bytes(read_string(&line.json), 4 * EXCERPT_BYTES)
     elif kind == END_SEED and find_key(&line.json, "inherited"):
         line.event.flags |= INHERITED * read_flag(&line.json)
 

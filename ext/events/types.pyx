@@ -37,12 +37,13 @@ KNOWN_TYPES = {
     "compact/prune": PRUNE,
     "session/end-seed": END_SEED,
     "session/title": TITLE,
+    "subagent/descriptor": DESCRIPTOR,
     "hook/invoked": HOOK,
 } | dict.fromkeys("""
     agent-preset/selected agent/inbox/spliced approval/policy command/done command/run deliverables/presented
     developer/message feedback/message-delete feedback/message-put feedback/record goal/change hook/result
     image/offload job/registered job/settled model/selection permission/preset plan/mode sandbox/mode schedule/change
-    session-log-deepseek/delivery-accepted session/title-llm-request subagent/catalog subagent/descriptor
+    session-log-deepseek/delivery-accepted session/title-llm-request subagent/catalog
     subagent/model-selection-policy system/message team/member team/message/delivered team/message/queued team/task
     todo/write tool-workflow/agent-end tool-workflow/agent-start tool-workflow/run-end tool-workflow/run-start
     web/deepseek-search-llm-request working-directory/change workspace/changes

@@ -1,5 +1,6 @@
 # Growable buffers, and their hand-over to Python in Arrow's layout.
 
+from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_FromStringAndSize
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.stdlib cimport calloc, free, realloc
 
@@ -60,8 +61,8 @@ cdef bytes take_bytes(Buffer* buffer):
 cdef tuple take_columns(Buffer* rows, dict row):
     """Turn rows of int64 fields, which are shaped like `row`, into (names, one column after the other)."""
     cdef Py_ssize_t width = len(row), height = rows.size // (8 * width), first, index, column
-    cdef bytes columns = PyBytes_FromStringAndSize(NULL, rows.size)
-    cdef int64_t* target = <int64_t*>PyBytes_AS_STRING(columns)
+    cdef bytearray columns = PyByteArray_FromStringAndSize(NULL, rows.size)
+    cdef int64_t* target = <int64_t*>PyByteArray_AS_STRING(columns)
     cdef const int64_t* source = <int64_t*>rows.data
     for first in range(0, height, 64):  # a tile at a time, to stay in the cache
         for column in range(width):

@@ -145,6 +145,8 @@ cdef int resolve_event(Resolver* resolver, Event* event) except -1 nogil:
         follow_approval(resolver, event)
     elif kind == COMPACTION_START or kind == COMPACTION_SUMMARY or kind == COMPACTION_END or kind == PRUNE:
         follow_compaction(resolver, event)
+    elif kind == DESCRIPTOR:
+        resolver.row.label = string_of(resolver, event.text)
     elif kind == HOOK:
         add_message(resolver, type_name(event.type))
     elif kind == UNKNOWN:
@@ -226,6 +228,7 @@ cdef int resolve_history(Resolver* resolver, Sequence* sequence, int64_t last_se
         memset(&end, 0, sizeof(Event))
         end.time = resolver.usage_chunk.time
         add_request(resolver, &end, ANSWERED)
+    bill_dead_branches(resolver, sequence, own_from)
     return 0
 
 

@@ -7,6 +7,7 @@ cdef struct Sequence:
     Event* header
     Buffer links
     Index abandoned  # from the seq that would continue a branch to that branch's last link
+    Buffer dead_links  # those of the abandoned branches, once `links` has only the live one
     int64_t tip  # the live branch's last link
     int64_t open_damage  # the damage row that a gap in front of the next event belongs to
     int64_t bad_fields  # the one row that counts them
@@ -137,19 +138,24 @@ cdef int link_events(Sequence* sequence) except -1 nogil:
     return 0
 
 
-cdef void keep_live_branch(Sequence* sequence) noexcept nogil:
+cdef int keep_live_branch(Sequence* sequence) except -1 nogil:
     """Leave only the links that lead to the tip, in order."""
-    cdef int64_t count = link_count(sequence), first = count, index = sequence.tip
+    cdef int64_t count = link_count(sequence), first = count, live = sequence.tip, index
     cdef Link link
+    sequence.dead_links.size = 0
     if sequence.abandoned.count == 0:
-        return
-    while index != NONE:
+        return 0
+    for index in range(count - 1, -1, -1):
         link = link_at(sequence, index)[0]
-        first -= 1
-        link_at(sequence, first)[0] = link
-        index = link.previous
+        if index == live:
+            first -= 1
+            link_at(sequence, first)[0] = link
+            live = link.previous
+        else:
+            append(&sequence.dead_links, &link, sizeof(Link))
     memmove(sequence.links.data, link_at(sequence, first), (count - first) * sizeof(Link))
     sequence.links.size = (count - first) * sizeof(Link)
+    return 0
 
 
 cdef inline int64_t live_span(Sequence* sequence, int64_t index) noexcept nogil:

@@ -33,6 +33,7 @@ cpdef enum Purpose:
     ANSWERED
     FAILED_ATTEMPT
     SUMMARISED
+    DEAD_BRANCH
 
 
 cpdef enum CompactionStatus:

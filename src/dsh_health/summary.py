@@ -106,6 +106,7 @@ class Summary(TypedDict):
     cwd: str | None
     parent: str | None
     subagent: bool
+    label: str | None  # what its parent calls a subagent
     store: Literal["file", "zip", "sqlite"]
     format: str
     created_at: str | None
@@ -126,6 +127,7 @@ class Summary(TypedDict):
     cost: Cost | None  # None when no request has a known price
     unpriced_models: list[str]  # their tokens are missing from `cost`
     partial: bool  # damage may have cost events, so the totals may be too low
+    unjudged_share: float  # of its work: what damage took, or a seq rewind left on a dead branch
     findings: list[Finding]  # the most severe first
     damage: list[Damage]
     notes: list[str]
@@ -160,9 +162,13 @@ class Tree(TypedDict):
     unpriced_sessions: int
 
 
+class ReportedTree(Tree):
+    unreadable: list[Unreadable]  # descendants that the totals lack
+
+
 class Report(Summary):
     subagents: list[Summary]  # every descendant, forks too, parents before their children
-    tree: Tree
+    tree: ReportedTree
 
 
 class Provenance(TypedDict):

@@ -18,7 +18,7 @@ NONE = -1
 
 # The words for the decoder's Outcome, Purpose and CompactionStatus.
 OUTCOME_NAMES = ("pending", "ok", "nonzero", "timeout", "error", "denied", "cancelled")
-PURPOSE_NAMES = ("message", "attempt", "compaction")
+PURPOSE_NAMES = ("message", "attempt", "compaction", "dead-branch")
 COMPACTION_NAMES = ("running", "failed", "done", "failed", "prune")
 
 Ints = NDArray[np.int64]
@@ -32,7 +32,7 @@ Texts = Annotated[Ints, "text"]
 
 
 class Table:
-    def __init__(self, names: tuple[str, ...], columns: bytes) -> None:
+    def __init__(self, names: tuple[str, ...], columns: bytearray) -> None:
         matrix = np.frombuffer(columns, np.int64).reshape(len(names), len(columns) // 8 // len(names))
         self.__dict__.update(zip(names, matrix, strict=True))
         self._rows = matrix.shape[1]
@@ -47,6 +47,7 @@ class Sessions(Table):
     parent: Texts
     preset: Names
     title: Texts
+    label: Texts  # what its parent calls a subagent
     version: Ints
     has_header: Flags
     subagent: Flags

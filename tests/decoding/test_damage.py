@@ -115,6 +115,7 @@ def test_when_seq_steps_back_the_later_branch_is_the_live_one(version, copies):
     live = explore(healthy(version=version), 2, first=9).reply()
     rows = [live.header, *live.rows[:trunk], *dead.rows[trunk:] * copies, *live.rows[trunk:]]
     summary = diagnose(b"".join(map(line, rows)))
+    live.requests += dead.requests[len(healthy(version=version).requests) :]
     assert_matches_ledger(summary, live)
     assert set(damage_kinds(summary)) == {"seq-rewind"}
     assert (summary["tool_errors"], summary["compaction"]["failed"], summary["findings"]) == (0, 0, [])

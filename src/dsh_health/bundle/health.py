@@ -10,7 +10,8 @@ from dsh_health.bundle.protocol import NotFoundError, Request
 from dsh_health.bundle.sessions import followed, scan_all
 from dsh_health.formats.document import Block, Paragraph, Span
 from dsh_health.live.follow import Follower
-from dsh_health.summary import LOOP_KINDS, Finding, Report, Summary, Tree, band, is_alarm
+from dsh_health.queries.totals import tree_total
+from dsh_health.summary import LOOP_KINDS, Finding, Report, ReportedTree, Summary, band, is_alarm
 from dsh_health.views import phrases
 from dsh_health.views.report_view import finding_item, report_view
 
@@ -86,7 +87,7 @@ def _report(request: Request) -> dict[str, object]:
     with session.reading(request) as log:
         now = log.summary()
     # Subagents have rows of their own in the list below.
-    alone = Tree(sessions=1, tokens=now["tokens"], cost=now["cost"], unpriced_sessions=int(now["cost"] is None))
+    alone: ReportedTree = {**tree_total([now], session.settings.currency), "unreadable": []}
     blocks = report_view(Report(**now, subagents=[], tree=alone), session.settings.currency)
     return {"session": now, "blocks": as_json(blocks)}
 

@@ -13,11 +13,11 @@ from dsh_health.base.language import Language, current_language, say
 from dsh_health.base.settings import Settings, load_settings, nearest_config
 from dsh_health.bundle.protocol import NotFoundError, Request
 from dsh_health.live.follow import Follower
-from dsh_health.scanning.lookup import log_of
 from dsh_health.scanning.scan import scan
 from dsh_health.stores import Discovery, Log, discover
 from dsh_health.stores.discovery import MIRROR_FOLDER
 from dsh_health.stores.headers import id_from_path, read_headers
+from dsh_health.stores.log import log_of
 from dsh_health.summary import Scan, Summary, place_of
 
 _MOST_FOLLOWED = 16

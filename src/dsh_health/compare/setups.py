@@ -12,7 +12,7 @@ from dsh_health.compare.changes import setup_changes
 from dsh_health.compare.result import Change, Fingerprint
 from dsh_health.compare.runs import Family, Tariff, began, family_looped, family_score, family_tokens
 from dsh_health.queries.activity import Setup, read_activity
-from dsh_health.scanning.lookup import log_of
+from dsh_health.stores.log import log_of
 from dsh_health.summary import Unreadable, place_of
 
 

@@ -8,6 +8,10 @@ from dsh_health.summary import Damage
 from dsh_health.tables import NONE, Tables
 
 LATEST_FORMAT = 4
+# The shortest loop has three steps. A smaller loss hides none.
+FEWEST_STEPS = 3
+FEWEST_EVENTS = 15
+FEWEST_BYTES = 2000
 
 
 def damage_of(tables: Tables) -> dict[int, list[Damage]]:
@@ -58,7 +62,26 @@ def _describe(kind: DamageKind, size: int, first_seq: int, count: int) -> tuple[
         case DamageKind.SEQ_GAP:
             return "seq-gap", say("Events are missing here.")
         case DamageKind.SEQ_REWIND:
-            return "seq-rewind", say("These seqs were written again; only the later copy counts.")
+            return "seq-rewind", say(
+                "These seqs were written again; the later copy is judged, and every request is billed once."
+            )
+
+
+def unjudged_shares(tables: Tables) -> list[float]:
+    """Of each session, the part that no detector saw: by seqs where they are known, else by bytes or by requests."""
+    sessions, damage, requests = tables.sessions, tables.damage, tables.requests
+    has_seqs = (damage.last_seq != NONE) & (damage.kind != DamageKind.SEQ_REWIND.value)
+    seqs = tables.count(damage.session, (damage.last_seq - damage.first_seq + 1) * has_seqs)
+    is_at_end = (damage.last_seq == NONE) & (damage.first_seq != NONE)
+    skipped = tables.count(damage.session, damage.size.clip(min=0) * is_at_end)
+    dead = tables.count(requests.session, requests.purpose == Purpose.DEAD_BRANCH.value)
+    judged = (
+        (1 - seqs * (seqs >= FEWEST_EVENTS) / (seqs + sessions.events).clip(min=1))
+        * (1 - skipped * (skipped >= FEWEST_BYTES) / sessions.stored_bytes.clip(min=1))
+        * (1 - dead * (dead >= FEWEST_STEPS) / (dead + sessions.steps).clip(min=1))
+    )
+    shares: list[float] = (1 - judged).clip(0, 1).round(3).tolist()
+    return shares
 
 
 def notes_of(tables: Tables) -> dict[int, list[str]]:

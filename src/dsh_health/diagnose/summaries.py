@@ -8,7 +8,7 @@ from dsh_health.base.settings import Settings
 from dsh_health.detectors import find_faults
 from dsh_health.detectors.context import Context
 from dsh_health.diagnose import profiles
-from dsh_health.diagnose.damage import damage_of, notes_of
+from dsh_health.diagnose.damage import damage_of, notes_of, unjudged_shares
 from dsh_health.diagnose.open_turns import open_turns
 from dsh_health.score import adjustments_for, by_severity, score_of
 from dsh_health.stores import Log
@@ -45,6 +45,7 @@ def summaries_of(tables: Tables, logs: list[Log], settings: Settings) -> list[Su
     usage, unpriced = profiles.usage(tables, context.bill)
     tools, compaction = profiles.tools(tables, context.bill), profiles.compaction(tables)
     plugins, damage, notes = profiles.plugins(tables), damage_of(tables), notes_of(tables)
+    labels, unjudged = sessions.label.tolist(), unjudged_shares(tables)
     unfinished = open_turns(tables, settings.thresholds)
 
     summaries: list[Summary] = []
@@ -64,6 +65,7 @@ def summaries_of(tables: Tables, logs: list[Log], settings: Settings) -> list[Su
                 "cwd": tables.text(cwds[row]),
                 "parent": tables.text(parents[row]),
                 "subagent": subagents[row] == 1,
+                "label": tables.excerpt(labels[row], TITLE_WIDTH, whole=True) or None,
                 "store": log.kind,
                 "format": "unknown" if version is None else f"v{version}",
                 "created_at": created_at[row],
@@ -89,6 +91,7 @@ def summaries_of(tables: Tables, logs: list[Log], settings: Settings) -> list[Su
                 "cost": None if cost is None else {"amount": cost, "currency": settings.currency},
                 "unpriced_models": unpriced.get(row, []),
                 "partial": row in damage,
+                "unjudged_share": unjudged[row],
                 "findings": [fault.finding for fault in own_faults],
                 "damage": damage.get(row, []),
                 "notes": notes.get(row, []),

@@ -41,4 +41,4 @@ class Follower:
                 decoded = decode_reader(log, reader, up_to_seq)
             except LOG_FAILURES as error:
                 raise HealthError(f"{log.label}: {failed(log, error)['error']}") from error
-            return only_session(assemble(diagnose(decoded, self._settings).values(), now_ms))
+            return only_session(assemble(diagnose(decoded, self._settings).values(), self._settings, now_ms))

@@ -83,7 +83,7 @@ def read_activity(
                 ]
                 turns = _turns(tables, session, records, _calls(tables, session) if calls else [])
                 contents[_place(diagnosed[log])] = turns, _setup(tables, session, records)
-        scan = assemble(results)
+        scan = assemble(results, settings)
     sessions = [session for session in scan.sessions if project is None or session["cwd"]]
     return [Activity(session, session["cwd"], *contents[_place(session)]) for session in sessions], scan.unreadable
 

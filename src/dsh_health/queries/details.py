@@ -58,7 +58,7 @@ def detail_tables(
             decoded_logs += decoded.logs
             if progress:
                 progress(len(results), len(logs))
-        scan = assemble(results.values())
+        scan = assemble(results.values(), settings)
     # Of a session's copies only one is in the scan.
     kept = {place_of(session): row for row, session in enumerate(scan.sessions)}
     positions = np.array([kept.get(place_of(results[log]), NONE) for log in decoded_logs], np.int64)

@@ -34,7 +34,7 @@ def with_descendants(summary: Summary, located: Located, settings: Settings, now
         **summary,
         "notes": [*summary["notes"], *notes],
         "subagents": subagents,
-        "tree": tree_total([summary, *subagents], settings.currency),
+        "tree": {**tree_total([summary, *subagents], settings.currency), "unreadable": others.unreadable},
     }
 
 

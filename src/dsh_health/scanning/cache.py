@@ -15,11 +15,12 @@ from dsh_health.stores.log import FileIdentity
 from dsh_health.summary import Summary
 
 UNUSED_FOR_S = 30 * 86_400
+UNFINISHED_FOR_S = 600  # what a killed process left
 CLOCK_TICK_NS = 12_000_000  # a file's times move in steps of up to this,
 COARSE_TICK_NS = 2_000_000_000  # or this on file systems that keep whole seconds
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
-_DIAGNOSING_FOLDERS = ("", "base", "detectors", "diagnose", "pricing", "stores")
+_AFTER_THE_CACHE = ("__pycache__", "bundle", "cli", "compare", "formats", "live", "locale", "verdict", "views")
 
 
 def cache_folder() -> str:
@@ -32,8 +33,14 @@ def cache_folder() -> str:
 
 def _code_version() -> list[tuple[str, int, int]]:
     """Of the files themselves, since a checkout changes without a new version number."""
-    files = (entry for folder in _DIAGNOSING_FOLDERS for entry in os.scandir(os.path.join(_PACKAGE, folder)))
-    return sorted((entry.name, entry.stat().st_size, entry.stat().st_mtime_ns) for entry in files if entry.is_file())
+    files, folders = [], [_PACKAGE]
+    for folder in folders:
+        for entry in os.scandir(folder):
+            if entry.is_file():
+                files.append((entry.name, entry.stat().st_size, entry.stat().st_mtime_ns))
+            elif entry.name not in _AFTER_THE_CACHE:
+                folders.append(entry.path)
+    return sorted(files)
 
 
 class SummaryCache:
@@ -75,12 +82,17 @@ class SummaryCache:
         folder, unfinished = os.path.dirname(self._path), f"{self._path}.{os.urandom(6).hex()}"
         with suppress(OSError):
             os.makedirs(folder, 0o700, exist_ok=True)
-            with open(unfinished, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-                file.write(zlib.crc32(data).to_bytes(4))
-                file.write(data)
-            os.replace(unfinished, self._path)
+            try:
+                with open(unfinished, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+                    file.write(zlib.crc32(data).to_bytes(4))
+                    file.write(data)
+                os.replace(unfinished, self._path)
+            finally:
+                with suppress(FileNotFoundError):
+                    os.remove(unfinished)
             for entry in os.scandir(folder):
-                if ".summaries" in entry.name and time.time() - entry.stat().st_mtime > UNUSED_FOR_S:
+                kept_for_s = UNUSED_FOR_S if entry.name.endswith(".summaries") else UNFINISHED_FOR_S
+                if ".summaries" in entry.name and time.time() - entry.stat().st_mtime > kept_for_s:
                     os.remove(entry.path)
 
 

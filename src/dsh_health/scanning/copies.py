@@ -1,42 +1,63 @@
-"""Two logs are one session when their id and `createdAt` match. It counts once."""
+"""A copy of a session counts once. Two runs that were resumed from one session both count, and their start once."""
 
 from collections.abc import Iterable
 
 from dsh_health.base.language import say
+from dsh_health.base.settings import Settings
 from dsh_health.summary import Summary, total_tokens
 
 
-def fullest(copies: Iterable[Summary]) -> Summary:
-    """The copy that goes on longest. Of equals, a sound one, the latest format, and DSH's own file before an export."""
-
-    def merit(copy: Summary) -> tuple[object, ...]:
-        extent = copy["updated_ms"] or 0, copy["steps"], total_tokens(copy["tokens"])
-        return *extent, not copy["partial"], copy["format"], copy["store"] == "file", -len(copy["path"]), copy["path"]
-
-    return max(copies, key=merit)
-
-
-def without_copies(summaries: Iterable[Summary]) -> tuple[list[Summary], list[str]]:
+def without_copies(summaries: Iterable[Summary], settings: Settings) -> tuple[list[Summary], list[str]]:
     """The sessions, the most recently updated first, and a note if any had copies."""
     sessions: dict[object, Summary] = {}
-    copies: dict[object, list[Summary]] = {}
+    namesakes: dict[object, list[Summary]] = {}
     for summary in summaries:
         key: object = id(summary) if summary["created_ms"] is None else (summary["id"], summary["created_ms"])
         if (first := sessions.setdefault(key, summary)) is not summary:
-            copies.setdefault(key, [first]).append(summary)
-    for key, group in copies.items():
-        kept = fullest(group)
-        others = ", ".join(sorted(copy["path"] for copy in group if copy is not kept))
-        note = say("Counted once; a copy is in {others}.", others=others)
-        sessions[key] = kept | {"notes": [*kept["notes"], note]}
-    ordered = sorted(sessions.values(), key=lambda s: (-(s["updated_ms"] or 0), s["id"], s["path"], s["member"] or ""))
-    if not copies:
-        return ordered, []
-    example = min(group[0]["id"] for group in copies.values())
-    return ordered, [
+            namesakes.setdefault(key, [first]).append(summary)
+    runs = {key: _runs(group, settings) for key, group in namesakes.items()}
+    kept = [run for key, session in sessions.items() for run in runs.get(key, (session,))]
+    kept.sort(key=lambda s: (-(s["updated_ms"] or 0), s["id"], s["path"], s["member"] or ""))
+    copied = [group[0]["id"] for key, group in namesakes.items() if len(runs[key]) < len(group)]
+    if not copied:
+        return kept, []
+    return kept, [
         say(
             "Found more than one copy of {sessions:session(s)}, such as {example}; each counts once.",
-            sessions=len(copies),
-            example=example,
+            sessions=len(copied),
+            example=min(copied),
         )
     ]
+
+
+def _merit(copy: Summary) -> tuple[object, ...]:
+    """The copy that goes on longest. Of equals, a sound one, the latest format, and DSH's own file before an export."""
+    return (
+        *_extent(copy),
+        not copy["partial"],
+        copy["format"],
+        copy["store"] == "file",
+        -len(copy["path"]),
+        copy["path"],
+    )
+
+
+def _extent(copy: Summary) -> tuple[int, ...]:
+    return copy["updated_ms"] or 0, copy["steps"], total_tokens(copy["tokens"]), copy["tool_calls"], -copy["score"]
+
+
+def _runs(namesakes: list[Summary], settings: Settings) -> list[Summary]:
+    """Of logs with one id and `createdAt`, those that are no prefix of another."""
+    namesakes.sort(key=_merit, reverse=True)
+    if len(set(map(_extent, namesakes))) == 1:
+        return [_noting_copies(namesakes[0], namesakes[1:])]
+    from dsh_health.scanning.prefixes import distinct_runs
+
+    return [_noting_copies(*run) for run in distinct_runs(namesakes, settings)]
+
+
+def _noting_copies(summary: Summary, copies: list[Summary]) -> Summary:
+    if not copies:
+        return summary
+    others = ", ".join(sorted(copy["path"] for copy in copies))
+    return summary | {"notes": [*summary["notes"], say("Counted once; a copy is in {others}.", others=others)]}

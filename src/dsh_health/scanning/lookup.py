@@ -12,9 +12,8 @@ from dsh_health.scanning.threads import decoding
 from dsh_health.stores import Discovery, Log, discover
 from dsh_health.stores.discovery import MIRROR_FOLDER
 from dsh_health.stores.headers import Header, read_headers
-from dsh_health.stores.log import file_log
+from dsh_health.stores.log import log_of
 from dsh_health.stores.recognition import generation
-from dsh_health.summary import Summary
 
 MOST_LISTED = 8
 CLOCK_SLACK_MS = 2000
@@ -23,15 +22,6 @@ CLOCK_SLACK_MS = 2000
 class Located(NamedTuple):
     log: Log
     neighbours: list[Header]  # of the logs among which its descendants would be
-
-
-def log_of(summary: Summary) -> Log:
-    """For reading a diagnosed session again."""
-    member = summary["id"] if summary["store"] == "sqlite" else summary["member"]
-    try:
-        return file_log(summary["path"])._replace(kind=summary["store"], member=member)
-    except OSError:  # reading it will name the cause
-        return Log(summary["store"], summary["path"], member, 0, 0, ())
 
 
 def locate(session: str, roots: Sequence[Path] = (), sqlite: Sequence[Path] = ()) -> Located:
@@ -84,9 +74,10 @@ def _mirrored(session: str) -> Located | None:
 
 def _only_session(matches: list[Header], asked: str) -> Log:
     sessions = {(header.id, header.created_ms or header.log): header for header in matches}
-    if len(sessions) == 1:
-        return matches[0].log if len(matches) == 1 else _fullest([header.log for header in matches])
-    listed = sorted(f"\n  {header.id}  {header.log.label}" for header in sessions.values())
+    distinct = matches if len(matches) == 1 else _without_copies(matches) if len(sessions) == 1 else sessions.values()
+    if len(distinct) == 1:
+        return next(iter(distinct)).log
+    listed = sorted(f"\n  {header.id}  {header.log.label}" for header in distinct)
     listing = "".join(listed[:MOST_LISTED]) + "\n  …" * (len(listed) > MOST_LISTED)
     raise HealthError(
         say(
@@ -99,14 +90,13 @@ def _only_session(matches: list[Header], asked: str) -> Log:
     )
 
 
-def _fullest(copies: list[Log]) -> Log:
+def _without_copies(headers: list[Header]) -> list[Header]:
     from dsh_health.base.settings import Settings
     from dsh_health.scanning.scan import scan
 
-    kept = scan(Discovery(copies, [], []), Settings(), cache=False).sessions
-    if not kept:
-        return copies[0]
-    return next(log for log in copies if (log.path, log.member) == log_of(kept[0])[1:3])
+    found = Discovery([header.log for header in headers], [], [])
+    kept = {log_of(session).label for session in scan(found, Settings(), cache=False).sessions}
+    return list({h.log.label: h for h in headers if h.log.label in kept}.values()) or headers[:1]
 
 
 def _latest(logs: list[Log]) -> Log:

@@ -44,7 +44,7 @@ def scan(
             if stored:
                 fresh = {log: results[log] for log in missing if "error" not in results[log] and log not in unsettled}
                 stored.store(cast(dict[Log, Summary], fresh), found.logs)
-        scanned = assemble(results.values(), now_ms)
+        scanned = assemble(results.values(), settings, now_ms)
         notes = [*found.notes, *scanned.notes]
         if left_out := len(found.logs) - len(logs):
             notes.append(
@@ -57,14 +57,14 @@ def scan(
         return Scan(scanned.sessions, [*found.unreadable, *scanned.unreadable], notes)
 
 
-def assemble(results: Iterable[Outcome], now_ms: int | None = None) -> Scan:
+def assemble(results: Iterable[Outcome], settings: Settings, now_ms: int | None = None) -> Scan:
     """Each session once, as of now, and in an order that owes nothing to threads or the cache."""
     now_ms = clock.now_ms() if now_ms is None else now_ms
     summaries: list[Summary] = []
     unreadable: list[Unreadable] = []
     for result in results:
         (unreadable if "error" in result else summaries).append(result)  # type: ignore[arg-type]
-    sessions, notes = without_copies(summaries)
+    sessions, notes = without_copies(summaries, settings)
     return Scan([as_of(summary, now_ms) for summary in sessions], sorted(unreadable, key=lambda u: u["path"]), notes)
 
 

@@ -20,10 +20,13 @@ class Columns:
         self.tables, offsets, self._strings = batch.finish()
         self._offsets = memoryview(offsets).cast("q")
 
-    def column(self, table: str, name: str) -> list[int]:
+    def view(self, table: str, name: str) -> memoryview:
         names, data = self.tables[table]
         rows = len(data) // 8 // len(names)
-        return memoryview(data).cast("q")[names.index(name) * rows :][:rows].tolist()
+        return memoryview(data).cast("q")[names.index(name) * rows :][:rows]
+
+    def column(self, table: str, name: str) -> list[int]:
+        return self.view(table, name).tolist()
 
     def text(self, number: int) -> str | None:
         """Not masked."""

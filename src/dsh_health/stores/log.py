@@ -2,7 +2,7 @@ import os
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from dsh_health.summary import Unreadable
+from dsh_health.summary import Summary, Unreadable
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
@@ -44,6 +44,15 @@ def file_identity(status: os.stat_result) -> tuple[int, int, int, int]:
 def file_log(path: str) -> Log:
     status = os.stat(path)
     return Log("file", path, None, status.st_size, status.st_mtime_ns // 1_000_000, file_identity(status))
+
+
+def log_of(summary: Summary) -> Log:
+    """For reading a diagnosed session again."""
+    member = summary["id"] if summary["store"] == "sqlite" else summary["member"]
+    try:
+        return file_log(summary["path"])._replace(kind=summary["store"], member=member)
+    except OSError:  # reading it will name the cause
+        return Log(summary["store"], summary["path"], member, 0, 0, ())
 
 
 def unreadable(path: str, error: Exception) -> Unreadable:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from dsh_health.base.language import say
 from dsh_health.formats.junit import Case, Suite
+from dsh_health.queries.unproven import why_unproven
 from dsh_health.summary import Summary, Unreadable
 from dsh_health.views import phrases
 
@@ -23,11 +24,12 @@ def _case(session: Summary, threshold: int, *, shares_id: bool) -> Case:
     lines += [f"{f['severity']} {f['kind']}: {f['message']} → {f['advice']}" for f in session["findings"]]
     lines += [f"{loss['kind']}: {loss['message']}" for loss in session["damage"]]
     below = say("score {score} is below {threshold}", score=score, threshold=threshold)
+    unproven = why_unproven(session, threshold)
     return Case(
         name=f"{session['id']} {location}" if shares_id else session["id"],
         classname=session["cwd"] or "sessions",
-        outcome="failure" if score < threshold else "passed",
-        message=phrases.dotted(below, ", ".join(phrases.alarm_kinds(session))),
+        outcome="error" if unproven else "failure" if score < threshold else "passed",
+        message=unproven or phrases.dotted(below, ", ".join(phrases.alarm_kinds(session))),
         details="\n".join(lines),
         seconds=session["active_ms"] / 1000,
     )

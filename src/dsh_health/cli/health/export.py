@@ -23,7 +23,6 @@ from dsh_health.formats.document import Column, Table
 def command(shared: Shared, folder: Path, since: datetime | None, until: datetime | None, project: str | None) -> None:
     from dsh_health.formats.parquet import write_parquet
     from dsh_health.queries.details import detail_tables
-    from dsh_health.scanning.lookup import log_of
     from dsh_health.stores import Discovery
     from dsh_health.stores.protection import require_outside_stores
     from dsh_health.views.arrow import log_tables

@@ -11,6 +11,7 @@ from dsh_health.cli.health.scan_views import ScanViews
 from dsh_health.cli.health.scanning import filtered_scan
 from dsh_health.cli.plumbing import examples, note
 from dsh_health.queries.totals import Grouping, amount, groups
+from dsh_health.queries.unproven import why_unproven
 from dsh_health.summary import YELLOW_FROM, Scan, Summary, total_tokens
 
 _ROWS_FOR_READING = 20
@@ -113,6 +114,9 @@ def _gate(result: Scan, threshold: int) -> int:
         )
     if unread := len(result.unreadable):
         note(say("Failed: {unread:log(s)} could not be read.", unread=unread))
-    if result.unreadable or not result.sessions:
+    unproven = [(session, why) for session in result.sessions if (why := why_unproven(session, threshold))]
+    for session, why in unproven[:_ROWS_FOR_READING]:
+        note(say("Failed: {path} cannot be judged: {why}.", path=session["path"], why=why))
+    if result.unreadable or unproven or not result.sessions:
         return 1
     return 2 if failing else 0
