@@ -108,6 +108,52 @@ def test_pipes_and_links_neither_hang_nor_double(tmp_path):
     assert sorted(summary["id"] for summary in scan_of(root).sessions) == ["far", "near"]
 
 
+LOST_RUNS = {
+    "run-2": lambda path: path.symlink_to("gone"),
+    "model-4.1": lambda path: path.symlink_to("gone"),
+    "run.jsonl": lambda path: path.symlink_to("gone"),
+    "session.v4.jsonl.zstd": lambda path: path.symlink_to("gone"),
+    "circle": lambda path: path.symlink_to(path),
+    "session.jsonl": lambda path: os.mkfifo(path),
+    "session.v3.jsonl.zstd": lambda path: path.touch(),
+}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs pipes and links")
+@pytest.mark.parametrize("name", LOST_RUNS)
+def test_a_run_that_cannot_be_reached_is_named(tmp_path, name):
+    write_log(healthy(), tmp_path / "run-1")
+    for harmless in ("README.md", "node_modules", "session.lock"):
+        (tmp_path / harmless).symlink_to("gone")
+    LOST_RUNS[name](tmp_path / name)
+    found = scan_of(tmp_path)
+    assert (len(found.sessions), [log["path"] for log in found.unreadable]) == (1, [str(tmp_path / name)])
+
+
+@pytest.mark.skipif(sys.platform == "win32" or os.geteuid() == 0, reason="needs permissions that bind")
+@pytest.mark.parametrize("mode", [0o000, 0o400], ids=["closed", "listed but not entered"])
+def test_a_folder_without_permission_is_named(tmp_path, mode):
+    folder = write_log(healthy(), tmp_path).parent
+    folder.chmod(mode)
+    found = discover([tmp_path])
+    folder.chmod(0o700)
+    assert [log["path"].startswith(str(folder)) for log in found.unreadable] == [True]
+
+
+@pytest.mark.parametrize("folder", ["AppData/Roaming", "Library/Application Support"])
+def test_an_empty_home_gives_way_to_the_desktop_apps(tmp_path, monkeypatch, folder):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    monkeypatch.setenv("APPDATA", str(tmp_path / "AppData/Roaming"))
+    desktop = write_log(healthy(), tmp_path / folder / "dsh-desktop/harness/sessions")
+    monkeypatch.setenv("DSH_HOME", str(tmp_path / "chosen"))
+    assert (discover().logs, ["dsh-desktop" in note for note in discover().notes]) == ([], [True])
+    monkeypatch.delenv("DSH_HOME")
+    assert [log.path for log in discover().logs] == [str(desktop)]
+    own = write_log(healthy(), tmp_path / ".dsh/sessions")
+    assert ([log.path for log in discover().logs], discover().notes) == ([str(own)], [])
+
+
 def test_the_default_root_is_dshs_own(tmp_path, monkeypatch):
     monkeypatch.setenv("DSH_HOME", str(tmp_path))
     assert discover().logs == []

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dsh_health.base.errors import HealthError
-from dsh_health.base.home import dsh_home
+from dsh_health.base.home import desktop_homes, dsh_home, is_home_chosen
 from dsh_health.base.language import say
 from dsh_health.stores.log import Discovery, Log, file_log, unreadable
 from dsh_health.stores.recognition import SNIFFED_BYTES, generation, is_never_a_log, recognise
@@ -13,10 +13,12 @@ from dsh_health.summary import Unreadable
 
 MIRROR_FOLDER = ".dsh-health"  # the bundle's copies of live events
 SKIPPED_FOLDERS = frozenset({"node_modules", ".git", ".venv", "__pycache__", "__MACOSX", MIRROR_FOLDER})
+# What a broken link led to cannot be seen, so it counts as a lost run unless its name says otherwise.
+_OTHER_FILES = (".md", ".txt", ".log", ".json", ".yml", ".yaml", ".toml", ".html", ".png", ".py", ".js", ".sh", ".so")
 
 
 def discover(roots: Sequence[Path] = (), sqlite: Sequence[Path] = ()) -> Discovery:
-    """With neither argument, DSH's own sessions folder is searched."""
+    """With neither argument, DSH's own sessions folder is searched, and if that is empty, DSH Desktop's."""
     search = _Search()
     searched = [os.path.abspath(os.path.expanduser(place)) for place in (*roots, *sqlite)]
     for position, path in enumerate(searched):
@@ -29,9 +31,7 @@ def discover(roots: Sequence[Path] = (), sqlite: Sequence[Path] = ()) -> Discove
         else:
             search.add_named_file(path)
     if not searched:
-        searched = [str(dsh_home() / "sessions")]
-        if os.path.lexists(searched[0]):
-            search.walk(searched[0])
+        searched = search.walk_homes()
     logs = list(dict.fromkeys(search.logs)) if len(searched) > 1 else search.logs
     logs.sort(key=lambda log: (-log.modified_ms, log.path, log.member or ""))
     return Discovery(logs, sorted(search.unreadable, key=lambda entry: entry["path"]), searched, search.notes())
@@ -50,17 +50,19 @@ class _Search:
         self.unreadable: list[Unreadable] = []
         self._passed_over: list[str] = []
         self._linked_folders: set[str] = set()
+        self._notes: list[str] = []
 
     def notes(self) -> list[str]:
         if not self._passed_over:
-            return []
+            return self._notes
         count, first = len(self._passed_over), min(self._passed_over)
         return [
+            *self._notes,
             say(
                 "Passed over {count:.jsonl or zstd file(s)} with no DSH session inside, such as {first}.",
                 count=count,
                 first=first,
-            )
+            ),
         ]
 
     def add_named_database(self, path: str) -> None:
@@ -79,6 +81,26 @@ class _Search:
         except (OSError, HealthError) as error:
             self.unreadable.append(unreadable(path, error))
 
+    def walk_homes(self) -> list[str]:
+        """Gives the folders that it looked in."""
+        searched = [str(dsh_home() / "sessions")]
+        if os.path.lexists(searched[0]):
+            self.walk(searched[0])
+        if self.logs or self.unreadable:
+            return searched
+        for folder in filter(os.path.isdir, (str(home / "sessions") for home in desktop_homes())):
+            if is_home_chosen():
+                self._notes.append(
+                    say("DSH Desktop keeps its sessions in {folder}; name it with --root.", folder=folder)
+                )
+            else:
+                self._notes.append(
+                    say("DSH's home has no sessions, so DSH Desktop's were read: {folder}", folder=folder)
+                )
+                searched.append(folder)
+                self.walk(folder)
+        return searched
+
     def walk(self, root: str) -> None:
         folders = [root]
         self._linked_folders.add(os.path.realpath(root))
@@ -87,27 +109,37 @@ class _Search:
             try:
                 with os.scandir(folder) as entries:
                     self._add_entries(list(entries), folders)
-            except FileNotFoundError:
-                if os.path.lexists(folder):
-                    self.unreadable.append({"path": folder, "error": say("a broken link")})
             except OSError as error:
-                self.unreadable.append(unreadable(folder, error))
+                self._add_failure(folder, error)
+
+    def _add_failure(self, path: str, error: Exception) -> None:
+        if not isinstance(error, FileNotFoundError):
+            self.unreadable.append(unreadable(path, error))
+        elif os.path.lexists(path):  # else DSH has just deleted it
+            self.unreadable.append({"path": path, "error": say("a broken link")})
 
     def _add_entries(self, entries: list[os.DirEntry[str]], folders: list[str]) -> None:
         generations: list[tuple[int, Log]] = []
         for entry in entries:
             try:
+                if entry.name in SKIPPED_FOLDERS:
+                    continue
                 if entry.is_dir():
-                    if entry.name not in SKIPPED_FOLDERS and (not entry.is_symlink() or self._is_new_link(entry.path)):
+                    if not entry.is_symlink() or self._is_new_link(entry.path):
                         folders.append(entry.path)
                 elif (version := generation(entry.name)) is not None:
-                    if entry.is_file() or not os.path.exists(entry.path):  # opening a pipe would hang
-                        generations.append((version, file_log(entry.path)))
-                elif not is_never_a_log(entry.name) and entry.is_file():
+                    log = file_log(entry.path)
+                    if not entry.is_file():  # opening a pipe would hang
+                        _require_regular_file(entry.path)
+                    generations.append((version, log))
+                elif is_never_a_log(entry.name):
+                    continue
+                elif entry.is_file():
                     self._add_by_content(entry.path, named=False)
+                elif not entry.name.endswith(_OTHER_FILES):
+                    entry.stat()  # fails for a broken link
             except (OSError, HealthError) as error:
-                if os.path.lexists(entry.path):  # else DSH has just deleted it
-                    self.unreadable.append(unreadable(entry.path, error))
+                self._add_failure(entry.path, error)
         if len(generations) == 1:
             self.logs.append(generations[0][1])
         elif generations:
@@ -117,8 +149,9 @@ class _Search:
 
     def _is_new_link(self, link: str) -> bool:
         target = os.path.realpath(link)
-        if any(Path(target).is_relative_to(known) for known in self._linked_folders):
-            return False
+        for known in self._linked_folders:
+            if Path(target).is_relative_to(known) and SKIPPED_FOLDERS.isdisjoint(Path(target).relative_to(known).parts):
+                return False
         self._linked_folders.add(target)
         return True
 
