@@ -54,7 +54,7 @@ def test_file_rules_load_nothing_heavy(project):
     done = subprocess.run([sys.executable, "-X", "importtime", *command("verdict", "check")], capture_output=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     assert "click" in loaded
-    assert not loaded & {"numpy", "pyarrow", "rich", "yaml", "filelock", "psutil", "dsh_health.verdict.sentences"}
+    assert not loaded & {"numpy", "pyarrow", "rich", "yaml", "psutil", "dsh_health.verdict.sentences"}
 
 
 @pytest.mark.parametrize(

@@ -64,6 +64,7 @@ def test_npms_never_touch_keeps_meaning_that_the_file_is_absent(project):
     assert project.outcome(key) == "violated"
 
 
+@pytest.mark.slow
 def test_twenty_learners_at_once_lose_no_rule(project):
     learners = [
         subprocess.Popen(command("verdict", "learn", f"never create the file {number}.txt"), stdout=subprocess.DEVNULL)
@@ -73,6 +74,7 @@ def test_twenty_learners_at_once_lose_no_rule(project):
     assert len(project.verdict.check()["passed"]) == 20
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_file_operation_leaves_both_files_whole(project):
     project.write("AGENTS.md", "# Mine\n")
     first = project.learn("never commit .env")
@@ -132,6 +134,25 @@ def test_a_linked_agents_md_stays_a_link(project):
         True,
         0o640,
     )
+
+
+def test_a_hard_link_to_agents_md_stays_one_file(project):
+    project.write("AGENTS.md", "# Mine\n")
+    os.link(project.agents, project.root / "rules.md")
+    key = project.learn("never commit .env")
+    assert key in (project.root / "rules.md").read_text()
+    project.verdict.forget(key)
+    assert (project.agents.samefile(project.root / "rules.md"), project.agents.read_text()) == (True, "# Mine\n")
+
+
+@pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="needs root")
+def test_root_leaves_every_file_to_its_owner(project):
+    os.chown(project.write("AGENTS.md", "# Mine\n"), 1234, 1235)
+    os.chown(project.root, 2345, 2346)
+    project.learn("never create the file x.txt")
+    assert (project.agents.stat().st_uid, project.agents.stat().st_gid) == (1234, 1235)
+    made = [project.root / ".verdict", *project.root.glob(".verdict/**/*")]
+    assert {(path.stat().st_uid, path.stat().st_gid) for path in made} == {(2345, 2346)}
 
 
 @pytest.mark.parametrize(

@@ -3,22 +3,22 @@
 import json
 import os
 import stat
-import sys
 import time
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
+from dsh_health.base.clock import now_ms
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say
-from dsh_health.verdict.project import private_folder
+from dsh_health.verdict.project import hand_over, private_folder
 
 
 def now() -> str:
     """The present as stored files spell it: ISO 8601 in UTC, to the millisecond."""
-    seconds, milliseconds = divmod(time.time_ns() // 1_000_000, 1000)
+    seconds, milliseconds = divmod(now_ms(), 1000)
     return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{milliseconds:03}Z"
 
 
@@ -72,24 +72,51 @@ def read_json(path: Path) -> Any:
 
 
 def write_atomic(path: Path, content: bytes) -> None:
-    """Replace a file in one step, keeping its mode and any link to it. Writers of one path must take turns."""
+    """Replace a file, keeping its mode, its owner and any link to it. Writers of one path must take turns."""
     target = Path(os.path.realpath(path))
     # One fixed name, so that the next write clears away what a killed writer left.
     draft = target.with_name(f".{target.name}.verdict-tmp")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
+        _make_folders(target.parent)
         draft.unlink(missing_ok=True)
         with draft.open("xb") as file:
-            with suppress(FileNotFoundError):
-                draft.chmod(stat.S_IMODE(target.stat().st_mode))
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
+            is_twin = _make_like(draft, target)
+            _write_through(file, content)
+        if is_twin:
+            draft.replace(target)
+        else:
+            # Only the file itself has its hard links and owner. The draft has shown that there is room.
+            with target.open("r+b") as file:
+                _write_through(file, content)
+            draft.unlink()
     except OSError as error:
         with suppress(OSError):
             draft.unlink()
         raise HealthError(say("cannot write {path}: {strerror}", path=path, strerror=error.strerror)) from None
+
+
+def _make_folders(folder: Path) -> None:
+    if not folder.is_dir():
+        _make_folders(folder.parent)
+        folder.mkdir(exist_ok=True)
+        hand_over(folder, folder.parent)
+
+
+def _make_like(draft: Path, target: Path) -> bool:
+    """Whether the draft can now take the target's place with nothing lost."""
+    if not target.exists():
+        hand_over(draft, draft.parent)
+        return True
+    status = target.stat()
+    draft.chmod(stat.S_IMODE(status.st_mode))
+    return hand_over(draft, target) and status.st_nlink == 1
+
+
+def _write_through(file: BinaryIO, content: bytes) -> None:
+    file.write(content)
+    file.truncate()
+    file.flush()
+    os.fsync(file.fileno())
 
 
 def json_bytes(document: object, *, indent: int | None = None) -> bytes:
@@ -104,16 +131,9 @@ def write_json(path: Path, document: object) -> None:
 @contextmanager
 def locked(root: Path) -> Iterator[None]:
     """Hold the project's one write lock. It is not re-entrant, and the system frees it if the process dies."""
+    from filelock import FileLock
+
     path = private_folder(root) / "lock"
-    if sys.platform == "win32":
-        from filelock import FileLock
-
-        with FileLock(path):
-            yield
-    else:
-        # Importing filelock would double the time of a `verdict check` that finds a violation.
-        import fcntl
-
-        with path.open("ab") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            yield
+    with FileLock(path):
+        hand_over(path, path.parent)
+        yield

@@ -7,13 +7,17 @@ agent has obeyed or a day has gone by. It stays in the rule's record for good.
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import TypedDict
 
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say
+from dsh_health.base.settings import load_settings
+from dsh_health.stores import Log
 from dsh_health.verdict.behaviour.history import project_sessions
 from dsh_health.verdict.behaviour.occasions import Stint, occasions, work_of
 from dsh_health.verdict.files import damaged, now, read_json, unix_ms, write_json
-from dsh_health.verdict.ledger import Check, Rule
+from dsh_health.verdict.guards import BEHAVIOUR_KINDS
+from dsh_health.verdict.ledger import Check, Rule, load
 from dsh_health.verdict.outcomes import Evidence, Obedience, Result, Run
 from dsh_health.verdict.project import DATA_FOLDER
 
@@ -99,3 +103,31 @@ def _citations(violations: list[Evidence]) -> list[str]:
     earlier = len(lines) - _CITED
     more = [say("and {earlier} earlier; --format json has all", earlier=earlier)]
     return lines[-_CITED:] + more * (earlier > 0)
+
+
+class RuleObedience(TypedDict):
+    id: str
+    text: str
+    outcome: str
+    violations: list[Evidence]
+
+
+def judge_sessions(root: Path, logs: list[Log], workspace: Path) -> list[RuleObedience]:
+    """How the sessions in `logs`, which ran in `workspace`, kept the project's rules about behaviour."""
+    from dsh_health.queries.activity import read_activity
+
+    rules = [rule for rule in load(root)["rules"].values() if rule["state"] != "candidate"]
+    checks = [(rule, check) for rule in rules if (check := rule["guard"].get("check") if "guard" in rule else None)]
+    checks = [(rule, check) for rule, check in checks if check["kind"] in BEHAVIOUR_KINDS]
+    if not checks:
+        return []
+    sessions, unreadable = read_activity(logs, load_settings(None))
+    if unreadable:
+        raise HealthError(f"{unreadable[0]['path']}: {unreadable[0]['error']}")
+    work, judged = work_of(sessions, workspace), []
+    for rule, check in checks:
+        found = [occasion for turns in work for occasion in occasions(check, turns, 0)]
+        violations = [violation for occasion in found for violation in occasion.violations]
+        outcome = "violated" if violations else "passed" if found else "no-data"
+        judged.append(RuleObedience(id=rule["id"], text=rule["text"], outcome=outcome, violations=violations))
+    return judged

@@ -9,9 +9,9 @@ import yaml
 
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say
-from dsh_health.bundle import PACKAGE
 from dsh_health.verdict.agents_md import FILE_NAME
 from dsh_health.verdict.checking import Checker
+from dsh_health.verdict.plugins import OWN_PACKAGE
 from dsh_health.verdict.plugins.manifest import Package
 from dsh_health.verdict.plugins.packages import check_package, version_source
 from dsh_health.verdict.plugins.report import Diagnosis, Finding, Item, judged
@@ -32,7 +32,7 @@ def doctor(root: Path, package: Path | None, dsh_version: str | None) -> Diagnos
         with suppress(HealthError):
             if Package(root).field("dsh"):
                 checks += _items("plugin", check_package(root, version))
-        checks += _items("bundle", check_package(PACKAGE, version))
+        checks += _items("bundle", check_package(OWN_PACKAGE, version))
     return Diagnosis(ok=all(item["status"] != "fail" for item in checks), checks=checks)
 
 

@@ -10,7 +10,7 @@ from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say
 from dsh_health.verdict.files import read_bytes
 
-Row = dict[str, Any]
+PatchEntry = dict[str, Any]
 _CONDITIONS = ("browser", "node", "import", "default")
 
 
@@ -63,7 +63,7 @@ class Package:
                 return self.folder / target.replace("*", subpath.removeprefix(start).removesuffix(end))
         return None
 
-    def inserted_rows(self) -> list[Row]:
+    def inserted_rows(self) -> list[PatchEntry]:
         """HealthError if a patch file is not what DSH accepts."""
         patches = self.texts("dsh", "bundle", "patch")
         if not patches:

@@ -10,9 +10,9 @@ import nodesemver
 
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say
-from dsh_health.verdict.plugins.halves import check_client, check_host
+from dsh_health.verdict.plugins.entry_code import check_client, check_host
 from dsh_health.verdict.plugins.host import installed_version
-from dsh_health.verdict.plugins.manifest import Package, Row, is_dsh_package, is_host_package, package_of
+from dsh_health.verdict.plugins.manifest import Package, PatchEntry, is_dsh_package, is_host_package, package_of
 from dsh_health.verdict.plugins.report import Finding, judged
 from dsh_health.verdict.plugins.source import module_graph
 
@@ -46,7 +46,7 @@ def check_package(
         return
     nameless = None if package.name else say("package.json has no name")
     yield judged("manifest", nameless, f"{package.name}@{package.text('version')}".removesuffix("@"))
-    rows: list[Row] = []
+    rows: list[PatchEntry] = []
     if package.field("dsh", "bundle") is None:
         yield Finding("fail", "bundle", say("no dsh.bundle, so DSH never loads it"))
     else:
@@ -71,7 +71,7 @@ def check_package(
     yield from _hygiene(package)
 
 
-def _entries(package: Package, rows: Sequence[Row]) -> dict[str, Path | None]:
+def _entries(package: Package, rows: Sequence[PatchEntry]) -> dict[str, Path | None]:
     """The package's own modules that its rows load."""
     names = [str(row.get("name")) for row in rows] if package.field("dsh", "bundle") else [package.name]
     return {
@@ -81,7 +81,7 @@ def _entries(package: Package, rows: Sequence[Row]) -> dict[str, Path | None]:
     }
 
 
-def _rows_or_none(package: Package) -> list[Row]:
+def _rows_or_none(package: Package) -> list[PatchEntry]:
     with suppress(HealthError):
         return package.inserted_rows()
     return []
@@ -92,7 +92,7 @@ def _services(package: Package) -> list[str]:
     return [name for entry in entries for source in module_graph(entry) for name in source.provides]
 
 
-def _rows(package: Package, rows: Sequence[Row], neighbours: Sequence[Package]) -> Iterator[Finding]:
+def _rows(package: Package, rows: Sequence[PatchEntry], neighbours: Sequence[Package]) -> Iterator[Finding]:
     def resolves(name: str) -> bool:
         owner = package_of(name)
         is_known = owner == package.name or owner in package.table("dependencies") or package.dependency(owner)
