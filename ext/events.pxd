@@ -17,8 +17,8 @@ cdef enum Kind:  # what the texts `name`, `code`, `text` and `extra` hold follow
     TURN_END  # reason, failure code or who cancelled, its message
     STEP_START
     STEP_END
-    USER_MESSAGE  # producer, -, -, all of its data
-    REPLY  # model, -, a sample of its repetition
+    USER_MESSAGE  # producer, a prompt's end, its start, all of its data
+    REPLY  # model, -, a sample of its repetition, its end if that may be markup
     ATTEMPT  # -, failure code, its message
     RETRY  # -, failure code, its message
     RETRY_STARTED
@@ -57,6 +57,8 @@ cdef enum:  # flags
     INHERITED = 1 << 13  # a header's `isSeeded`, a marker's `inherited`
     SUBAGENT = 1 << 14
     IN_REASONING = 1 << 15
+    MAKES_CALLS = 1 << 29
+    SAYS_SOMETHING = 1 << 30
     SYNTHETIC = 1 << 16
     SILENT = 1 << 17
     SAYS_PASSED = 1 << 18

@@ -34,6 +34,10 @@ cdef inline Span first_bytes(Span span, Py_ssize_t most) noexcept nogil:
     return span
 
 
+cdef inline Span last_bytes(Span span, Py_ssize_t most) noexcept nogil:
+    return span if span.size <= most else Span(span.at + span.size - most, most)
+
+
 cdef inline bint equals(Span span, const char* literal) noexcept nogil:
     return <size_t>span.size == strlen(literal) and memcmp(span.at, literal, strlen(literal)) == 0
 

@@ -22,6 +22,7 @@ cdef struct TurnRow:
 cdef struct RequestRow:
     int64_t session, seq, time, turn, step, purpose, model, has_usage, input, cache_read, cache_write, output
     int64_t window, context, repeated_bytes, repeated_times, in_reasoning, code, text, back_off
+    int64_t is_empty, markup
 
 
 cdef struct CallRow:
@@ -36,7 +37,7 @@ cdef struct CompactionRow:
 
 
 cdef struct MessageRow:
-    int64_t session, seq, turn, step, prompt, producer, next_call, next_request
+    int64_t session, seq, turn, step, prompt, producer, next_call, next_request, start, end
 
 
 cdef struct DamageRow:

@@ -219,10 +219,26 @@ cdef void read_boundary(Line* line) noexcept nogil:
                 skip_value(&line.json)
 
 
-cdef void read_user_message(Line* line) noexcept nogil:
+cdef Span read_message_text(Line* line) noexcept nogil:
+    """The last text in a list of blocks, still escaped."""
+    cdef Cursor* json = &line.json
+    cdef Span key, text = absent()
+    if enter(json, c'['):
+        while next_item(json):
+            if enter(json, c'{'):
+                while next_key(json, &key):
+                    if equals(key, "text"):
+                        text = read_escaped(json)
+                    else:
+                        skip_value(json)
+    return text
+
+
+cdef Span read_source(Line* line) noexcept nogil:
+    """Its kind becomes the line's name. Returns the plugin, if it names one."""
     cdef Cursor* json = &line.json
     cdef Span key, plugin = absent()
-    if find_key(json, "source") and enter(json, c'{'):
+    if enter(json, c'{'):
         while next_key(json, &key):
             if equals(key, "kind"):
                 line.name = read_string(json)
@@ -230,6 +246,24 @@ cdef void read_user_message(Line* line) noexcept nogil:
                 plugin = read_string(json)
             else:
                 skip_value(json)
+    return plugin
+
+
+cdef void read_user_message(Line* line) noexcept nogil:
+    cdef Cursor* json = &line.json
+    cdef Span key, plugin = absent(), said = absent()
+    if enter(json, c'{'):
+        while (line.name.at == NULL or said.at == NULL) and next_key(json, &key):
+            if equals(key, "content"):
+                said = read_message_text(line)
+            elif equals(key, "source"):
+                plugin = read_source(line)
+            else:
+                skip_value(json)
+    if equals(line.name, "user") and said.size:
+        said = unescape(said, json.spare)
+        line.text = first_bytes(said, EXCERPT_BYTES)
+        line.code = last_bytes(said, EXCERPT_BYTES) if said.size > EXCERPT_BYTES else absent()
     if equals(line.name, "plugin") and plugin.size and not equals(plugin, "user"):
         line.name = plugin
     line.name = first_bytes(line.name, EXCERPT_BYTES)

@@ -105,28 +105,42 @@ cdef void read_stream(Line* line) noexcept nogil:
                         skip_value(json)
 
 
+cdef void note_reply_block(Line* line, Span kind, Span escaped) noexcept nogil:
+    """Whether the reply says or calls anything, and how it ends if that may be the markup of a call."""
+    if equals(kind, "tool-call"):
+        line.event.flags |= MAKES_CALLS
+        line.extra = absent()
+        return
+    while escaped.size and (escaped.at[escaped.size - 1] == c' ' or ends_with(escaped, "\\n")):
+        escaped.size -= 1 if escaped.at[escaped.size - 1] == c' ' else 2
+    if not equals(kind, "reasoning"):
+        line.event.flags |= SAYS_SOMETHING * (escaped.size > 0 or not equals(kind, "text"))
+    if escaped.size and escaped.at[escaped.size - 1] in b">]}":
+        line.extra = last_bytes(escaped, 4 * EXCERPT_BYTES)
+
+
 cdef void read_reply_block(Line* line) noexcept nogil:
     cdef Cursor* json = &line.json
     cdef RequestFacts* facts = &line.event.facts.request
-    cdef Span key, text
+    cdef Span key, text, kind = absent(), escaped = absent()
     cdef Repetition found = Repetition(0, 0, absent())
-    cdef bint is_reasoning = False
     while next_key(json, &key):
         if equals(key, "text"):
-            text = read_escaped(json)
+            text = escaped = read_escaped(json)
             if text.size >= SHORTEST_BLOCK:
                 text = unescape(text, json.spare)
                 json.spare += text.size
                 found = measure_repetition(text)
         elif equals(key, "type"):
-            is_reasoning = equals(read_string(json), "reasoning")
+            kind = read_string(json)
         else:
             skip_value(json)
+    note_reply_block(line, kind, escaped)
     if found.size > facts.amount:
         facts.amount = found.size
         facts.times = found.times
         line.text = first_bytes(found.sample, EXCERPT_BYTES)
-        line.event.flags = line.event.flags & ~IN_REASONING | IN_REASONING * is_reasoning
+        line.event.flags = line.event.flags & ~IN_REASONING | IN_REASONING * equals(kind, "reasoning")
 
 
 cdef bint read_reply_member(Line* line, Span key) noexcept nogil:

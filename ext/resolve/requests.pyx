@@ -30,6 +30,8 @@ cdef int add_reply(Resolver* resolver, Event* event) except -1 nogil:
     row.repeated_bytes, row.repeated_times = event.facts.request.amount, event.facts.request.times
     row.in_reasoning = event.flags & IN_REASONING != 0
     row.text = string_of(resolver, event.text)
+    row.is_empty = not event.flags & (SAYS_SOMETHING | MAKES_CALLS)
+    row.markup = string_of(resolver, event.extra)
     return 0
 
 

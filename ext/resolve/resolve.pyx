@@ -87,7 +87,7 @@ cdef int add_message(Resolver* resolver, Span producer) except -1 nogil:
     cdef int64_t name = add_name(&tables.strings, producer)
     (<MessageRow*>new_row(tables, MESSAGES, sizeof(MessageRow)))[0] = MessageRow(
         resolver.session, resolver.seq, resolver.turn, resolver.step, resolver.prompts, name,
-        row_count(tables, CALLS, sizeof(CallRow)), row_count(tables, REQUESTS, sizeof(RequestRow)),
+        row_count(tables, CALLS, sizeof(CallRow)), row_count(tables, REQUESTS, sizeof(RequestRow)), NONE, NONE,
     )
     return 0
 
@@ -95,7 +95,12 @@ cdef int add_message(Resolver* resolver, Span producer) except -1 nogil:
 cdef int add_user_message(Resolver* resolver, Event* event) except -1 nogil:
     cdef Span producer = text_at(resolver.scanner, event.name)
     resolver.prompts += equals(producer, "user")
-    return add_message(resolver, producer)
+    add_message(resolver, producer)
+    cdef MessageRow* row = <MessageRow*>row_at(
+        resolver.tables, MESSAGES, sizeof(MessageRow), row_count(resolver.tables, MESSAGES, sizeof(MessageRow)) - 1
+    )
+    row.start, row.end = string_of(resolver, event.text), string_of(resolver, event.code)
+    return 0
 
 
 cdef int follow_state(Resolver* resolver, Event* event) except -1 nogil:

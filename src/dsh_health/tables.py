@@ -104,6 +104,8 @@ class Requests(StepTable):
     repeated_bytes: Ints
     repeated_times: Ints
     in_reasoning: Flags
+    is_empty: Flags  # of a reply: it has no text and no call
+    markup: Texts  # the end of a reply with no call, still escaped, if it closes a bracket
     code: Names  # of the failure
     text: Texts  # the failure's message, or a sample of what a reply repeats
     back_off: Ints  # milliseconds, when a retry followed
@@ -159,6 +161,8 @@ class Messages(StepTable):
     producer: Names
     next_call: Ints  # the rows of Calls and Requests that follow
     next_request: Ints
+    start: Texts  # of a prompt
+    end: Texts  # of a prompt that is longer than its `start`
 
 
 class Damages(Table):

@@ -24,6 +24,7 @@ def command(shared: Shared, folder: Path, since: datetime | None, until: datetim
     from dsh_health.formats.parquet import write_parquet
     from dsh_health.queries.details import detail_tables
     from dsh_health.stores import Discovery
+    from dsh_health.stores.log import log_of
     from dsh_health.stores.protection import require_outside_stores
     from dsh_health.views.arrow import log_tables
 
