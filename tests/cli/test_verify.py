@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from dsh_health.detectors.rules import RULES
 from fixtures.writer import write_log, write_sqlite
 from tests.support.cli import dsh_health, dsh_health_json
 from tests.support.samples import healthy
@@ -18,7 +19,7 @@ def test_a_fresh_installation_passes_with_each_detector_checked():
     checks = dsh_health_json("verify")["checks"]
     assert {check["status"] for check in checks} == {"PASS"}
     detectors = {check["name"].removeprefix("detector: ") for check in checks if check["name"].startswith("detector")}
-    assert detectors == {"oscillation", "drift", "stuck", "tools", "tokens", "compaction", "score"}
+    assert detectors == {*RULES, "score"}
 
 
 def test_it_reads_the_users_own_stores():

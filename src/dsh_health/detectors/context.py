@@ -1,30 +1,29 @@
-"""What every detector gets, and the one way to turn rows into a fault."""
+"""What every rule gets: the tables, their bill, and words for calls and places."""
 
-import math
+from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import cached_property
 from os.path import commonprefix
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from dsh_health._decoder import EXCERPT_BYTES, Outcome
-from dsh_health.base.language import say
+from dsh_health.base.language import Message, defer
 from dsh_health.base.masking import shorten
 from dsh_health.base.settings import Settings
 from dsh_health.detectors.novelty import Novelty
+from dsh_health.detectors.rule import Number, Threshold
 from dsh_health.pricing.bill import Bill
-from dsh_health.score import Fault
-from dsh_health.summary import Finding, Severity
 from dsh_health.tables import NONE, Floats, Ints, Mask, StepTable, Tables
 
-MOST_EVIDENCE = 50
+_Result = TypeVar("_Result")
 
 
 class Context:
     def __init__(self, tables: Tables, settings: Settings) -> None:
         calls = tables.calls
         self.tables = tables
-        self.thresholds = settings.thresholds
         self.bill = Bill(tables, settings)
         self.judged: Mask = (calls.result_seq != NONE) & (calls.outcome != Outcome.CANCELLED.value)
         """Calls that ran to a result, of tools that the user does not ignore."""
@@ -33,8 +32,18 @@ class Context:
             self.judged &= ~tables.where(calls.tool, lambda tool: any(fnmatchcase(tool, each) for each in patterns))
         self.judged_calls: Ints = tables.count(calls.session, self.judged)
         self.novelty = Novelty(tables, self.judged)
-        self.explained: Mask = np.zeros(len(calls), np.bool_)
-        """Calls that belong to a reported loop. One episode gives one finding."""
+        self._limits: dict[str, Any] = dict(settings.thresholds)
+        self._shared: dict[object, Any] = {}
+
+    def limit(self, threshold: Threshold[Number]) -> Number:
+        limit: Number = self._limits.get(threshold.name, threshold.default)
+        return limit
+
+    def shared(self, analysis: Callable[["Context"], _Result]) -> _Result:
+        """What `analysis` gives, worked out once for all the rules that use it."""
+        if analysis not in self._shared:
+            self._shared[analysis] = analysis(self)
+        return cast(_Result, self._shared[analysis])
 
     @cached_property
     def request_counts(self) -> Ints:
@@ -64,54 +73,6 @@ class Context:
         ended_well = self.last_completed_seq == tables.last(tables.turns.session, tables.turns.seq)
         return np.where(ended_well & (self.turn_counts > 0), np.maximum(last_fresh, self.last_completed_seq), NONE)
 
-    def fault(
-        self,
-        kind: str,
-        severity: Severity,
-        table: StepTable,
-        rows: Ints,
-        *,
-        message: str,
-        advice: str,
-        seqs: Ints | None = None,
-        share: float = 0,
-        waste: tuple[Ints, Floats] | None = None,
-    ) -> Fault:
-        """`share` is the part of the session's work that it took; `waste` holds tokens and their cost.
-
-        `seqs` is the column that holds the evidence, when that is not the table's `seq`.
-        """
-        session = int(table.session[rows[0]])
-        shown = rows if len(rows) <= MOST_EVIDENCE else np.append(rows[: MOST_EVIDENCE - 1], rows[-1])
-        evidence = (table.seq if seqs is None else seqs)[shown].tolist()
-        turn, step = int(table.turn[rows[0]]), int(table.step[rows[0]])
-        tokens, cost = 0, 0.0
-        if waste is not None and waste[0].any():
-            known = waste[1][~np.isnan(waste[1])]
-            tokens, cost = int(waste[0].sum()), float(known.sum()) if len(known) else math.nan
-        finding: Finding = {
-            "kind": kind,
-            "severity": severity,
-            "message": message,
-            "advice": advice,
-            "evidence": evidence,
-            "turn": None if turn == NONE else turn,
-            "step": None if step == NONE else step,
-            "wasted_tokens": tokens,
-            "wasted_cost": round(cost, 9) if self.bill.is_priced[session] and not math.isnan(cost) else None,
-        }
-        return Fault(session, finding, min(1.0, share), evidence[-1])
-
-    def loop(self, kind: str, rows: Ints, wasted: Ints, *, message: str, advice: str) -> Fault:
-        """A loop over the calls `rows`, of which `wasted` brought nothing."""
-        calls = self.tables.calls
-        self.explained[rows] = True
-        share = len(rows) / max(1, int(self.novelty.work_calls[calls.session[rows[0]]]))
-        severity: Severity = "critical" if len(wasted) >= 8 or (share >= 0.5 and len(wasted) >= 4) else "warning"
-        return self.fault(
-            kind, severity, calls, rows, message=message, advice=advice, share=share, waste=self.call_waste(wasted)
-        )
-
     def call_waste(self, rows: Ints) -> tuple[Ints, Floats]:
         return self.bill.call_tokens[rows], self.bill.call_cost[rows]
 
@@ -137,24 +98,24 @@ class Context:
             described.append(_quoted(tool, shorten(subject, width)))
         return described
 
-    def describe_failure(self, row: int) -> str:
+    def describe_failure(self, row: int) -> Message:
         calls = self.tables.calls
         if words := self.tables.excerpt(int(calls.failure[row])):
             return words
         if calls.outcome[row] == Outcome.TIMEOUT.value:
-            return say("timed out")
+            return defer("timed out")
         code = calls.exit_code[row]
-        return say("no message") if code == NONE else say("exit code {code}", code=code)
+        return defer("no message") if code == NONE else defer("exit code {code}", code=code)
 
 
 def _quoted(tool: str, subject: str) -> str:
     return f"`{tool} {subject}`" if subject else f"`{tool}`"
 
 
-def position(table: StepTable, row: int) -> str:
+def position(table: StepTable, row: int) -> Message:
     turn, step = int(table.turn[row]), int(table.step[row])
     if turn == NONE:
         return f"seq {table.seq[row]}"
     if step == NONE:
-        return say("turn {turn}", turn=turn)
-    return say("turn {turn}, step {step}", turn=turn, step=step)
+        return defer("turn {turn}", turn=turn)
+    return defer("turn {turn}, step {step}", turn=turn, step=step)

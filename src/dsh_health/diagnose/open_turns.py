@@ -5,8 +5,9 @@ from typing import Literal
 import numpy as np
 
 from dsh_health._decoder import CompactionStatus
-from dsh_health.base.settings import Thresholds
+from dsh_health.detectors.context import Context
 from dsh_health.detectors.novelty import ASKING_TOOLS
+from dsh_health.detectors.rules.interrupted import SILENCE_MINUTES
 from dsh_health.summary import OpenTurn
 from dsh_health.tables import NONE, Tables
 
@@ -16,8 +17,9 @@ AGENT_PATIENCE_MS = 6 * 3_600_000  # their activity is in another log
 Wait = tuple[Literal["model", "tool", "person", "agent", "retry", "compaction"], str | None, int | None]
 
 
-def open_turns(tables: Tables, thresholds: Thresholds) -> dict[int, OpenTurn]:
+def open_turns(context: Context) -> dict[int, OpenTurn]:
     """By row of the sessions table."""
+    tables = context.tables
     sessions, turns, calls, compactions = tables.sessions, tables.turns, tables.calls, tables.compactions
     last = tables.last(turns.session, np.arange(len(turns)))
     last = last[last != NONE]
@@ -40,7 +42,7 @@ def open_turns(tables: Tables, thresholds: Thresholds) -> dict[int, OpenTurn]:
             "waiting_for": waiting_for,
             "tool": tool,
             "silent_since_ms": int(sessions.updated[session]),
-            "patience_ms": None if extra is None else thresholds.silence_minutes * 60_000 + extra,
+            "patience_ms": None if extra is None else context.limit(SILENCE_MINUTES) * 60_000 + extra,
         }
     return found
 

@@ -2,7 +2,7 @@
 
 from dsh_health.base.clock import span
 from dsh_health.base.language import say
-from dsh_health.score import Fault, adjustments_for, by_severity, score_of
+from dsh_health.score import Points, RuledFinding, adjustments_for, by_severity, score_of
 from dsh_health.summary import Finding, OpenTurn, Summary
 
 
@@ -16,7 +16,10 @@ def as_of(summary: Summary, now_ms: int) -> Summary:
     if turn is None or not is_overdue(turn, now_ms):
         return summary
     finding = _interrupted(turn)
-    adjustments = [*summary["adjustments"], *adjustments_for([Fault(0, finding, 0, turn["seq"])], progress_seq=0)]
+    adjustments = [
+        *summary["adjustments"],
+        *adjustments_for([RuledFinding(finding, "interrupted", Points(15), 0)], progress_seq=0),
+    ]
     findings = sorted([*summary["findings"], finding], key=by_severity)
     return summary | {"findings": findings, "adjustments": adjustments, "score": score_of(adjustments)}
 

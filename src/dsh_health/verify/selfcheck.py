@@ -14,10 +14,13 @@ from typing import NamedTuple, TypeVar
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import current_language, say
 from dsh_health.base.settings import Settings
+from dsh_health.detectors.rule import Rule
+from dsh_health.detectors.rules import RULES
+from dsh_health.detectors.sample import NAMES, TOKENS_A_STEP, Sample
 from dsh_health.scanning.scan import scan
 from dsh_health.stores import Discovery, Log, discover
-from dsh_health.summary import GREEN_FROM, YELLOW_FROM, Summary, Unreadable, is_alarm, total_tokens
-from dsh_health.verify import samples
+from dsh_health.summary import GREEN_FROM, YELLOW_FROM, Finding, Summary, Unreadable, is_alarm, total_tokens
+from dsh_health.verify import stores
 
 # Together with the samples, these keep a run within 30 seconds whatever the size of the store.
 _DISCOVERY_S = 12
@@ -46,11 +49,11 @@ def run_checks(roots: Sequence[Path], sqlite: Sequence[Path], load_settings: Cal
 
     checks: dict[str, Callable[[], str]] = {
         "settings": lambda: say("valid; costs in ") + load_settings().currency,
-        "store: zstd": partial(_store, samples.write_zstd, 4, defaults),
-        "store: plain": partial(_store, samples.write_plain, 0, defaults),
-        "store: zip": partial(_store, samples.write_zip, 4, defaults),
-        "store: sqlite": partial(_store, samples.write_sqlite, 0, defaults),
-        **{f"detector: {name}": partial(_detector, name, defaults) for name in samples.FAULTS},
+        "store: zstd": partial(_store, stores.write_zstd, 4, defaults),
+        "store: plain": partial(_store, stores.write_plain, 0, defaults),
+        "store: zip": partial(_store, stores.write_zip, 4, defaults),
+        "store: sqlite": partial(_store, stores.write_sqlite, 0, defaults),
+        **{f"detector: {name}": partial(_rule, rule, defaults) for name, rule in RULES.items()},
         "detector: score": partial(_score, defaults),
         "discovery": discovery,
         "full read": lambda: _read(found.logs, defaults),
@@ -62,9 +65,7 @@ def run_checks(roots: Sequence[Path], sqlite: Sequence[Path], load_settings: Cal
             yield Check(name, False, str(error) if isinstance(error, HealthError) else repr(error))
 
 
-def _diagnose(
-    sample: samples.Sample, settings: Settings, write: Callable[[samples.Sample, Path], None] = samples.write_zstd
-) -> Summary:
+def _diagnose(sample: Sample, settings: Settings, write: Callable[[Sample, Path], None] = stores.write_zstd) -> Summary:
     with TemporaryDirectory(prefix="dsh-health-") as folder:
         write(sample, Path(folder))
         result = scan(discover([Path(folder)]), settings, cache=False)
@@ -74,11 +75,11 @@ def _diagnose(
     return result.sessions[0]
 
 
-def _store(write: Callable[[samples.Sample, Path], None], version: int, settings: Settings) -> str:
-    sample = samples.healthy(samples.Sample("sample", version))
+def _store(write: Callable[[Sample, Path], None], version: int, settings: Settings) -> str:
+    sample = Sample("sample", version).work().reply()
     session = _diagnose(sample, settings, write)
     read = session["events"], session["tool_calls"], total_tokens(session["tokens"]), len(session["damage"])
-    written = len(sample.events), sample.steps, sample.steps * samples.TOKENS_A_STEP, 0
+    written = len(sample.events), len(NAMES), sample.place["step"] * TOKENS_A_STEP, 0
     if read != written:
         raise HealthError(
             say("read {read} events, calls, tokens and losses, not {written}", read=read, written=written)
@@ -86,18 +87,24 @@ def _store(write: Callable[[samples.Sample, Path], None], version: int, settings
     return say("found a v{version} sample and counted it exactly", version=version)
 
 
-def _detector(name: str, settings: Settings) -> str:
-    for kind, build in samples.FAULTS[name].items():
-        findings = _diagnose(build(samples.Sample(kind)), settings)["findings"]
-        if not any(finding["kind"] == kind and is_alarm(finding) for finding in findings):
-            raise HealthError(say("missed {kind} in its sample", kind=kind))
-    kinds = list(samples.FAULTS[name])
-    return say("found the planted {kinds}", kinds=say(" and ").join(kinds))
+def _rule(rule: Rule, settings: Settings) -> str:
+    def findings(build: Callable[[Sample], Sample]) -> list[Finding]:
+        return _diagnose(build(Sample(rule.kind)), settings)["findings"]
+
+    def is_raised(finding: Finding) -> bool:
+        return finding["kind"] == rule.kind and is_alarm(finding) == bool(rule.points)
+
+    if not any(map(is_raised, findings(rule.example))):
+        raise HealthError(say("missed {kind} in its sample", kind=rule.kind))
+    for finding in findings(rule.lookalike):
+        if is_raised(finding) or is_alarm(finding):
+            raise HealthError(say("found {kind} in a healthy sample", kind=finding["kind"]))
+    return say("found the planted {kind}, and passed its lookalike", kind=rule.kind)
 
 
 def _score(settings: Settings) -> str:
-    well = _diagnose(samples.healthy(samples.Sample("healthy")), settings)
-    sick = _diagnose(samples.FAULTS["oscillation"]["repeat"](samples.Sample("loop")), settings)
+    well = _diagnose(Sample("healthy").work().reply(), settings)
+    sick = _diagnose(RULES["repeat"].example(Sample("loop")), settings)
     scores = say("healthy work scores {score}, a loop {sick_score}", score=well["score"], sick_score=sick["score"])
     if well["score"] < GREEN_FROM or any(map(is_alarm, well["findings"])) or sick["score"] >= YELLOW_FROM:
         raise HealthError(scores)

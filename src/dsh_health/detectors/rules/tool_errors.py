@@ -1,4 +1,4 @@
-"""Tools that fail or time out too often. Isolated failures are ordinary, so only their rate raises an alarm."""
+"""Tools that fail too often. Isolated failures are ordinary, so only their rate raises an alarm."""
 
 from collections.abc import Iterator
 
@@ -6,28 +6,28 @@ import numpy as np
 
 from dsh_health._decoder import Outcome
 from dsh_health.arrays import by_session, changes, combine, commonest, grouping_order
-from dsh_health.base.language import say
+from dsh_health.base.language import Message, defer
 from dsh_health.detectors.context import Context
-from dsh_health.score import Fault
+from dsh_health.detectors.rule import Explained, Fault, Rule, Threshold
+from dsh_health.detectors.sample import NAMES, Sample
+from dsh_health.score import Points
 from dsh_health.tables import Calls, Ints, Mask
 
+TOOL_ERRORS = Threshold("tool_errors", 4, "Failed or timed-out calls that raise an alarm")
+TOOL_ERROR_RATE = Threshold("tool_error_rate", 0.4, "The share of all calls that must fail")
 
-def detect(context: Context) -> Iterator[Fault]:
-    tables, calls, limits = context.tables, context.tables.calls, context.thresholds
-    open_to_blame = context.judged & ~context.explained
+
+def _detect(context: Context, explained: Explained) -> Iterator[Fault]:
+    tables, calls = context.tables, context.tables.calls
+    open_to_blame = context.judged & ~explained(calls)
     totals = context.judged_calls
 
     failed = open_to_blame & (calls.outcome == Outcome.ERROR_RESULT.value)
     failed[_unresolved_exits(calls, open_to_blame & ~context.novelty.is_wait)] = True
     counts = tables.count(calls.session, failed)
-    too_many = (counts >= limits.tool_errors) & (counts >= limits.tool_error_rate * totals)
+    too_many = (counts >= context.limit(TOOL_ERRORS)) & (counts >= context.limit(TOOL_ERROR_RATE) * totals)
     for rows in by_session(calls.session, failed & too_many[calls.session]):
         yield _errors(context, rows, int(totals[calls.session[rows[0]]]))
-
-    timed_out = open_to_blame & (calls.outcome == Outcome.TIMEOUT.value)
-    is_unusual = tables.count(calls.session, timed_out) >= limits.timeout_rate / 3 * totals
-    for rows in by_session(calls.session, timed_out & is_unusual[calls.session]):
-        yield _timeouts(context, rows, int(totals[calls.session[rows[0]]]))
 
 
 def _unresolved_exits(calls: Calls, chosen: Mask) -> Ints:
@@ -48,12 +48,11 @@ def _errors(context: Context, rows: Ints, total: int) -> Fault:
     example = int(rows[first])
     tool, code = (tables.excerpt(int(column[example]), 40) for column in (calls.tool, calls.code))
     kind, failure, rate = f"{tool} {code}".strip(), context.describe_failure(example), len(rows) / total
-    return context.fault(
-        "tool-errors",
+    return Fault(
         "critical" if rate >= 0.75 and len(rows) >= 10 else "warning",
         calls,
         rows,
-        message=say(
+        message=defer(
             "{count:,} of {total:,} calls failed ({rate:.0%}); most often `{kind}` ({times:,}), as in: {failure}",
             count=len(rows),
             total=total,
@@ -68,38 +67,48 @@ def _errors(context: Context, rows: Ints, total: int) -> Fault:
     )
 
 
-def _error_advice(code: str) -> str:
+def _error_advice(code: str) -> Message:
     if code in ("INVALID_ARGS", "UNKNOWN_TOOL"):
-        return say("Check that AGENTS.md and skills name only tools that this profile has, with their real arguments.")
+        return defer(
+            "Check that AGENTS.md and skills name only tools that this profile has, with their real arguments."
+        )
     if code in ("FS_NOT_OBSERVED", "FS_STALE_VERSION", "FS_EDIT_NOT_FOUND", "FS_AMBIGUOUS_EDIT"):
-        return say(
+        return defer(
             "Add to AGENTS.md: read a file just before editing it. Check for a formatter that changes files meanwhile."
         )
     if code == "FS_NOT_FOUND":
-        return say(
+        return defer(
             "Describe the project's layout in AGENTS.md, and have the agent list a folder before it guesses a path."
         )
-    return say(
+    return defer(
         "Run one of these calls yourself. Install or allow what is missing, and list working commands in AGENTS.md."
     )
 
 
-def _timeouts(context: Context, rows: Ints, total: int) -> Fault:
-    limits, rate = context.thresholds, len(rows) / total
-    # Among many calls, a lower rate is no longer chance.
-    is_frequent = rate >= limits.timeout_rate or (
-        len(rows) >= limits.tool_errors and rate >= limits.timeout_rate * 2 / 3
-    )
-    call = context.describe_call(int(rows[0]))
-    return context.fault(
-        "timeout",
-        "warning" if is_frequent else "info",
-        context.tables.calls,
-        rows,
-        message=say("{count:,} of {total:call(s)} timed out, first {call}.", count=len(rows), total=total, call=call),
-        advice=say(
-            "Run slow commands as background jobs or with a longer `timeoutMs`, and check that none waits for input."
-        ),
-        share=rate,
-        waste=context.call_waste(rows),
-    )
+def _example(sample: Sample) -> Sample:
+    """Twelve calls in a row are rejected."""
+    for name in NAMES:
+        sample.step("bash", f"Error: the {name} refused its arguments", error="INVALID_ARGS", command=f"{name} --check")
+    return sample.reply()
+
+
+def _lookalike(sample: Sample) -> Sample:
+    """A test fails less after each edit, and then passes."""
+    for count, name in enumerate(NAMES):
+        sample.shell("make test", f"{12 - count} failed", 1).edit(f"{name}.c", "int", "long")
+    return sample.shell("make test", "40 passed").reply()
+
+
+RULE = Rule(
+    kind="tool-errors",
+    meaning=(
+        "At least {tool_errors} calls, and {tool_error_rate:.0%} of all, fail. A command counts once, and only if its "
+        "last run failed. Exit 1 from `grep` or `diff`, or with no output, is an answer. Denials and cancellations "
+        "do not count."
+    ),
+    thresholds=(TOOL_ERRORS, TOOL_ERROR_RATE),
+    points=Points(12, 20, "calls"),
+    detect=_detect,
+    example=_example,
+    lookalike=_lookalike,
+)

@@ -1,0 +1,27 @@
+"""What the rules about loops share."""
+
+from dsh_health.base.language import Message
+from dsh_health.detectors.context import Context
+from dsh_health.detectors.rule import Fault
+from dsh_health.score import Points
+from dsh_health.tables import Ints
+
+# One loop leaves at most 100 - 26 + 5 = 79, and one that takes half of the calls at most 100 - 26 - 22 + 5 = 57.
+LOOP_POINTS = Points(26, 44, "working calls")
+
+
+def loop_fault(context: Context, rows: Ints, wasted: Ints, *, message: Message, advice: Message) -> Fault:
+    """A loop over the calls `rows`, of which `wasted` brought nothing."""
+    calls = context.tables.calls
+    share = len(rows) / max(1, int(context.novelty.work_calls[calls.session[rows[0]]]))
+    is_critical = len(wasted) >= 8 or (share >= 0.5 and len(wasted) >= 4)
+    return Fault(
+        "critical" if is_critical else "warning",
+        calls,
+        rows,
+        message,
+        advice,
+        share,
+        context.call_waste(wasted),
+        needless=wasted,
+    )
