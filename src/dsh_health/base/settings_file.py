@@ -10,9 +10,9 @@ from typing import Any, NoReturn
 
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say
-from dsh_health.base.settings import CURRENCIES, Rates, Settings, Thresholds
+from dsh_health.base.settings import CURRENCIES, Rates, Settings
+from dsh_health.base.thresholds import LEAST
 
-_LEAST = {"repeat_calls": 2, "stale_calls": 2, "stale_window": 2, "drift_calls": 2}
 _MOST = 10**9
 
 
@@ -66,18 +66,16 @@ def _currency(key: str, value: object) -> str:
     return value.upper()
 
 
-def _thresholds(value: object) -> Thresholds:
+def _thresholds(value: object) -> tuple[tuple[str, float], ...]:
     table = _table("thresholds", value)
-    _check_keys("thresholds.", table, Thresholds._fields)
+    _check_keys("thresholds.", table, LEAST)
     for name, number in table.items():
-        least = _LEAST.get(name, 1)
-        if name.endswith("_rate"):
+        if (least := LEAST[name]) is None:
             if type(number) not in (int, float) or not 0 < number <= 1:
                 _expected(f"thresholds.{name}", say("above 0 and at most 1"))
         elif type(number) is not int or not least <= number <= _MOST:
             _expected(f"thresholds.{name}", say("a whole number from {least} to {most:,}", least=least, most=_MOST))
-    thresholds = Thresholds(**table)
-    return thresholds._replace(stale_window=max(thresholds.stale_window, thresholds.stale_calls))
+    return tuple(sorted(table.items()))
 
 
 def _price(model: str, value: object, default_currency: str) -> tuple[str, str, Rates]:

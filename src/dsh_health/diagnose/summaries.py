@@ -5,8 +5,8 @@ import numpy as np
 from dsh_health._decoder import Outcome
 from dsh_health.arrays import known_sums
 from dsh_health.base.settings import Settings
-from dsh_health.detectors import find_faults
 from dsh_health.detectors.context import Context
+from dsh_health.detectors.rules import apply_rules
 from dsh_health.diagnose import profiles
 from dsh_health.diagnose.damage import damage_of, notes_of, unjudged_shares
 from dsh_health.diagnose.open_turns import open_turns
@@ -22,7 +22,7 @@ TITLE_WIDTH = 200
 def summaries_of(tables: Tables, logs: list[Log], settings: Settings) -> list[Summary]:
     sessions, calls, requests, turns = tables.sessions, tables.calls, tables.requests, tables.turns
     context = Context(tables, settings)
-    faults = find_faults(context)
+    findings = apply_rules(context)
 
     def calls_that(chosen: Mask | Ints) -> list[int]:
         counts: list[int] = tables.count(calls.session, chosen).tolist()
@@ -46,13 +46,13 @@ def summaries_of(tables: Tables, logs: list[Log], settings: Settings) -> list[Su
     tools, compaction = profiles.tools(tables, context.bill), profiles.compaction(tables)
     plugins, damage, notes = profiles.plugins(tables), damage_of(tables), notes_of(tables)
     labels, unjudged = sessions.label.tolist(), unjudged_shares(tables)
-    unfinished = open_turns(tables, settings.thresholds)
+    unfinished = open_turns(context)
 
     summaries: list[Summary] = []
     for row, log in enumerate(logs):
-        own_faults = faults.get(row, [])
-        own_faults.sort(key=lambda fault: by_severity(fault.finding))
-        adjustments = adjustments_for(own_faults, int(context.progress_seq[row])) if own_faults else []
+        own_findings = findings.get(row, [])
+        own_findings.sort(key=lambda ruled: by_severity(ruled.finding))
+        adjustments = adjustments_for(own_findings, int(context.progress_seq[row])) if own_findings else []
         version = versions[row] if versions[row] != NONE else version_from_path(log)
         cost = costs[row]
         summaries.append(
@@ -92,7 +92,7 @@ def summaries_of(tables: Tables, logs: list[Log], settings: Settings) -> list[Su
                 "unpriced_models": unpriced.get(row, []),
                 "partial": row in damage,
                 "unjudged_share": unjudged[row],
-                "findings": [fault.finding for fault in own_faults],
+                "findings": [ruled.finding for ruled in own_findings],
                 "damage": damage.get(row, []),
                 "notes": notes.get(row, []),
                 "adjustments": adjustments,

@@ -7,6 +7,7 @@ from dsh_health.base import clock
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say, speaking
 from dsh_health.base.settings import Settings
+from dsh_health.detectors.wording import worded
 from dsh_health.diagnose.overdue import as_of
 from dsh_health.scanning.cache import SummaryCache, settle
 from dsh_health.scanning.copies import without_copies
@@ -65,7 +66,9 @@ def assemble(results: Iterable[Outcome], settings: Settings, now_ms: int | None 
     for result in results:
         (unreadable if "error" in result else summaries).append(result)  # type: ignore[arg-type]
     sessions, notes = without_copies(summaries, settings)
-    return Scan([as_of(summary, now_ms) for summary in sessions], sorted(unreadable, key=lambda u: u["path"]), notes)
+    return Scan(
+        [worded(as_of(summary, now_ms)) for summary in sessions], sorted(unreadable, key=lambda u: u["path"]), notes
+    )
 
 
 def only_session(of_one_log: Scan) -> Summary:
