@@ -75,6 +75,11 @@ def defer(message: str, /, **values: object) -> Message:
     return message, values
 
 
+def unworded(message: Message) -> str:
+    """For a field of a result that holds text once `word` has been over it."""
+    return message  # type: ignore[return-value]
+
+
 def word(message: Message) -> str:
     if isinstance(message, list):
         return "".join(map(word, message))

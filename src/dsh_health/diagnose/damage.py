@@ -1,9 +1,11 @@
-"""What a log has lost, and what else a reader should know about it, in words."""
+"""What a log has lost, and what else a reader should know about it. Messages are worded after the cache."""
+
+from typing import Any
 
 import numpy as np
 
 from dsh_health._decoder import DamageKind, Purpose
-from dsh_health.base.language import say
+from dsh_health.base.language import Message, defer, unworded
 from dsh_health.summary import Damage
 from dsh_health.tables import NONE, Tables
 
@@ -26,43 +28,43 @@ def damage_of(tables: Tables) -> dict[int, list[Damage]]:
                 "kind": name,
                 "offset": None if offset == NONE else offset,
                 "lost_seqs": None if last == NONE else [first, last],
-                "message": message,
+                "message": unworded(message),
             }
         )
     return found
 
 
-def _describe(kind: DamageKind, size: int, first_seq: int, count: int) -> tuple[str, str]:
-    skipped = say("; {size:byte(s)} skipped.", size=size) if size > 0 else say(".")
+def _describe(kind: DamageKind, size: int, first_seq: int, count: int) -> tuple[str, Message]:
+    skipped = defer("; {size:byte(s)} skipped.", size=size) if size > 0 else defer(".")
     match kind:
         case DamageKind.TORN_TAIL:
-            return "torn-tail", say(
+            return "torn-tail", defer(
                 "The last write is cut short, as is normal while DSH runs; seqs from {first_seq} on are missing.",
                 first_seq=first_seq,
             )
         case DamageKind.CORRUPT_FRAME:
-            return "corrupt-frame", say("These bytes are no valid zstd frame") + skipped
+            return "corrupt-frame", [defer("These bytes are no valid zstd frame"), skipped]
         case DamageKind.UNVERIFIED_FRAME:
-            return "unverified", say(
+            return "unverified", defer(
                 "A very large frame fails its check. Its events are kept, but any of them may be wrong."
             )
         case DamageKind.BAD_LINE:
-            return "bad-line", say("This text is not an event") + skipped
+            return "bad-line", [defer("This text is not an event"), skipped]
         case DamageKind.BAD_ROW:
-            return "bad-row", say("Rows of the database cannot be read.")
+            return "bad-row", defer("Rows of the database cannot be read.")
         case DamageKind.BAD_FIELD:
-            where = say("the header") if first_seq == NONE else f"seq {first_seq}"
-            return "bad-field", say(
+            where = defer("the header") if first_seq == NONE else f"seq {first_seq}"
+            return "bad-field", defer(
                 "A field of the wrong type counts as absent in {count:event(s)}, first in {where}.",
                 count=count,
                 where=where,
             )
         case DamageKind.NO_HEADER:
-            return "no-header", say("The header is missing, so the id is taken from the path.")
+            return "no-header", defer("The header is missing, so the id is taken from the path.")
         case DamageKind.SEQ_GAP:
-            return "seq-gap", say("Events are missing here.")
+            return "seq-gap", defer("Events are missing here.")
         case DamageKind.SEQ_REWIND:
-            return "seq-rewind", say(
+            return "seq-rewind", defer(
                 "These seqs were written again; the later copy is judged, and every request is billed once."
             )
 
@@ -84,14 +86,14 @@ def unjudged_shares(tables: Tables) -> list[float]:
     return shares
 
 
-def notes_of(tables: Tables) -> dict[int, list[str]]:
+def notes_of(tables: Tables) -> dict[int, list[Any]]:
     sessions, requests = tables.sessions, tables.requests
-    notes: dict[int, list[str]] = {}
+    notes: dict[int, list[Any]] = {}
     for row in np.flatnonzero(sessions.version > LATEST_FORMAT).tolist():
         notes[row] = [
-            say(
+            defer(
                 "Format v{version} is newer than this release knows; it was read as v{latest_format}.",
-                version=sessions.version[row],
+                version=int(sessions.version[row]),
                 latest_format=LATEST_FORMAT,
             )
         ]
@@ -101,6 +103,6 @@ def notes_of(tables: Tables) -> dict[int, list[str]]:
     for row in np.flatnonzero(unreported).tolist():
         count = int(unreported[row])
         notes.setdefault(row, []).append(
-            say("The provider reported no usage for {count:request(s)}, so tokens and cost are too low.", count=count)
+            defer("The provider reported no usage for {count:request(s)}, so tokens and cost are too low.", count=count)
         )
     return notes

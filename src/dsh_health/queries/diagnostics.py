@@ -7,6 +7,8 @@ from operator import itemgetter
 from dsh_health._decoder import KEEP_STRUCTURE, Encoding
 from dsh_health.arrays import Groups
 from dsh_health.base.errors import HealthError
+from dsh_health.base.language import word
+from dsh_health.detectors.wording import worded_damage
 from dsh_health.diagnose.batch import unreadable_in
 from dsh_health.diagnose.damage import damage_of, notes_of
 from dsh_health.scanning.lookup import Located
@@ -37,8 +39,8 @@ def diagnostics(located: Located) -> Diagnostics:
         "event_types": _count_types(tables, events.span),
         "unknown_types": _count_types(tables, events.span * events.is_unknown),
         "provenance": _provenance(tables),
-        "damage": damage_of(tables).get(0, []),
-        "notes": notes_of(tables).get(0, []),
+        "damage": worded_damage(damage_of(tables).get(0, [])),
+        "notes": list(map(word, notes_of(tables).get(0, []))),
     }
     if log.kind == "sqlite":
         from dsh_health.stores.database import open_store

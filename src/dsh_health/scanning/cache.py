@@ -47,7 +47,7 @@ class SummaryCache:
     """One file for each set of roots and settings, replaced whole, so that processes need no lock."""
 
     def __init__(self, searched: Sequence[str], settings: Settings) -> None:
-        purpose = ascii((sorted(searched), settings, sys.version, _PACKAGE))
+        purpose = ascii((sorted(searched), settings._replace(language="en"), sys.version, _PACKAGE))
         self._stamp = (purpose, _code_version())
         self._path = os.path.join(cache_folder(), f"{zlib.crc32(purpose.encode()):08x}.summaries")
         self._databases: dict[str, object] = {}
