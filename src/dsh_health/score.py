@@ -1,14 +1,16 @@
 """From findings to a score. Points follow the share of the work that a fault took, never the session's length."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar, cast
 
 from dsh_health.base.language import Message, defer
 from dsh_health.summary import Adjustment, Finding, is_alarm
 
 MOST_RECOVERED = 5
 FURTHER_EPISODE = 2  # in place of the fixed points, which a family of faults costs once
+PROVISIONAL = "provisional"  # a field that `overdue.as_of` takes away, with or without the item that has it
 
+_Item = TypeVar("_Item", Finding, Adjustment)
 _SEVERITIES = ("critical", "warning", "info")
 
 
@@ -27,6 +29,10 @@ class RuledFinding(NamedTuple):
     share: float  # of the session's work, from 0 to 1
 
 
+def provisional(item: _Item) -> _Item:
+    return cast(_Item, {**item, PROVISIONAL: True})
+
+
 def by_severity(finding: Finding) -> tuple[int, list[int]]:
     return _SEVERITIES.index(finding["severity"]), finding["evidence"]
 
@@ -38,6 +44,7 @@ def score_of(adjustments: Iterable[Adjustment]) -> int:
 def adjustments_for(findings: list[RuledFinding], progress_seq: int) -> list[Adjustment]:
     """`progress_seq` is the last sign of progress in a session that ended well; a fault before it was overcome."""
     alarms = [ruled for ruled in findings if is_alarm(ruled.finding)]
+    alarms.sort(key=lambda alarm: PROVISIONAL in alarm.finding)  # so that the others cost the same without them
     adjustments = list(_penalties(alarms))
     lost = -sum(adjustment["points"] for adjustment in adjustments)
     overcome = -sum(
@@ -61,7 +68,8 @@ def _penalties(alarms: list[RuledFinding]) -> Iterator[Adjustment]:
             reason.append(
                 defer(": {fixed} fixed + {scaled} for its {share:.0%} share", fixed=fixed, scaled=scaled, share=share)
             )
-        yield _adjustment(-fixed - scaled, reason)
+        penalty = _adjustment(-fixed - scaled, reason)
+        yield provisional(penalty) if PROVISIONAL in finding else penalty
 
 
 def _adjustment(points: int, reason: Message) -> Adjustment:

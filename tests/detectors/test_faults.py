@@ -1,7 +1,13 @@
 """Faults other than loops: failing tools and requests, dead turns, compaction and cache misses."""
 
+import json
+
 import pytest
 
+from dsh_health.base.settings import Settings
+from dsh_health.diagnose.batch import summarise
+from dsh_health.diagnose.overdue import as_of
+from dsh_health.stores import discover
 from fixtures.writer import DAY, HOUR, MINUTE, Call, Session, bash, failed, read
 from tests.support.analysis import alarms, diagnose, kinds, stored
 from tests.support.cli import dsh_health_json
@@ -102,9 +108,9 @@ OPEN_TURNS = {
     "a long command": (pending("bash", {"command": "make", "timeoutMs": 3 * HOUR}), 170 * MINUTE, DAY),
     "a job": (pending("job_output", {"job_id": "j", "wait": True, "timeout_ms": 10 * MINUTE}), 9 * MINUTE, DAY),
     "a subagent": (pending("subagent", {"prompt": "Go"}), 40 * MINUTE, 30 * DAY),
-    "an approval": (pending("bash", {"command": "rm -r x"}, approval="pending"), 365 * DAY, None),
-    "a question": (pending("ask_user_question", {"questions": []}), 365 * DAY, None),
-    "a plan review": (pending("exit_plan_mode", {"plan": "Go"}), 365 * DAY, None),
+    "an approval": (pending("bash", {"command": "rm -r x"}, approval="pending"), 20 * HOUR, 2 * DAY),
+    "a question": (pending("ask_user_question", {"questions": []}), 20 * HOUR, 2 * DAY),
+    "a plan review": (pending("exit_plan_mode", {"plan": "Go"}), 20 * HOUR, 2 * DAY),
 }
 
 
@@ -115,8 +121,85 @@ def test_an_open_turn_is_interrupted_only_after_a_silence(name, version):
     session = ending(explore(Session(version=version), 3))
     for silence in (-HOUR, 0, normal):
         assert kinds(diagnose(session, now_ms=session.now + silence)) == []
-    if too_long:
-        assert kinds(diagnose(session, now_ms=session.now + too_long)) == ["interrupted"]
+    dead = diagnose(session, now_ms=session.now + too_long)
+    assert (kinds(dead), dead["score"]) == (["interrupted"], 55)
+    assert "provisional" not in json.dumps(dead)
+
+
+@pytest.mark.parametrize("name", OPEN_TURNS)
+def test_an_open_turn_counts_at_once_when_the_runs_are_over(name):
+    session = OPEN_TURNS[name][0](explore(Session(), 3))
+    (summary,) = summarise(discover([stored(session)]).logs, Settings())
+    assert [as_of(summary, session.now, runs_are_over=over)["score"] for over in (False, True)] == [100, 55]
+
+
+@pytest.mark.parametrize(("finished_turns", "score"), [(0, 55), (1, 70), (9, 82)])
+@pytest.mark.parametrize("ending", [None, "crash", "disposed", "parent"])
+def test_an_unfinished_turn_costs_by_its_share(ending, finished_turns, score):
+    session = Session()
+    for n in range(finished_turns):
+        explore(session.prompt(f"Task {n}"), 1, first=n).reply()
+    explore(session.prompt("The last task"), 3, first=20)
+    if ending:
+        session.end("interrupted") if ending == "crash" else session.end("aborted", reason={"kind": ending})
+    summary = diagnose(session, now_ms=session.now + DAY)
+    assert (alarms(summary), summary["score"]) == (["interrupted"], score)
+
+
+def test_a_running_turn_changes_nothing_in_what_an_earlier_crash_costs():
+    session = explore(explore(Session(), 3).end("interrupted").prompt("Go on"), 3, first=3)
+    assert [diagnose(session, now_ms=session.now + silence)["score"] for silence in (0, DAY)] == [70, 53]
+
+
+def failing_turns(count, code="PI_AI_ERROR", message="404: no such route"):
+    session = Session()
+    for _ in range(count):
+        session.prompt("Ping").begin_step().end("error", error={"code": code, "message": message})
+    return session
+
+
+@pytest.mark.parametrize(("failures", "severity"), [(1, "info"), (2, "info"), (3, "warning")])
+def test_a_provider_error_that_the_next_tries_overcome_is_no_alarm(failures, severity):
+    (finding,) = diagnose(failing_turns(failures).prompt("Ping").reply())["findings"]
+    assert finding["severity"] == severity
+
+
+def test_an_outage_that_the_next_turn_gets_past_is_no_alarm():
+    summary = diagnose(retried(healthy(), 5).fail("SERVER", fatal=True).prompt("Again").reply())
+    assert (sorted(kinds(summary)), summary["score"]) == (["llm-retries", "turn-error"], 100)
+
+
+@pytest.mark.parametrize(
+    ("code", "message", "advised"),
+    [
+        ("HTTP_404", "Not Found", "base URL"),
+        ("PI_AI_ERROR", "404 page not found", "base URL"),
+        ("PI_AI_ERROR", "404: The model `gpt-9` does not exist", "model's name"),
+        ("PI_AI_ERROR", "OAuth token has expired", "Sign in"),
+        ("AUTH", "Please log in again", "Sign in"),
+        ("AUTH", "403 forbidden", "API key"),
+        ("AUTH", "401 unauthorized client detected", "as a client"),
+        ("PI_AI_ERROR", "400 temperature must be below 2", "settings"),
+        ("INVALID_REQUEST", "Insufficient Balance", "Top up"),
+        ("PI_AI_ERROR", "connect ECONNREFUSED 127.0.0.1:404", "network"),
+        ("HTTP_502", "Bad Gateway", "network"),
+        ("SERVER", "the billing service is down", "network"),
+        ("PI_AI_ERROR", "something else", "provider's message"),
+    ],
+)
+def test_advice_fits_the_error(code, message, advised):
+    (finding,) = diagnose(failing_turns(1, code, message))["findings"]
+    assert advised in finding["advice"]
+
+
+def test_an_output_limit_that_went_on_reasoning_says_so():
+    (finding,) = diagnose(Session().step(reasoning="First I", finish="max-tokens").end("max-tokens"))["findings"]
+    assert ("before any reply" in finding["message"], "reasoning effort" in finding["advice"]) == (True, True)
+
+
+def test_a_compaction_that_works_at_the_next_try_needs_no_new_session():
+    (finding,) = diagnose(healthy().compact(error="too long").compact().reply())["findings"]
+    assert (finding["severity"], "new session" in finding["advice"]) == ("info", False)
 
 
 def test_a_turn_that_dsh_closed_after_a_crash_was_interrupted():

@@ -4,6 +4,7 @@ import marshal
 
 import pytest
 
+from benches.accuracy import LONG_AFTERWARDS_MS
 from dsh_health.base.settings import Settings
 from dsh_health.detectors.rules import RULES
 from dsh_health.detectors.sample import Sample
@@ -22,7 +23,7 @@ def log_of(build):
 
 @each_rule
 def test_the_example_raises_its_rule_and_no_other_alarm(rule):
-    summary = diagnose(log_of(rule.example))
+    summary = diagnose(log_of(rule.example), now_ms=LONG_AFTERWARDS_MS)
     assert rule.kind in kinds(summary)
     assert alarms(summary) == ([rule.kind] if rule.points else [])
     assert (summary["score"] < 100) == bool(rule.points)
@@ -30,7 +31,7 @@ def test_the_example_raises_its_rule_and_no_other_alarm(rule):
 
 @each_rule
 def test_the_lookalike_does_not(rule):
-    summary = diagnose(log_of(rule.lookalike))
+    summary = diagnose(log_of(rule.lookalike), now_ms=LONG_AFTERWARDS_MS)
     assert not any(map(is_alarm, summary["findings"]))
     assert rule.points or rule.kind not in kinds(summary)
 

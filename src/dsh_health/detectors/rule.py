@@ -52,6 +52,7 @@ class Fault(NamedTuple):
     waste: tuple[Ints, Floats] | None = None  # tokens, and their cost
     seqs: Ints | None = None  # the column that holds the evidence, when that is not the table's `seq`
     needless: Ints | None = None  # of a loop: the rows of calls that brought nothing
+    is_provisional: bool = False  # it is about an open last turn, and counts only once that is dead
 
     def as_finding(self, kind: str, *, is_priced: bool) -> Finding:
         """Its message and advice are still data, for `wording.worded`."""

@@ -28,6 +28,7 @@ _READING_S = 3  # no further batch begins after this
 _BATCH_S = 10
 _BATCH_LOGS = 64
 _BATCH_BYTES = 200_000_000
+_WEEK_MS = 7 * 86_400_000  # samples are judged this long after they end
 
 _Result = TypeVar("_Result")
 
@@ -68,7 +69,7 @@ def run_checks(roots: Sequence[Path], sqlite: Sequence[Path], load_settings: Cal
 def _diagnose(sample: Sample, settings: Settings, write: Callable[[Sample, Path], None] = stores.write_zstd) -> Summary:
     with TemporaryDirectory(prefix="dsh-health-") as folder:
         write(sample, Path(folder))
-        result = scan(discover([Path(folder)]), settings, cache=False)
+        result = scan(discover([Path(folder)]), settings, cache=False, now_ms=sample.now + _WEEK_MS)
     _require_readable(result.unreadable)
     if len(result.sessions) != 1:
         raise HealthError(say("a sample session was not found"))

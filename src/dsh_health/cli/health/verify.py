@@ -6,9 +6,9 @@ import click
 
 from dsh_health.base.language import say
 from dsh_health.cli.health.options import Shared, shared_options
-from dsh_health.cli.output import show, show_json
-from dsh_health.cli.plumbing import emit, examples
+from dsh_health.cli.plumbing import examples
 from dsh_health.formats.document import Block, Item, Paragraph, Span
+from dsh_health.formats.junit import Case, Suite
 
 if TYPE_CHECKING:
     from dsh_health.verify.selfcheck import Check
@@ -27,16 +27,13 @@ def command(shared: Shared) -> int:
 
     checks = list(run_checks(shared.roots, shared.sqlite, shared.settings))
     passed = all(check.passed for check in checks)
-    if shared.format == "json":
-        rows = [{"name": check.name, "status": _status(check).text, "detail": check.detail} for check in checks]
-        show_json({"passed": passed, "checks": rows})
-    elif shared.format == "junit":
-        from dsh_health.formats.junit import Case, to_junit
-
-        cases = [Case(c.name, "verify", "passed" if c.passed else "failure", c.detail, c.detail) for c in checks]
-        emit(to_junit("dsh-health verify", cases))
-    else:
-        show(_view(checks), shared.format)
+    rows = [{"name": check.name, "status": _status(check).text, "detail": check.detail} for check in checks]
+    cases = [Case(c.name, "verify", "passed" if c.passed else "failure", c.detail, c.detail) for c in checks]
+    shared.output.write(
+        document=lambda: _view(checks),
+        data=lambda: {"passed": passed, "checks": rows},
+        suite=lambda: Suite("dsh-health verify", cases),
+    )
     return 0 if passed else 1
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from dsh_health.detectors.context import Context
 from dsh_health.detectors.rule import Explained, Fault, Rule
-from dsh_health.score import RuledFinding
+from dsh_health.score import RuledFinding, provisional
 from dsh_health.tables import Mask
 
 RULES: dict[str, Rule] = dict(
@@ -37,6 +37,7 @@ def apply_rules(context: Context) -> dict[int, list[RuledFinding]]:
     for rule, fault in context.shared(_faults):
         session = int(fault.table.session[fault.rows[0]])
         finding = fault.as_finding(rule.kind, is_priced=bool(context.bill.is_priced[session]))
+        finding = provisional(finding) if fault.is_provisional else finding
         ruled = RuledFinding(finding, rule.family or rule.kind, rule.points, min(1.0, float(fault.share)))
         findings.setdefault(session, []).append(ruled)
     return findings

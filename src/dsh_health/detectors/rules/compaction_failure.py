@@ -7,7 +7,7 @@ import numpy as np
 from dsh_health._decoder import CompactionStatus
 from dsh_health.arrays import by_session, changes
 from dsh_health.base.clock import deferred_span
-from dsh_health.base.language import defer
+from dsh_health.base.language import Message, defer
 from dsh_health.detectors.context import Context
 from dsh_health.detectors.rule import Explained, Fault, Rule, Threshold
 from dsh_health.detectors.sample import NAMES, Sample
@@ -26,8 +26,10 @@ def _detect(context: Context, _: Explained) -> Iterator[Fault]:
     failed = is_abandoned | (status == CompactionStatus.COMPACTION_FAILED.value)
     succeeded = status == CompactionStatus.COMPACTED.value
     attempts, successes_so_far = tables.count(compactions.session, failed | succeeded), succeeded.cumsum()
+    last_success = tables.last(compactions.session, compactions.seq, succeeded)
     for rows in by_session(compactions.session, failed):
-        total = int(attempts[compactions.session[rows[0]]])
+        session = compactions.session[rows[0]]
+        total = int(attempts[session])
         streak = int(np.diff(np.flatnonzero(changes(successes_so_far[rows])), append=len(rows)).max())
         # An abandoned one may have a crash and a pause inside, so its time says nothing.
         ended = rows[~is_abandoned[rows] & (compactions.time[rows] != NONE)]
@@ -49,12 +51,20 @@ def _detect(context: Context, _: Explained) -> Iterator[Fault]:
             compactions,
             rows,
             message=message,
-            advice=defer(
-                "Carry on in a new session with a summary of your own. Then check the compaction model's limits "
-                "and errors: DSH tries again before every step, and each try is billed."
-            ),
+            advice=_advice(is_alarm=bool(is_alarm), has_recovered=last_success[session] > compactions.seq[rows[-1]]),
             share=len(rows) / total,
         )
+
+
+def _advice(*, is_alarm: bool, has_recovered: bool) -> Message:
+    if has_recovered and not is_alarm:
+        return defer("Nothing, since a later compaction worked. If it recurs, check the compaction model's limits.")
+    if has_recovered or not is_alarm:
+        return defer("Check the compaction model's limits and errors: each failed try takes time and is billed.")
+    return defer(
+        "Carry on in a new session with a summary of your own. Then check the compaction model's limits "
+        "and errors: DSH tries again before every step, and each try is billed."
+    )
 
 
 def _compact(sample: Sample, name: str, **result: str) -> None:

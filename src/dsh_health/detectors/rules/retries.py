@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 
-from dsh_health.arrays import by_session, commonest
+import numpy as np
+
+from dsh_health.arrays import by_session, combine, commonest
 from dsh_health.base.clock import deferred_span
 from dsh_health.base.language import defer
 from dsh_health.detectors.context import Context
 from dsh_health.detectors.provider_advice import advice_for
 from dsh_health.detectors.rule import Explained, Fault, Rule, Threshold
+from dsh_health.detectors.rules.turn_error import overcome_errors
 from dsh_health.detectors.sample import Sample
 from dsh_health.score import Points
 from dsh_health.tables import NONE
@@ -19,17 +22,17 @@ RETRY_RATE = Threshold("retry_rate", 0.25, "The share of all requests that they 
 def _detect(context: Context, _: Explained) -> Iterator[Fault]:
     tables = context.tables
     requests, turns = tables.requests, tables.turns
-    failed = tables.among(turns.reason, {"error"})
-    fatal_steps = set(
-        zip(*(column[failed].tolist() for column in (turns.session, turns.turn, turns.step)), strict=True)
-    )
+    failed, is_overcome = tables.among(turns.reason, {"error"}), context.shared(overcome_errors)
+    last_steps = combine(turns.session, turns.turn, turns.step)
     for rows in by_session(requests.session, requests.back_off != NONE):
-        session = int(requests.session[rows[0]])
-        total = int(context.request_counts[session])
-        steps = zip(requests.turn[rows].tolist(), requests.step[rows].tolist(), strict=True)
-        ran_out = any((session, *step) in fatal_steps for step in steps)
-        is_frequent = len(rows) >= context.limit(RETRIES) and len(rows) >= context.limit(RETRY_RATE) * total
-        code = tables.excerpt(int(requests.code[rows[commonest(requests.code[rows])[0]]]), 40) or "UNKNOWN"
+        total = int(context.request_counts[requests.session[rows[0]]])
+        own = slice(*turns.session.searchsorted(requests.session[rows[0]] + np.arange(2)))
+        steps = combine(requests.session[rows], requests.turn[rows], requests.step[rows])
+        ran_out = np.isin(steps, last_steps[own][failed[own]])
+        counts = ~np.isin(steps, last_steps[own][is_overcome[own]])  # one outage that the next turn got past
+        is_frequent = counts.sum() >= max(context.limit(RETRIES), context.limit(RETRY_RATE) * total)
+        usual = int(rows[commonest(requests.code[rows])[0]])
+        code = tables.excerpt(int(requests.code[usual]), 40) or "UNKNOWN"
         waited = deferred_span(int(requests.back_off[rows].sum()))
         message = defer(
             "{count:,} of {total:model request(s)} failed and were retried, mostly with {code}; the waits "
@@ -40,11 +43,11 @@ def _detect(context: Context, _: Explained) -> Iterator[Fault]:
             waited=waited,
         )
         yield Fault(
-            "warning" if ran_out or is_frequent else "info",
+            "warning" if (ran_out & counts).any() or is_frequent else "info",
             requests,
             rows,
-            message=[message, defer(" The retries ran out.")] if ran_out else message,
-            advice=advice_for(code),
+            message=[message, defer(" The retries ran out.")] if ran_out.any() else message,
+            advice=advice_for(code, tables.text(int(requests.text[usual])) or ""),
             share=len(rows) / total,
             waste=context.request_waste(rows),
         )
@@ -72,7 +75,8 @@ def _lookalike(sample: Sample) -> Sample:
 RULE = Rule(
     kind="llm-retries",
     meaning=(
-        "Retries run out, or at least {retries} requests, and {retry_rate:.0%} of all, are retried. Fewer are `info`."
+        "Retries run out and the next turn does not make up for it, or at least {retries} requests, and "
+        "{retry_rate:.0%} of all, are retried. Fewer are `info`."
     ),
     thresholds=(RETRIES, RETRY_RATE),
     points=Points(10, 10, "requests"),

@@ -7,14 +7,16 @@ import numpy as np
 from dsh_health._decoder import CompactionStatus
 from dsh_health.detectors.context import Context
 from dsh_health.detectors.novelty import ASKING_TOOLS
-from dsh_health.detectors.rules.interrupted import SILENCE_MINUTES
+from dsh_health.detectors.rule import Threshold
 from dsh_health.summary import OpenTurn
 from dsh_health.tables import NONE, Tables
 
+SILENCE_MINUTES = Threshold("silence_minutes", 30, "Silence after which an open turn is overdue")
 AGENT_TOOLS = frozenset({"subagent", "subagent_fork", "workflow", "ralph", "wait_agent"})
 AGENT_PATIENCE_MS = 6 * 3_600_000  # their activity is in another log
+PERSON_PATIENCE_MS = 24 * 3_600_000
 
-Wait = tuple[Literal["model", "tool", "person", "agent", "retry", "compaction"], str | None, int | None]
+Wait = tuple[Literal["model", "tool", "person", "agent", "retry", "compaction"], str | None, int]
 
 
 def open_turns(context: Context) -> dict[int, OpenTurn]:
@@ -42,18 +44,18 @@ def open_turns(context: Context) -> dict[int, OpenTurn]:
             "waiting_for": waiting_for,
             "tool": tool,
             "silent_since_ms": int(sessions.updated[session]),
-            "patience_ms": None if extra is None else context.limit(SILENCE_MINUTES) * 60_000 + extra,
+            "patience_ms": context.limit(SILENCE_MINUTES) * 60_000 + extra,
         }
     return found
 
 
 def _wait(tables: Tables, session: int, running: list[int], is_compacting: bool) -> Wait:
-    """With the time that this wait may take beyond the usual silence, or None for no limit."""
+    """With the time that this wait may take beyond the usual silence."""
     sessions, calls = tables.sessions, tables.calls
     tools = [tables.excerpt(int(calls.tool[row])) for row in running]
     asking = next((tool for tool in tools if tool in ASKING_TOOLS), None)
     if asking or sessions.open_approvals[session]:
-        return "person", asking or next(iter(tools), None), None
+        return "person", asking or next(iter(tools), None), PERSON_PATIENCE_MS
     if running:
         agent = next((tool for tool in tools if tool in AGENT_TOOLS), None)
         allowed = int(np.maximum(calls.timeout[running], calls.pause[running]).sum())
