@@ -92,7 +92,7 @@ class OpenTurn(TypedDict):
     waiting_for: Literal["model", "tool", "person", "agent", "retry", "compaction"]
     tool: str | None
     silent_since_ms: int  # Unix time of the last event
-    patience_ms: int | None  # the longest silence that is normal here; None while a person is being asked
+    patience_ms: int  # the longest silence that is normal here
 
 
 class Summary(TypedDict):

@@ -6,10 +6,10 @@ from dsh_health._decoder import Outcome
 from dsh_health.arrays import known_sums
 from dsh_health.base.settings import Settings
 from dsh_health.detectors.context import Context
+from dsh_health.detectors.open_turns import open_turns
 from dsh_health.detectors.rules import apply_rules
 from dsh_health.diagnose import profiles
 from dsh_health.diagnose.damage import damage_of, notes_of, unjudged_shares
-from dsh_health.diagnose.open_turns import open_turns
 from dsh_health.score import adjustments_for, by_severity, score_of
 from dsh_health.stores import Log
 from dsh_health.stores.headers import id_from_path, version_from_path
@@ -46,7 +46,7 @@ def summaries_of(tables: Tables, logs: list[Log], settings: Settings) -> list[Su
     tools, compaction = profiles.tools(tables, context.bill), profiles.compaction(tables)
     plugins, damage, notes = profiles.plugins(tables), damage_of(tables), notes_of(tables)
     labels, unjudged = sessions.label.tolist(), unjudged_shares(tables)
-    unfinished = open_turns(context)
+    unfinished = context.shared(open_turns)
 
     summaries: list[Summary] = []
     for row, log in enumerate(logs):

@@ -56,9 +56,9 @@ def state_of(session: Summary, at_ms: int) -> State:
     turn = session["open_turn"]
     if turn is None:
         return "idle"
-    if turn["patience_ms"] is None:
-        return "waiting"
-    return "silent" if is_overdue(turn, at_ms) else "running"
+    if is_overdue(turn, at_ms):
+        return "silent"
+    return "waiting" if turn["waiting_for"] == "person" else "running"
 
 
 @dataclass
