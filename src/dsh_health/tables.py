@@ -1,18 +1,21 @@
 """The tables: the contract between decoding and detecting.
 
-Every column is an int64 array in Arrow's layout, which numpy and pyarrow both view without a copy. A text column is
-dictionary-encoded over the batch's strings. -1 marks what is absent. Rows are in the order of the log, one session
-after the other, and hold a session's own events only.
+Each class is a schema. numpy views its columns without importing pyarrow, and pyarrow, DuckDB and Polars take the same
+buffers through Arrow's C interface. A text column is dictionary-encoded over the batch's strings. -1 marks what is
+absent. Rows are in the order of the log, one session after the other, and hold a session's own events only.
 """
 
 from collections.abc import Callable, Container
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, get_args, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dsh_health.base.masking import mask_name
 from dsh_health.stores.decoding import Columns
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 NONE = -1
 
@@ -24,21 +27,49 @@ COMPACTION_NAMES = ("running", "failed", "done", "failed", "prune")
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
-Flags = Annotated[Ints, "0 or 1"]
-Times = Annotated[Ints, "Unix milliseconds"]
-Digests = Annotated[Ints, "equal for equal content"]
-Names = Annotated[Ints, "text; equal text has equal numbers"]
+Flags = Annotated[Ints, "flag"]  # 0 or 1
+Times = Annotated[Ints, "time"]  # Unix milliseconds
+Digests = Annotated[Ints, "digest"]  # equal for equal content
+Names = Annotated[Ints, "text"]  # equal text has equal numbers
 Texts = Annotated[Ints, "text"]
 
 
 class Table:
-    def __init__(self, names: tuple[str, ...], columns: bytearray) -> None:
-        matrix = np.frombuffer(columns, np.int64).reshape(len(names), len(columns) // 8 // len(names))
+    def __init__(self, columns: Columns, name: str) -> None:
+        names, data = columns.tables[name]
+        matrix = np.frombuffer(data, np.int64).reshape(len(names), len(data) // 8 // len(names))
         self.__dict__.update(zip(names, matrix, strict=True))
-        self._rows = matrix.shape[1]
+        self._rows, self._strings = matrix.shape[1], columns.strings
 
     def __len__(self) -> int:
         return int(self._rows)
+
+    def as_arrow(self, *names: str) -> "pa.RecordBatch":
+        """These columns or all, in the same memory. Texts are bytes as the decoder cut them, and are not masked."""
+        import pyarrow as pa
+
+        schema = get_type_hints(type(self), include_extras=True)
+        names = names or tuple(schema)
+        return pa.record_batch([self._arrow_column(name, get_args(schema[name])[-1]) for name in names], names)
+
+    def _arrow_column(self, name: str, kind: object) -> "pa.Array":
+        import pyarrow as pa
+
+        column = getattr(self, name)
+        is_valid = None if kind == "digest" else pa.py_buffer(np.packbits(column != NONE, bitorder="little"))
+        stored = pa.timestamp("ms", "UTC") if kind == "time" else pa.from_numpy_dtype(column.dtype)
+        array = pa.Array.from_buffers(stored, len(column), [is_valid, pa.py_buffer(column)])
+        if kind != "text":
+            return array
+        offsets, data = map(pa.py_buffer, self._strings)
+        strings = pa.Array.from_buffers(pa.large_binary(), offsets.size // 8 - 1, [None, offsets, data])
+        return pa.DictionaryArray.from_arrays(array, strings, safe=False)
+
+    def __arrow_c_array__(self, requested_schema: object = None) -> object:
+        return self.as_arrow().__arrow_c_array__(requested_schema)
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.as_arrow().__arrow_c_stream__(requested_schema)
 
 
 class Sessions(Table):
@@ -201,17 +232,16 @@ class Sources(EventTable):
 
 class Tables:
     def __init__(self, columns: Columns) -> None:
-        tables = columns.tables
-        self.sessions = Sessions(*tables["sessions"])
-        self.turns = Turns(*tables["turns"])
-        self.requests = Requests(*tables["requests"])
-        self.calls = Calls(*tables["calls"])
-        self.compactions = Compactions(*tables["compactions"])
-        self.messages = Messages(*tables["messages"])
-        self.damage = Damages(*tables["damage"])
-        self.records = Records(*tables["records"])
-        self.events = Events(*tables["events"])
-        self.sources = Sources(*tables["sources"])
+        self.sessions = Sessions(columns, "sessions")
+        self.turns = Turns(columns, "turns")
+        self.requests = Requests(columns, "requests")
+        self.calls = Calls(columns, "calls")
+        self.compactions = Compactions(columns, "compactions")
+        self.messages = Messages(columns, "messages")
+        self.damage = Damages(columns, "damage")
+        self.records = Records(columns, "records")
+        self.events = Events(columns, "events")
+        self.sources = Sources(columns, "sources")
         self.text = columns.text
         self.excerpt = columns.excerpt
 

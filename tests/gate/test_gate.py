@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pyarrow.parquet
@@ -34,6 +35,13 @@ def zeroed(session, start, end):
 def test_a_log_passes_only_if_its_loss_could_not_hide_a_failing_loop(version, start, end, code):
     done = gate(zeroed(healthy(version=version, steps=40), start, end))
     assert (done.returncode, "cannot be judged" in done.stderr) == (code, bool(code))
+
+
+@pytest.mark.parametrize("approval", [None, "pending"])
+def test_under_a_gate_an_open_last_turn_is_cut_off_at_once(approval):
+    killed = Session(created_at=round(time.time() * 1000) - MINUTE).run(bash("make", None, approval=approval))
+    path = stored(killed)
+    assert (diagnose(path)["score"], gate(path).returncode) == (100, 2)
 
 
 def test_a_stricter_gate_allows_less_loss():

@@ -30,8 +30,9 @@ def scan(
     now_ms: int | None = None,
     progress: Callable[[int, int], None] | None = None,
     run_batches: RunBatches | None = None,
+    runs_are_over: bool = False,
 ) -> Scan:
-    """`progress` is told how many of how many logs are done."""
+    """`progress` is told how many of how many logs are done. If `runs_are_over`, an open turn is a dead one."""
     with speaking(settings.language):
         logs = found.logs[:max_scan]
         stored = SummaryCache(found.searched, settings) if cache else None
@@ -45,7 +46,7 @@ def scan(
             if stored:
                 fresh = {log: results[log] for log in missing if "error" not in results[log] and log not in unsettled}
                 stored.store(cast(dict[Log, Summary], fresh), found.logs)
-        scanned = assemble(results.values(), settings, now_ms)
+        scanned = assemble(results.values(), settings, now_ms, runs_are_over=runs_are_over)
         notes = [*found.notes, *scanned.notes]
         if left_out := len(found.logs) - len(logs):
             notes.append(
@@ -58,7 +59,9 @@ def scan(
         return Scan(scanned.sessions, [*found.unreadable, *scanned.unreadable], notes)
 
 
-def assemble(results: Iterable[Outcome], settings: Settings, now_ms: int | None = None) -> Scan:
+def assemble(
+    results: Iterable[Outcome], settings: Settings, now_ms: int | None = None, *, runs_are_over: bool = False
+) -> Scan:
     """Each session once, as of now, and in an order that owes nothing to threads or the cache."""
     now_ms = clock.now_ms() if now_ms is None else now_ms
     summaries: list[Summary] = []
@@ -67,7 +70,9 @@ def assemble(results: Iterable[Outcome], settings: Settings, now_ms: int | None 
         (unreadable if "error" in result else summaries).append(result)  # type: ignore[arg-type]
     sessions, notes = without_copies(summaries, settings)
     return Scan(
-        [worded(as_of(summary, now_ms)) for summary in sessions], sorted(unreadable, key=lambda u: u["path"]), notes
+        [worded(as_of(summary, now_ms, runs_are_over=runs_are_over)) for summary in sessions],
+        sorted(unreadable, key=lambda u: u["path"]),
+        notes,
     )
 
 

@@ -18,6 +18,7 @@ class Columns:
 
     def __init__(self, batch: Batch) -> None:
         self.tables, offsets, self._strings = batch.finish()
+        self.strings = offsets, self._strings
         self._offsets = memoryview(offsets).cast("q")
 
     def view(self, table: str, name: str) -> memoryview:

@@ -81,7 +81,15 @@ def command(
 ) -> int:
     settings = shared.settings()
     filters = Filters(since, until, project)
-    result = filtered_scan(shared, shared.discover(), settings, filters, max_scan=max_scan, scheduler=scheduler)
+    result = filtered_scan(
+        shared,
+        shared.discover(),
+        settings,
+        filters,
+        max_scan=max_scan,
+        scheduler=scheduler,
+        runs_are_over=fail_under is not None,
+    )
     grouped = groups(result.sessions, group_by, settings.currency) if group_by else []
     if sort:
         result.sessions.sort(key=_ORDERS[sort], reverse=True)

@@ -25,6 +25,7 @@ def filtered_scan(
     *,
     max_scan: int | None = None,
     scheduler: str | None = None,
+    runs_are_over: bool = False,
 ) -> Scan:
     """Scan with progress, and say on stderr what was left out, or why nothing is left."""
     from dsh_health.scanning.scan import scan
@@ -37,7 +38,15 @@ def filtered_scan(
         run_batches = on_cluster(scheduler)
     cache = not shared.no_cache
     with progress_bar() as progress:
-        result = scan(found, settings, cache=cache, max_scan=max_scan, progress=progress, run_batches=run_batches)
+        result = scan(
+            found,
+            settings,
+            cache=cache,
+            max_scan=max_scan,
+            progress=progress,
+            run_batches=run_batches,
+            runs_are_over=runs_are_over,
+        )
     for text in result.notes:
         note(text)
     kept = filters.apply(result.sessions)
