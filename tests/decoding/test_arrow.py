@@ -30,6 +30,6 @@ def test_duckdb_takes_a_batch(columns):
     tables = Tables(columns)
     connection = duckdb.connect()
     connection.register("calls", tables.calls)
-    found = connection.sql("SELECT count(*), count(result_seq) FROM calls WHERE tool = 'bash'").fetchone()
+    found = connection.sql("SELECT count(*), count(result_seq) FROM calls WHERE tool = 'bash'").fetchall()[0]
     is_bash = tables.among(tables.calls.tool, {"bash"})
     assert found == (is_bash.sum(), (tables.calls.result_seq[is_bash] >= 0).sum())
