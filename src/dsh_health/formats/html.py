@@ -1,16 +1,22 @@
 """Self-contained pages: styles, script and data are all in the one file."""
 
 import os
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from dsh_health import __version__
 from dsh_health.base import numbers
 from dsh_health.base.language import language_tag, say
-from dsh_health.formats import safe
-from dsh_health.formats.document import Verbatim, spans
+from dsh_health.formats import json, safe
+from dsh_health.formats.document import Span, Text, Verbatim, spans
 from dsh_health.formats.writers import Medium
 from dsh_health.summary import band
+
+MOST_BYTES = 10_000_000
+_FOR_MARKUP = 1_500_000  # all that a page holds beside its data
+# Text between backticks, where they stand as quotation marks do.
+_QUOTED = r"(?:^|(?<=[ (]|[^\x00-\x7f]))`([^` ](?:[^`]*[^` ])?)`(?=$|[ .,:;)]|[^\x00-\x7f])"
 
 
 class Page(NamedTuple):
@@ -20,12 +26,51 @@ class Page(NamedTuple):
     values: Mapping[str, object]
 
 
+class Room:
+    """The bytes that are left for a page's data."""
+
+    def __init__(self) -> None:
+        self.left = MOST_BYTES - _FOR_MARKUP
+
+    def take(self, value: object) -> bool:
+        """Whether `value` still fits. If so, its room is gone."""
+        needed = len(_script_json(value)) + 1
+        if fits := needed <= self.left:
+            self.left -= needed
+        return fits
+
+
+def marked_up(text: Text) -> list[Span]:
+    """With what a message quotes as code. If a quote has backticks of its own, all of them stay as they are."""
+    pieces = []
+    for piece in spans(text):
+        parts = re.split(_QUOTED, piece.text)
+        if piece.style == "code" or "`" in "".join(parts):
+            parts = [piece.text]
+        pieces += [Span(part, "code" if at % 2 else piece.style) for at, part in enumerate(parts) if part]
+    return pieces
+
+
+def _script_json(value: object) -> str:
+    """JSON in which nothing can end its script element."""
+    return json.write(_disarmed(value), Medium()).replace("<", "\\u003c")
+
+
+def _disarmed(value: object) -> object:
+    if isinstance(value, str):
+        return safe.multiline(value)
+    if isinstance(value, dict):
+        return {key: _disarmed(member) for key, member in value.items()}
+    return list(map(_disarmed, value)) if isinstance(value, list | tuple) else value
+
+
 def page(template: str, **values: object) -> str:
     return write(Page(template, values), Medium())
 
 
 def write(page: Page, _medium: Medium) -> str:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
+    from markupsafe import Markup
 
     environment = Environment(
         loader=FileSystemLoader(os.path.join(os.path.dirname(__file__), "templates")),
@@ -35,11 +80,12 @@ def write(page: Page, _medium: Medium) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.globals.update(say=say, language=language_tag, version=__version__)
     environment.filters.update(
         band=band,
         spans=spans,
+        marked_up=marked_up,
+        script_json=lambda value: Markup(_script_json(value)),
         compact=numbers.compact,
         duration=numbers.duration,
         money=numbers.money,

@@ -21,6 +21,14 @@ def json_for_terminal(encoded: str) -> str:
     return re.sub(f"[{_BEYOND_ASCII}]", lambda found: f"\\u{ord(found[0]):04x}", encoded)
 
 
+def multiline(text: str) -> str:
+    """As `terminal`, but with its lines and tabs."""
+    if text.isprintable():
+        return text
+    unprintable = f"[\x00-\x08\x0b-\x1f{_BEYOND_ASCII}]"
+    return re.sub(unprintable, lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
 def markdown(text: str) -> str:
     """`text` on one line, unable to make a tag, a link, emphasis or a table cell."""
     return re.sub(_MARKUP, r"\\\g<0>", terminal(text)).translate(_ENTITIES)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from dsh_health.scanning.family import trees
-from dsh_health.summary import Finding, Summary, band, is_alarm
+from dsh_health.summary import Finding, Report, Summary, band, is_alarm
 
 Standing = Literal["red", "yellow", "subagent-alarm", "green", "empty"]
 
@@ -19,10 +19,6 @@ class Conversation(NamedTuple):
     @property
     def members(self) -> list[Summary]:
         return [self.session, *self.subagents]
-
-    @property
-    def alarmed_subagents(self) -> list[Summary]:
-        return list(filter(alarms, self.subagents))
 
     @property
     def has_alarm(self) -> bool:
@@ -46,8 +42,14 @@ class Conversation(NamedTuple):
         return self.session["score"], min((session["score"] for session in self.subagents), default=100)
 
     @property
-    def updated_ms(self) -> int:
-        return max(session["updated_ms"] or 0 for session in self.members)
+    def updated_ms(self) -> int | None:
+        return max((last for session in self.members if (last := session["updated_ms"]) is not None), default=None)
+
+    @property
+    def cost(self) -> float:
+        """For ranking: an unknown cost comes below every known one."""
+        known = [session["cost"]["amount"] for session in self.members if session["cost"]]
+        return sum(known) if known else -1
 
     @property
     def written_tokens(self) -> int:
@@ -87,6 +89,13 @@ def conversations(sessions: Sequence[Summary]) -> list[Conversation]:
     of_member = {id(member): conversation for conversation in found for member in conversation.members}
     each = (of_member.get(id(session)) or Conversation(session) for session in sessions)
     return list({id(conversation): conversation for conversation in each}.values())
+
+
+def conversation_of(report: Report) -> Conversation:
+    """The reported session with its subagents, but without its forks and theirs."""
+    family = trees([report, *report["subagents"]], forks=False)
+    subagents = next((tree[1:] for tree in family if tree[0] is report), report["subagents"])
+    return Conversation(report, subagents)
 
 
 def alike_subagents(subagents: Iterable[Summary]) -> list[AlikeSubagents]:

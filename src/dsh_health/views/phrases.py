@@ -10,17 +10,45 @@ from datetime import datetime
 
 from dsh_health.base.language import say
 from dsh_health.base.numbers import compact, money
-from dsh_health.formats.document import Block, Heading, Item, Span, Style, Text
-from dsh_health.summary import Cost, Damage, Finding, OpenTurn, Summary, Tokens, band, is_alarm, total_tokens
+from dsh_health.formats.document import Block, Cell, Column, Heading, Item, Span, Style, Table, Text, span
+from dsh_health.queries.conversations import Standing
+from dsh_health.summary import (
+    Cost,
+    Damage,
+    Finding,
+    OpenTurn,
+    Summary,
+    Tokens,
+    Unreadable,
+    band,
+    is_alarm,
+    total_tokens,
+)
 
 _SEVERITY_STYLES: dict[str, Style] = {"critical": "red", "warning": "yellow", "info": "dim"}
+STANDING_STYLES: dict[Standing, Style] = {
+    "red": "red",
+    "yellow": "yellow",
+    "subagent-alarm": "yellow",
+    "green": "green",
+    "empty": "dim",
+}
 _UUID_TAIL = re.compile(r"(?<=[0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$")
 _DAMAGE_SHOWN = 20
 
 
-def band_name(colour: str) -> str:
-    names = {"green": say("healthy"), "yellow": say("degraded"), "red": say("unhealthy")}
-    return names[colour]
+def band_name(standing: Standing) -> str:
+    return {
+        "green": say("healthy"),
+        "yellow": say("degraded"),
+        "red": say("unhealthy"),
+        "subagent-alarm": say("with an alarm in a subagent"),
+        "empty": say("empty"),
+    }[standing]
+
+
+def title(session: Summary) -> str | None:
+    return session["label"] or session["title"]
 
 
 def score_cell(score: int) -> Span:
@@ -33,15 +61,17 @@ def severity_label(finding: Finding) -> Span:
     return Span(name, _SEVERITY_STYLES[severity])
 
 
-def alarm_kinds(session: Summary) -> list[str]:
-    return list(dict.fromkeys(finding["kind"] for finding in session["findings"] if is_alarm(finding)))
+def alarm_kinds(*sessions: Summary) -> list[str]:
+    """The most severe first."""
+    found = [finding for session in sessions for finding in session["findings"] if is_alarm(finding)]
+    return list(dict.fromkeys(f["kind"] for f in sorted(found, key=lambda f: f["severity"] != "critical")))
 
 
-def alarms_cell(session: Summary) -> Span:
+def alarms_cell(*sessions: Summary) -> Span:
     """The worst kind in full, and how many others there are."""
-    worst, *others = alarm_kinds(session) or [""]
-    style = _SEVERITY_STYLES[session["findings"][0]["severity"]] if worst else "plain"
-    return Span(f"{worst} +{len(others)}" if others else worst, style)
+    worst, *others = alarm_kinds(*sessions) or [""]
+    is_critical = any(f["severity"] == "critical" for session in sessions for f in session["findings"])
+    return Span(f"{worst} +{len(others)}" if others else worst, "red" if is_critical else "yellow")
 
 
 def tokens_cell(tokens: Tokens, too_low: bool) -> str:
@@ -50,8 +80,10 @@ def tokens_cell(tokens: Tokens, too_low: bool) -> str:
 
 def cost_cell(cost: Cost | None, tokens: Tokens, too_low: bool) -> str:
     """A `+` marks a figure that lacks something: events lost to damage, or a model's price."""
+    if not total_tokens(tokens):
+        return "-"
     if cost is None:
-        return say("unknown") if total_tokens(tokens) else "-"
+        return say("unknown")
     return money(cost["amount"], cost["currency"]) + "+" * too_low
 
 
@@ -119,6 +151,20 @@ def place(turn: int | None, step: int | None) -> str:
 
 def dotted(*parts: str | None) -> str:
     return " · ".join(filter(None, parts))
+
+
+def section(title: str, blocks: Sequence[Block]) -> list[Block]:
+    """Nothing, if there is nothing under the title."""
+    return [Heading(title), *blocks] if blocks else []
+
+
+def without_blank_columns(columns: Sequence[Column], rows: Sequence[Sequence[Cell]]) -> Table:
+    kept = [at for at in range(len(columns)) if any(span(row[at]).text for row in rows)]
+    return Table([columns[at] for at in kept], [[row[at] for at in kept] for row in rows])
+
+
+def unreadable_items(unreadable: Sequence[Unreadable]) -> list[Block]:
+    return [Item(Span("✗", "red"), [Span(log["path"], "code"), log["error"]]) for log in unreadable]
 
 
 def damage_section(damage: Sequence[Damage], most: int | None = _DAMAGE_SHOWN) -> list[Block]:

@@ -6,6 +6,7 @@ from typing import Any
 from dsh_health.base.language import say
 from dsh_health.formats.document import Cell, Column, Span, Table
 from dsh_health.formats.html import Page
+from dsh_health.queries.conversations import conversation_of
 from dsh_health.queries.details import Details
 from dsh_health.summary import LOOP_KINDS, Finding, Report, band, is_alarm
 from dsh_health.views import phrases, report_view
@@ -26,7 +27,7 @@ def report_page(report: Report, details: Details, currency: str) -> Page:
     values = {
         "report": report,
         "verdict": phrases.band_name(band(report["score"])),
-        "headline": report_view.headline(report),
+        "headline": report_view.headline(conversation_of(report)),
         "spending": say("Tokens: {tokens}. Cost: {cost}.", tokens=tokens, cost=cost),
         "identity": report_view.identity(report),
         "caveats": report_view.caveats(report),

@@ -5,39 +5,50 @@ import re
 from dsh_health.base.language import say
 from dsh_health.base.numbers import compact, duration, money, percent
 from dsh_health.formats.document import Block, Cell, Column, Heading, Item, Paragraph, Span, Table, Text
-from dsh_health.scanning.family import Kin, children_of
-from dsh_health.summary import Finding, Report, Summary, band, is_alarm, total_tokens
-from dsh_health.views import phrases
+from dsh_health.queries.conversations import Conversation, alarms, conversation_of
+from dsh_health.summary import Finding, Report, Summary, is_alarm, total_tokens
+from dsh_health.views import phrases, subagents
+from dsh_health.views.next_steps import Commands
 
 _EVIDENCE_SHOWN = 5
-_DEEPEST_INDENT = 6
 
 
-def report_view(report: Report, currency: str) -> list[Block]:
-    score = report["score"]
-    verdict = Span(f"{score}/100 {phrases.band_name(band(score))}", band(score))
+def report_view(report: Report, currency: str, commands: Commands | None = None) -> list[Block]:
+    conversation = conversation_of(report)
+    standing = conversation.standing
+    score = "" if conversation.is_empty else f"{report['score']}/100 "
+    verdict = Span(score + phrases.band_name(standing), phrases.STANDING_STYLES[standing])
     blocks: list[Block] = [
-        Heading([verdict, "  ", report["title"] or report["id"]], level=1),
-        Paragraph([headline(report), *(Span(line, "dim") for line in identity(report)), *caveats(report)]),
-        *_findings(report["findings"], currency),
+        Heading([verdict, "  ", phrases.title(report) or report["id"]], level=1),
+        Paragraph([headline(conversation), *(Span(line, "dim") for line in identity(report)), *caveats(report)]),
+        *_alarms(report["findings"], currency),
+        *subagents.alarm_section(conversation.subagents),
+        *phrases.section(
+            say("Worth knowing"),
+            [finding_item(f, currency, with_advice=True) for f in report["findings"] if not is_alarm(f)],
+        ),
         *phrases.damage_section(report["damage"]),
+        *(block for section in figures(report, currency) for block in section),
+        Paragraph([Span(phrases.location(report["path"], report["member"]), "code")]),
     ]
-    for section in figures(report, currency):
-        blocks += section
-    return [*blocks, Paragraph([Span(phrases.location(report["path"], report["member"]), "code")])]
+    if commands and (show := commands.show_worst(conversation)):
+        blocks.append(Paragraph([say("Next, read what happened there:"), *show]))
+    return blocks
 
 
-def headline(report: Summary) -> str:
-    alarms = sum(map(is_alarm, report["findings"]))
-    turns, steps, calls = report["turns"], report["steps"], report["tool_calls"]
-    found = say("{alarms:alarm(s)}", alarms=alarms) if alarms else say("No alarms")
-    return say(
+def headline(conversation: Conversation) -> str:
+    session = conversation.session
+    own, below = len(alarms(session)), sum(len(alarms(subagent)) for subagent in conversation.subagents)
+    turns, steps, calls = session["turns"], session["steps"], session["tool_calls"]
+    found = say("{alarms:alarm(s)}", alarms=own) if own else say("No alarms of its own") if below else say("No alarms")
+    text = say(
         "{found} in {turns:turn(s)}, {steps:step(s)} and {calls:tool call(s)}.",
         found=found,
         turns=turns,
         steps=steps,
         calls=calls,
     )
+    return text + say(" Its subagents have {count:alarm(s)}.", count=below) if below else text
 
 
 def identity(report: Summary) -> list[str]:
@@ -66,22 +77,18 @@ def caveats(report: Summary) -> list[Text]:
     return [Span(line, "yellow") for line in lines]
 
 
-def _findings(findings: list[Finding], currency: str) -> list[Block]:
-    alarms = [finding for finding in findings if is_alarm(finding)]
-    blocks: list[Block] = []
-    if alarms:
-        blocks += [Heading(say("What went wrong")), *(finding_item(f, currency) for f in alarms)]
-        blocks += [Heading(say("What to do")), *_advice(alarms)]
-    if rest := [finding for finding in findings if not is_alarm(finding)]:
-        blocks.append(Heading(say("Worth knowing")))
-        blocks += [finding_item(finding, currency, with_advice=True) for finding in rest]
-    return blocks
+def _alarms(findings: list[Finding], currency: str) -> list[Block]:
+    found = list(filter(is_alarm, findings))
+    return [
+        *phrases.section(say("What went wrong"), [finding_item(finding, currency) for finding in found]),
+        *phrases.section(say("What to do"), _advice(found)),
+    ]
 
 
-def _advice(alarms: list[Finding]) -> list[Item]:
+def _advice(found: list[Finding]) -> list[Item]:
     """Each piece once, under the kinds that it answers."""
     kinds: dict[str, dict[str, None]] = {}
-    for alarm in alarms:
+    for alarm in found:
         kinds.setdefault(alarm["advice"], {})[alarm["kind"]] = None
     colon = say(": ")
     return [Item("→", [[Span(phrases.listed([*names]), "bold"), colon, text]]) for text, names in kinds.items()]
@@ -114,9 +121,9 @@ def figures(report: Report, currency: str) -> list[list[Block]]:
         (say("Tokens"), _tokens(report)),
         (say("Compaction"), _compaction(report)),
         (say("Plugins"), _plugins(report)),
-        (say("Subagents and forks"), _tree(report)),
+        (say("Subagents and forks"), subagents.tree_section(report, currency)),
     )
-    return [[Heading(title), *blocks] for title, blocks in sections if blocks]
+    return [phrases.section(title, blocks) for title, blocks in sections if blocks]
 
 
 def _adjustments(report: Report) -> list[Block]:
@@ -151,6 +158,8 @@ def _tools(report: Report, currency: str) -> list[Block]:
 
 def _tokens(report: Report) -> list[Block]:
     tokens = report["tokens"]
+    if not total_tokens(tokens):
+        return []
     titles = say("Input|Cache read|Cache write|Output|Total|Cache hits|Cost").split("|")
     row: list[Cell] = [f"{count:,}" for count in tokens.values()]
     row += [
@@ -171,53 +180,10 @@ def _compaction(report: Report) -> list[Block]:
         prunes=prunes,
         shadowed=shadowed,
     )
-    return [Paragraph([text if done or failed or prunes else say("None.")])]
+    return [Paragraph([text])] if done or failed or prunes else []
 
 
 def _plugins(report: Report) -> list[Block]:
     columns = [Column(say("Plugin"), shrink_to=20), Column(say("Events"), right=True)]
     rows = [[plugin["name"], f"{plugin['events']:,}"] for plugin in report["plugins"]]
     return [Table(columns, rows)] if rows else []
-
-
-def _tree(report: Report) -> list[Block]:
-    if not report["subagents"]:
-        return []
-    members = _with_depths([report, *report["subagents"]])
-    ids = phrases.short_ids(session["id"] for _, session in members)
-    rows: list[list[Cell]] = [
-        [
-            phrases.score_cell(session["score"]),
-            ("  " * min(depth - 1, _DEEPEST_INDENT) + "↳ " if depth else "") + ids[session["id"]],
-            session["title"] or "",
-            phrases.alarms_cell(session),
-            phrases.tokens_cell(session["tokens"], session["partial"]),
-            phrases.session_cost(session),
-        ]
-        for depth, session in members
-    ]
-    tree, partial = report["tree"], any(session["partial"] for _, session in members)
-    total = (
-        phrases.tokens_cell(tree["tokens"], partial),
-        phrases.cost_cell(tree["cost"], tree["tokens"], partial or tree["unpriced_sessions"] > 0),
-    )
-    rows.append([Span(text, "bold") for text in ("", say("Whole tree"), "", "", *total)])
-    columns = [
-        Column(say("Score"), right=True),
-        Column(say("Session"), shrink_to=30),
-        Column(say("Title"), shrink_to=12, optional=True),
-        Column(say("Alarms")),
-        Column(say("Tokens"), right=True),
-        Column(say("Cost"), right=True),
-    ]
-    return [Table(columns, rows)]
-
-
-def _with_depths(family: list[Summary]) -> list[tuple[int, Summary]]:
-    """`family` has parents before their children."""
-    children = children_of([Kin.of(session) for session in family])
-    depths = [0] * len(family)
-    for parent in range(len(family)):
-        for child in filter(parent.__lt__, children.get(parent, ())):
-            depths[child] = depths[parent] + 1
-    return list(zip(depths, family, strict=True))

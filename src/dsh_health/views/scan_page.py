@@ -1,4 +1,4 @@
-"""A scan as a page. The sessions travel as data, and the page draws only the rows in view."""
+"""A scan as a page. The conversations travel as data, and the page draws only the rows in view."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,15 +6,20 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from dsh_health.base.language import say
-from dsh_health.base.numbers import compact, money
-from dsh_health.formats.html import Page
-from dsh_health.queries.totals import Group, Grouping, amount, groups, totals
-from dsh_health.summary import Scan, Summary, band, total_tokens
-from dsh_health.views import phrases, report_view, scan_view
-from dsh_health.views.scan_tables import group_cost, group_table
+from dsh_health.base.numbers import compact, money, size
+from dsh_health.formats.document import Block, Paragraph, Span, Text
+from dsh_health.formats.html import MOST_BYTES, Page, Room, marked_up
+from dsh_health.queries.conversations import Conversation, alike_subagents
+from dsh_health.queries.totals import Group, amount, groups, totals
+from dsh_health.summary import band, total_tokens
+from dsh_health.views import phrases, report_view, scan_tables, scan_view, spending, subagents
+from dsh_health.views.listing import Listing
+from dsh_health.views.next_steps import Commands
 
 _MOST_DAYS = 90
 _COSTLIEST = 8
+_MOST_LISTED = 500  # of groups, and of unreadable logs
+_MOST_DETAILS = 12  # of a row's findings, subagents and damage
 
 
 class Bar(NamedTuple):
@@ -25,34 +30,76 @@ class Bar(NamedTuple):
     colour: str = "accent"
 
 
-def scan_page(
-    scan: Scan, listed: Sequence[Summary], group_by: Grouping | None, grouped: Sequence[Group], currency: str
-) -> Page:
+def scan_page(listing: Listing) -> Page:
+    scan, currency = listing.scan, listing.currency
+    found, commands = scan_view.ranked(listing), scan_view.commands_for(listing)
     sums = totals(scan.sessions, currency)
+    tokens, cost = spending.of_group(sums, lacks_logs=bool(scan.unreadable))
+    rows = _rows(found[: listing.limit], commands, currency)
+    unreadable = phrases.unreadable_items(scan.unreadable[:_MOST_LISTED]) + _rest(len(scan.unreadable))
+    sections = [
+        phrases.section(say("Unreadable logs"), unreadable),
+        scan_view.subagent_section(found),
+        scan_view.longest_section(found, commands),
+    ]
     values = {
-        "totals": sums,
-        "tokens": phrases.tokens_cell(sums["tokens"], sums["partial_sessions"] > 0),
-        "cost": group_cost(sums),
-        "band_name": phrases.band_name,
-        "caveats": [*scan_view.caveats(sums), *scan.notes],
-        "scores": _score_bars(scan.sessions),
+        "conversations": len(found),
+        "sessions": len(scan.sessions),
+        "standings": [
+            (phrases.band_name(standing), count, phrases.STANDING_STYLES[standing] if count else "dim")
+            for standing, count in scan_view.standings(found).items()
+            if count or standing in ("red", "yellow", "green")
+        ],
+        "tokens": tokens,
+        "cost": cost,
+        "caveats": [*spending.caveats(sums), *scan.notes],
+        "next_step": scan_view.next_step(found, commands),
+        "sections": list(filter(None, sections)),
+        "scores": _score_bars(found),
         "days": _day_bars(groups(scan.sessions, "day", currency), currency),
-        "faults": scan_view.fault_table(sums, currency, _COSTLIEST),
-        "tools": scan_view.tool_table(sums, currency, _COSTLIEST),
-        "groups": group_table(group_by, grouped, scan.sessions) if group_by else None,
-        "unreadable": scan_view.unreadable_section(scan.unreadable),
-        "rows": [_row(session, currency) for session in listed],
+        "faults": spending.fault_table(sums, currency, _COSTLIEST),
+        "tools": spending.tool_table(sums, currency, _COSTLIEST),
+        "kinds": [fault["kind"] for fault in sums["faults"]],
+        "groups": _groups(listing),
+        "left_out": _left_out(len(found), len(found[: listing.limit]), len(rows)),
+        "rows": rows,
     }
     return Page("scan.html", values)
 
 
-def _score_bars(sessions: Sequence[Summary]) -> list[Bar]:
-    counts = Counter(min(session["score"] // 10, 9) * 10 for session in sessions)
+def _groups(listing: Listing) -> list[Block]:
+    if not listing.group_by or not listing.groups:
+        return []
+    table = scan_tables.group_table(listing.group_by, listing.groups[:_MOST_LISTED], listing.scan.sessions)
+    return [table, *_rest(len(listing.groups))]
+
+
+def _rest(count: int) -> list[Block]:
+    text = say("{more:,} more are left out; --format json has all.", more=count - _MOST_LISTED)
+    return [Paragraph([Span(text, "yellow")])] if count > _MOST_LISTED else []
+
+
+def _left_out(found: int, asked: int, kept: int) -> list[str]:
+    lines = []
+    if asked < found:
+        lines.append(say("--limit left out {hidden:more row(s)}.", hidden=found - asked))
+    if kept < asked:
+        text = say(
+            "To stay under {size}, this page leaves out {count:row(s)}, those without an alarm first. Narrow the "
+            "scan with --since or --project, or use --format csv.",
+            size=size(MOST_BYTES),
+            count=asked - kept,
+        )
+        lines.append(text)
+    return [*lines, say("The totals and charts count every session.")] if lines else []
+
+
+def _score_bars(found: Sequence[Conversation]) -> list[Bar]:
+    counts = Counter(min(c.session["score"] // 10, 9) * 10 for c in found if not c.is_empty)
     bars = []
     for low in range(0, 100, 10):
-        label, count = f"{low}-{100 if low == 90 else low + 9}", counts[low]
-        tip = f"{label}: " + say("{count:session(s)}", count=count)
-        bars.append(Bar(label, count, compact(count), tip, band(low)))
+        tip = f"{low}-{100 if low == 90 else low + 9}: " + say("{count:conversation(s)}", count=counts[low])
+        bars.append(Bar(f"{low}+", counts[low], compact(counts[low]), tip, band(low)))
     return bars
 
 
@@ -65,32 +112,57 @@ def _day_bars(days: Sequence[Group], currency: str) -> list[Bar]:
     bars = []
     for key in keys:
         group = by_day.get(key)
-        figure = group_cost(group) if group else money(0, currency)
+        figure = spending.of_group(group)[1] if group else money(0, currency)
         bars.append(Bar(key[5:], max(amount(group["cost"]), 0) if group else 0, figure, f"{key}: {figure}"))
-    return bars
+    return bars if any(bar.value for bar in bars) else []
 
 
-def _row(session: Summary, currency: str) -> list[object]:
+def _rows(listed: Sequence[Conversation], commands: Commands, currency: str) -> list[list[object]]:
+    """As many as fit, in their order. The worst have the first claim."""
+    room, rows = Room(), {}
+    for position in sorted(range(len(listed)), key=lambda position: listed[position].scores):
+        if not room.take(row := _row(listed[position], commands, currency)):
+            break
+        rows[position] = row
+    return [rows[position] for position in sorted(rows)]
+
+
+def _row(conversation: Conversation, commands: Commands, currency: str) -> list[object]:
     """In the order that scan.js unpacks."""
-    details = [
-        [f["severity"], f["kind"], f["message"], phrases.dotted(report_view.whereabouts(f, currency), f["advice"])]
-        for f in session["findings"]
-    ]
-    details += [["info", loss["kind"], loss["message"], ""] for loss in session["damage"]]
+    session, members = conversation.session, conversation.members
     return [
-        session["score"],
-        band(session["score"]),
+        None if conversation.is_empty else session["score"],
+        phrases.STANDING_STYLES[conversation.standing],
         session["id"],
-        "↳ " * session["subagent"] + (session["title"] or ""),
+        scan_tables.title(session),
         session["cwd"] or "",
         ", ".join(session["models"]),
-        phrases.alarm_kinds(session),
-        session["updated_at"] or "",
-        session["steps"],
-        total_tokens(session["tokens"]),
-        phrases.tokens_cell(session["tokens"], session["partial"]),
-        amount(session["cost"]),
-        phrases.session_cost(session),
+        phrases.alarm_kinds(*members),
+        subagents.alarms_cell(conversation),
+        conversation.updated_ms,
+        sum(member["steps"] for member in members),
+        sum(total_tokens(member["tokens"]) for member in members),
+        conversation.cost,
+        *spending.of_sessions(members, currency),
         phrases.location(session["path"], session["member"]),
-        details,
+        list(map(marked_up, _details(conversation, commands, currency))),
     ]
+
+
+def _details(conversation: Conversation, commands: Commands, currency: str) -> list[Text]:
+    session = conversation.session
+    entries: list[list[Text]] = [
+        [
+            [Span(finding["kind"], phrases.severity_label(finding).style), " ", finding["message"]],
+            Span(phrases.dotted(report_view.whereabouts(finding, currency), finding["advice"]), "dim"),
+        ]
+        for finding in session["findings"]
+    ]
+    entries += map(subagents.alarm_lines, alike_subagents(conversation.subagents))
+    entries += [[[Span(loss["kind"], "yellow"), " ", loss["message"]]] for loss in session["damage"]]
+    lines = [line for entry in entries[:_MOST_DETAILS] for line in entry]
+    if (more := len(entries) - _MOST_DETAILS) > 0:
+        lines.append(Span(say("{more:,} more are in its report.", more=more), "dim"))
+    if count := len(conversation.subagents):
+        lines.append(Span(say("Steps, tokens and cost include {count:subagent(s)}.", count=count), "dim"))
+    return [*lines, commands.report(session), *commands.show_worst(conversation)]

@@ -7,33 +7,43 @@ from dsh_health.base.clock import now_ms
 from dsh_health.base.language import say
 from dsh_health.base.numbers import age
 from dsh_health.formats.document import Cell, Column, Span, Table
-from dsh_health.queries.totals import Group, Grouping, Totals
+from dsh_health.queries.conversations import Conversation
+from dsh_health.queries.totals import Group, Grouping
 from dsh_health.summary import Summary
-from dsh_health.views import phrases
+from dsh_health.views import phrases, spending, subagents
 
 _Columns = dict[Column, Sequence[Cell]]
 
 
-def session_table(sessions: Sequence[Summary], ids: dict[str, str], sort: str, limit: int | None) -> Table:
+def conversation_table(
+    shown: Sequence[Conversation], sessions: Sequence[Summary], ids: dict[str, str], sort: str, currency: str
+) -> Table:
     """A narrow terminal never loses the column that the rows are sorted by."""
-    shown, now = sessions[:limit], now_ms()
+    tops, now = [conversation.session for conversation in shown], now_ms()
+    spent = [spending.of_sessions(conversation.members, currency) for conversation in shown]
     columns: _Columns = {
-        Column(say("Score"), right=True): [phrases.score_cell(session["score"]) for session in shown],
-        Column(say("Session"), shrink_to=24): [ids[session["id"]] for session in shown],
-        **_telling_folders([(session["id"], session["path"]) for session in shown], sessions),
-        Column(say("Title"), shrink_to=20, optional=True): [
-            "↳ " * session["subagent"] + (session["title"] or "") for session in shown
-        ],
-        Column(say("Alarms")): [phrases.alarms_cell(session) for session in shown],
+        Column(say("Score"), right=True): list(map(score_cell, shown)),
+        Column(say("Session"), shrink_to=24): [ids[session["id"]] for session in tops],
+        **_telling_folders([(session["id"], session["path"]) for session in tops], sessions),
+        Column(say("Title"), shrink_to=20, optional=True): list(map(title, tops)),
+        Column(say("Alarms")): list(map(subagents.alarms_cell, shown)),
         Column(say("Age"), right=True, optional=sort != "time"): [
-            Span("-" if (last := session["updated_ms"]) is None else age(now - last), "dim") for session in shown
+            Span("-" if (last := conversation.updated_ms) is None else age(now - last), "dim") for conversation in shown
         ],
-        Column(say("Tokens"), right=True, optional=sort != "tokens"): [
-            phrases.tokens_cell(session["tokens"], session["partial"]) for session in shown
-        ],
-        Column(say("Cost"), right=True): [phrases.session_cost(session) for session in shown],
+        Column(say("Tokens"), right=True, optional=sort != "tokens"): [tokens for tokens, _ in spent],
+        Column(say("Subagents"), right=True, optional=True): [str(len(c.subagents) or "") for c in shown],
+        Column(say("Cost"), right=True): [cost for _, cost in spent],
     }
     return _table(columns)
+
+
+def score_cell(conversation: Conversation) -> Span:
+    score = "-" if conversation.is_empty else str(conversation.session["score"])
+    return Span(score, phrases.STANDING_STYLES[conversation.standing])
+
+
+def title(session: Summary) -> str:
+    return ("↳ " * session["subagent"] + (phrases.title(session) or "")).rstrip()
 
 
 def group_table(by: Grouping, groups: Sequence[Group], sessions: Sequence[Summary]) -> Table:
@@ -53,22 +63,15 @@ def group_table(by: Grouping, groups: Sequence[Group], sessions: Sequence[Summar
         Column(say("Sessions"), right=True): [f"{group['sessions']:,}" for group in groups],
         Column(say("Alarmed"), right=True): [f"{group['alarmed_sessions']:,}" for group in groups],
         Column(say("Lowest"), right=True): [phrases.score_cell(group["lowest_score"]) for group in groups],
-        Column(say("Tokens"), right=True): [
-            phrases.tokens_cell(group["tokens"], group["partial_sessions"] > 0) for group in groups
-        ],
-        Column(say("Cost"), right=True): [group_cost(group) for group in groups],
+        Column(say("Tokens"), right=True): [spending.of_group(group)[0] for group in groups],
+        Column(say("Cost"), right=True): [spending.of_group(group)[1] for group in groups],
     }
     return _table(columns)
 
 
-def group_cost(group: Group | Totals) -> str:
-    too_low = group["unpriced_sessions"] + group["partial_sessions"] > 0
-    return phrases.cost_cell(group["cost"], group["tokens"], too_low)
-
-
 def _table(columns: _Columns) -> Table:
-    filled = {column: cells for column, cells in columns.items() if any(cells)}
-    return Table(list(filled), list(zip(*filled.values(), strict=True)))
+    filled = {column: cells for column, cells in columns.items() if cells}
+    return phrases.without_blank_columns(list(filled), list(zip(*filled.values(), strict=True)))
 
 
 def _telling_folders(shown: list[tuple[str, str]], sessions: Sequence[Summary]) -> _Columns:

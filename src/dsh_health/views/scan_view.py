@@ -1,126 +1,130 @@
-"""A scan for reading: the verdict, the sessions, where the money went, and what to open next."""
+"""A scan for reading: the verdict, the conversations, where the money went, and what to open next."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from dsh_health.base.language import say, say_as
-from dsh_health.base.numbers import compact, money, percent
-from dsh_health.formats.document import Block, Cell, Column, Heading, Item, Paragraph, Span, Table, Text
-from dsh_health.queries.totals import Fault, Group, Grouping, Totals
-from dsh_health.summary import Scan, Summary, Unreadable, total_tokens
-from dsh_health.views import phrases
-from dsh_health.views.scan_tables import group_cost, group_table, session_table
+from dsh_health.base.numbers import compact, percent
+from dsh_health.formats.document import Block, Cell, Column, Heading, Paragraph, Span, Text
+from dsh_health.queries.conversations import Conversation, Standing, conversations
+from dsh_health.queries.totals import Totals, totals
+from dsh_health.summary import Scan, total_tokens
+from dsh_health.views import phrases, spending, subagents
+from dsh_health.views.listing import Listing
+from dsh_health.views.next_steps import Commands
+from dsh_health.views.scan_tables import conversation_table, group_table
 
 _COSTLIEST = 5
+_LONGEST = 3
+_FEW_ALARMS = 0.25  # of the conversations
+# The smallest key comes first.
+_ORDERS: dict[str, Callable[[Conversation], Any]] = {
+    "score": lambda conversation: conversation.scores,
+    "tokens": lambda conversation: -sum(total_tokens(session["tokens"]) for session in conversation.members),
+    "cost": lambda conversation: -conversation.cost,
+}
 
 
-def scan_view(
-    scan: Scan,
-    totals: Totals,
-    group_by: Grouping | None,
-    groups: Sequence[Group],
-    sort: str | None,
-    limit: int | None,
-    currency: str,
-    store_arguments: Sequence[str],
-) -> list[Block]:
+def ranked(listing: Listing) -> list[Conversation]:
+    """In the order asked for, but the empty ones last."""
+    found = conversations(listing.scan.sessions)
+    if order := _ORDERS.get(listing.sort or ""):
+        found.sort(key=order)
+    return sorted(found, key=lambda conversation: conversation.is_empty)
+
+
+def commands_for(listing: Listing) -> Commands:
+    return Commands((session["id"] for session in listing.scan.sessions), listing.store_arguments)
+
+
+def scan_view(listing: Listing) -> list[Block]:
+    scan, currency, limit = listing.scan, listing.currency, listing.limit
+    unreadable = phrases.section(say("Unreadable logs"), phrases.unreadable_items(scan.unreadable))
     if not scan.sessions:
-        return unreadable_section(scan.unreadable)
-    ids = phrases.short_ids(session["id"] for session in scan.sessions)
-    if group_by:
-        table = group_table(group_by, groups[:limit], scan.sessions)
+        return unreadable
+    found, sums, commands = ranked(listing), totals(scan.sessions, currency), commands_for(listing)
+    if listing.group_by:
+        table = group_table(listing.group_by, listing.groups[:limit], scan.sessions)
     else:
-        table = session_table(scan.sessions, ids, sort or "time", limit)
-    blocks: list[Block] = [Paragraph([_verdict(totals, len(scan.unreadable))]), table]
-    if (more := len(groups or scan.sessions) - len(table.rows)) > 0:
-        text = say("{more:,} more not shown; --limit 0 shows all.", more=more)
-        blocks.append(Paragraph([Span(text, "dim")]))
-    blocks += [Heading(say("Where the money went")), Paragraph([_total(totals), *caveats(totals)])]
-    blocks += [table for table in (fault_table(totals, currency), tool_table(totals, currency)) if table.rows]
-    return blocks + unreadable_section(scan.unreadable) + _next_step(scan.sessions, ids, store_arguments)
+        table = conversation_table(found[:limit], scan.sessions, commands.short_ids, listing.sort or "time", currency)
+    blocks: list[Block] = [Paragraph([_verdict(found, scan)]), table]
+    if (more := len(listing.groups or found) - len(table.rows)) > 0:
+        blocks.append(Paragraph([Span(say("{more:,} more not shown; --limit 0 shows all.", more=more), "dim")]))
+    spent = [
+        table
+        for table in (spending.fault_table(sums, currency, _COSTLIEST), spending.tool_table(sums, currency, _COSTLIEST))
+        if table.rows
+    ]
+    return [
+        *blocks,
+        *subagent_section(found),
+        *longest_section(found, commands),
+        *phrases.section(
+            say("Where the money went"), [Paragraph([_total(sums, scan), *spending.caveats(sums)]), *spent]
+        ),
+        *unreadable,
+        *next_step(found, commands),
+    ]
 
 
-def _verdict(totals: Totals, unreadable: int) -> Text:
-    count, comma = totals["sessions"], say_as("between clauses", ", ")
-    parts: list[Cell] = [Span(say("{count:session(s)}: ", count=count), "bold")]
-    for colour in ("red", "yellow", "green"):
-        if number := totals["bands"][colour]:
-            parts += [Span(say("{number:,} {band}", number=number, band=phrases.band_name(colour)), colour), comma]
-    if unreadable:
-        lost = say("and {unreadable:unreadable log(s)}", unreadable=unreadable)
-        parts += [Span(lost, "red"), comma]
+def standings(found: Sequence[Conversation]) -> dict[Standing, int]:
+    counts = Counter(conversation.standing for conversation in found)
+    return {standing: counts[standing] for standing in phrases.STANDING_STYLES}
+
+
+def _verdict(found: Sequence[Conversation], scan: Scan) -> Text:
+    count, comma = len(scan.sessions), say_as("between clauses", ", ")
+    whole = say("{count:session(s)}: ", count=count)
+    if len(found) < count:
+        whole = say("{conversations:conversation(s)} ({count:session(s)}): ", conversations=len(found), count=count)
+    parts: list[Cell] = [Span(whole, "bold")]
+    for standing, number in standings(found).items():
+        if number:
+            text = say("{number:,} {band}", number=number, band=phrases.band_name(standing))
+            parts += [Span(text, phrases.STANDING_STYLES[standing]), comma]
+    if scan.unreadable:
+        parts += [Span(say("and {unreadable:unreadable log(s)}", unreadable=len(scan.unreadable)), "red"), comma]
     return parts[:-1]
 
 
-def _total(totals: Totals) -> Text:
-    tokens = totals["tokens"]
-    count, cached = compact(total_tokens(tokens)), percent(tokens["cache_read"], phrases.prompt_tokens(tokens))
+def subagent_section(found: Sequence[Conversation]) -> list[Block]:
+    started = [s for conversation in found if conversation.subagents for s in conversation.members if s["subagent"]]
+    return subagents.alarm_section(started)
+
+
+def longest_section(found: Sequence[Conversation], commands: Commands) -> list[Block]:
+    """Where to look when alarms say little. It has no bearing on a score."""
+    begun = [conversation for conversation in found if not conversation.is_empty]
+    if not begun or sum(conversation.has_alarm for conversation in begun) > _FEW_ALARMS * len(begun):
+        return []
+    begun.sort(key=lambda conversation: conversation.written_tokens, reverse=True)
+    usual = begun[len(begun) // 2].written_tokens
+    rows = [
+        [commands.short_ids[c.session["id"]], phrases.title(c.session) or "", compact(c.written_tokens)]
+        for c in begun[:_LONGEST]
+        if c.written_tokens > usual
+    ]
+    if not rows:
+        return []
+    columns = [Column(say("Session")), Column(say("Title"), shrink_to=12), Column(say("Output tokens"), right=True)]
+    why = say("Few have an alarm. A run can fail without one, most often a run that writes a lot. This is not scored.")
+    return [Heading(say("Wrote the most")), Paragraph([Span(why, "dim")]), phrases.without_blank_columns(columns, rows)]
+
+
+def _total(sums: Totals, scan: Scan) -> Text:
+    tokens = sums["tokens"]
     if not total_tokens(tokens):
         return say("No tokens were recorded.")
+    count, cost = spending.of_group(sums, lacks_logs=bool(scan.unreadable))
+    cached = percent(tokens["cache_read"], phrases.prompt_tokens(tokens))
     rest = say(" for {count} tokens; {cached} of input came from the cache.", count=count, cached=cached)
-    return [say("Total "), Span(group_cost(totals), "bold"), rest]
+    return [say("Total "), Span(cost, "bold"), rest]
 
 
-def caveats(totals: Totals) -> list[Text]:
-    """Why a figure has a `+`."""
-    lines: list[Text] = []
-    if count := totals["unpriced_sessions"]:
-        models = phrases.listed(totals["unpriced_models"])
-        lines.append(
-            Span(
-                say(
-                    "No price for {count:session(s)} ({models}): add yours to dsh-health.toml.",
-                    count=count,
-                    models=models,
-                ),
-                "yellow",
-            )
-        )
-    if count := totals["partial_sessions"]:
-        lines.append(Span(say("Partial totals (+) for {count:session(s)} with a damaged log.", count=count), "yellow"))
-    return lines
-
-
-def fault_table(totals: Totals, currency: str, most: int = _COSTLIEST) -> Table:
-    titles = say("Sessions"), say("Wasted tokens"), say("Cost")
-    return Table(
-        [Column(say("Costliest faults")), *(Column(title, right=True) for title in titles)],
-        [[fault["kind"], f"{fault['sessions']:,}", *_waste(fault, currency)] for fault in totals["faults"][:most]],
-    )
-
-
-def _waste(fault: Fault, currency: str) -> tuple[str, str]:
-    """DSH records no usage for most failed requests, so no tokens does not mean no cost."""
-    tokens = fault["wasted_tokens"]
-    return (compact(tokens), money(fault["wasted_cost"], currency)) if tokens else ("-", "-")
-
-
-def tool_table(totals: Totals, currency: str, most: int = _COSTLIEST) -> Table:
-    titles = say("Calls"), say("Errors"), say("Tokens"), say("Cost")
-    return Table(
-        [
-            Column(say("Costliest tools"), shrink_to=16),
-            *(Column(title, right=True) for title in titles),
-        ],
-        [
-            [t["name"], f"{t['calls']:,}", f"{t['errors']:,}", compact(t["tokens"]), money(t["cost"], currency)]
-            for t in totals["tools"][:most]
-        ],
-    )
-
-
-def unreadable_section(unreadable: Sequence[Unreadable]) -> list[Block]:
-    items = [Item(Span("✗", "red"), [Span(log["path"], "code"), log["error"]]) for log in unreadable]
-    return [Heading(say("Unreadable logs")), *items] if items else []
-
-
-def _next_step(sessions: Sequence[Summary], ids: dict[str, str], store_arguments: Sequence[str]) -> list[Block]:
-    worst = min(sessions, key=lambda session: session["score"])
-    if not phrases.alarm_kinds(worst):
+def next_step(found: Sequence[Conversation], commands: Commands) -> list[Block]:
+    alarmed = [conversation for conversation in found if conversation.has_alarm]
+    if not alarmed:
         return []
-    id = worst["id"]
-    if id != "latest" and not id.startswith("-") and sum(session["id"] == id for session in sessions) == 1:
-        words = [ids[id], *store_arguments]
-    else:
-        words = [worst["path"]] if worst["store"] == "file" else ["--root", worst["path"], "--", id]
-    lead = say("Next, see what went wrong in the worst session:")
-    return [Paragraph([lead, phrases.shell_command("dsh-health", "report", *words)])]
+    worst = min(alarmed, key=lambda conversation: conversation.scores)
+    return [Paragraph([say("Next, see what went wrong in the worst session:"), commands.report(worst.session)])]

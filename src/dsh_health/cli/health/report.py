@@ -1,10 +1,11 @@
+import os
 from typing import TYPE_CHECKING
 
 import click
 
 from dsh_health.base.language import say
 from dsh_health.cli.health.options import FORMATS, Shared, about_session, shared_options
-from dsh_health.cli.plumbing import examples
+from dsh_health.cli.plumbing import examples, note
 from dsh_health.summary import YELLOW_FROM
 
 if TYPE_CHECKING:
@@ -20,20 +21,24 @@ if TYPE_CHECKING:
 @click.option(
     "--fail-under",
     type=click.IntRange(0, 100),
-    default=YELLOW_FROM,
-    show_default=True,
     metavar="SCORE",
-    help=say("Exit 2 if the score is lower."),
+    help=say("Exit 2 if the score is lower; when given, 1 if the score proves nothing.  [default: 60]"),
 )
-def command(shared: Shared, session: str, fail_under: int) -> int:
+def command(shared: Shared, session: str, fail_under: int | None) -> int:
     from dsh_health.queries.report import report
+    from dsh_health.queries.unproven import why_unproven
     from dsh_health.views.gate import sessions_as_junit
+    from dsh_health.views.next_steps import Commands
     from dsh_health.views.report_view import report_view
     from dsh_health.views.sheets import session_sheet
 
     settings = shared.settings()
     located = shared.locate(session)
     result = report(located, settings)
+    threshold = YELLOW_FROM if fail_under is None else fail_under
+    # A session that was named by its path may be in none of the stores.
+    in_stores = [] if os.path.exists(os.path.expanduser(session)) else located.neighbours
+    commands = Commands((header.id for header in in_stores), shared.store_arguments())
 
     def page() -> "Page":
         from dsh_health.queries.details import detail_tables
@@ -42,10 +47,14 @@ def command(shared: Shared, session: str, fail_under: int) -> int:
         return report_page(result, detail_tables([located.log], settings, evidence_only=True), settings.currency)
 
     shared.output.write(
-        document=lambda: report_view(result, settings.currency),
+        document=lambda: report_view(result, settings.currency, commands),
         data=lambda: result,
         sheet=lambda: session_sheet([result, *result["subagents"]]),
         page=page,
-        suite=lambda: sessions_as_junit([result], [], fail_under),
+        suite=lambda: sessions_as_junit([result], [], threshold),
     )
-    return 2 if result["score"] < fail_under else 0
+    is_gate = fail_under is not None or shared.output.format == "junit"
+    if is_gate and (why := why_unproven(result, threshold)):
+        note(say("Failed: {path} cannot be judged: {why}.", path=result["path"], why=why))
+        return 1
+    return 2 if result["score"] < threshold else 0

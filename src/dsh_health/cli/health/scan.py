@@ -7,12 +7,13 @@ import click
 from dsh_health.base.language import say
 from dsh_health.cli.health.filters import Filters, filter_options
 from dsh_health.cli.health.options import FORMATS, Shared, shared_options
-from dsh_health.cli.health.scan_views import ScanViews
+from dsh_health.cli.health.scan_views import scan_views
 from dsh_health.cli.health.scanning import filtered_scan
 from dsh_health.cli.plumbing import examples, note
 from dsh_health.queries.totals import Grouping, amount, groups
 from dsh_health.queries.unproven import why_unproven
 from dsh_health.summary import YELLOW_FROM, Scan, Summary, total_tokens
+from dsh_health.views.listing import Listing
 
 _ROWS_FOR_READING = 20
 # These rank sessions and groups alike, the greatest key first.
@@ -97,14 +98,8 @@ def command(
     threshold = YELLOW_FROM if fail_under is None else fail_under
     if limit is None and shared.output.is_document:
         limit = _ROWS_FOR_READING
-    views = ScanViews(result, group_by, grouped, sort, limit or None, settings.currency, shared.store_arguments())
-    shared.output.write(
-        document=views.document,
-        data=views.data,
-        sheet=views.sheet,
-        page=views.page,
-        suite=lambda: views.suite(threshold),
-    )
+    listing = Listing(result, group_by, grouped, sort, limit or None, settings.currency, shared.store_arguments())
+    shared.output.write(**scan_views(listing, threshold))
     return 0 if fail_under is None else _gate(result, fail_under)
 
 

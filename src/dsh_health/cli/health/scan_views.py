@@ -2,63 +2,58 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from dsh_health.base.language import say
 from dsh_health.cli.health.scanning import note_unreadable
 from dsh_health.cli.plumbing import note
-from dsh_health.queries.totals import Group, Grouping, totals
-from dsh_health.summary import Scan
+from dsh_health.queries.totals import totals
 
 if TYPE_CHECKING:
     from dsh_health.formats.document import Block
     from dsh_health.formats.html import Page
     from dsh_health.formats.junit import Suite
     from dsh_health.formats.spreadsheet import Sheet
+    from dsh_health.formats.writers import Views
+    from dsh_health.views.listing import Listing
 
 _SCHEMA = 1
 _Row = TypeVar("_Row")
 
 
-class ScanViews(NamedTuple):
-    scan: Scan
-    group_by: Grouping | None
-    groups: list[Group]
-    sort: str | None
-    limit: int | None
-    currency: str
-    store_arguments: list[str]
+def scan_views(listing: Listing, threshold: int) -> Views:
+    scan, group_by = listing.scan, listing.group_by
 
-    def document(self) -> list[Block]:
+    def limited(rows: list[_Row]) -> list[_Row]:
+        if listing.limit and (hidden := len(rows) - listing.limit) > 0:
+            note(say("--limit left out {hidden:more row(s)}.", hidden=hidden))
+        return rows[: listing.limit]
+
+    def document() -> list[Block]:
         from dsh_health.views.scan_view import scan_view
 
-        return scan_view(self.scan, totals(self.scan.sessions, self.currency), *self[1:])
+        return scan_view(listing)
 
-    def data(self) -> object:
-        data = {"schema": _SCHEMA, "sessions": self._limited(self.scan.sessions), "unreadable": self.scan.unreadable}
-        data["totals"] = totals(self.scan.sessions, self.currency)
-        return data | ({"group_by": self.group_by, "groups": self.groups} if self.group_by else {})
+    def data() -> object:
+        fields = {"schema": _SCHEMA, "sessions": limited(scan.sessions), "unreadable": scan.unreadable}
+        fields["totals"] = totals(scan.sessions, listing.currency)
+        return fields | ({"group_by": group_by, "groups": listing.groups} if group_by else {})
 
-    def sheet(self) -> Sheet:
+    def sheet() -> Sheet:
         from dsh_health.views.sheets import group_sheet, session_sheet
 
-        note_unreadable(self.scan.unreadable)
-        if self.group_by:
-            return group_sheet(self.group_by, self._limited(self.groups))
-        return session_sheet(self._limited(self.scan.sessions))
+        note_unreadable(scan.unreadable)
+        return group_sheet(group_by, limited(listing.groups)) if group_by else session_sheet(limited(scan.sessions))
 
-    def page(self) -> Page:
+    def page() -> Page:
         from dsh_health.views.scan_page import scan_page
 
-        note_unreadable(self.scan.unreadable)
-        return scan_page(self.scan, self._limited(self.scan.sessions), self.group_by, self.groups, self.currency)
+        note_unreadable(scan.unreadable)
+        return scan_page(listing)
 
-    def suite(self, threshold: int) -> Suite:
+    def suite() -> Suite:
         from dsh_health.views.gate import sessions_as_junit
 
-        return sessions_as_junit(self.scan.sessions, self.scan.unreadable, threshold)
+        return sessions_as_junit(scan.sessions, scan.unreadable, threshold)
 
-    def _limited(self, rows: list[_Row]) -> list[_Row]:
-        if self.limit and (hidden := len(rows) - self.limit) > 0:
-            note(say("--limit left out {hidden:more row(s)}.", hidden=hidden))
-        return rows[: self.limit]
+    return {"document": document, "data": data, "sheet": sheet, "page": page, "suite": suite}

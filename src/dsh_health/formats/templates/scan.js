@@ -1,10 +1,9 @@
-"use strict";
-const PAGE_ROWS = 100;
-const byId = (id) => document.getElementById(id);
+const PAGE_ROWS = 20;
 
-const sessions = JSON.parse(byId("data").textContent).map(
-  ([score, band, id, title, project, models, kinds, updated, steps, tokens, tokensText, cost, costText, path, details]) => ({
-    score, band, id, title, project, models, kinds, updated, steps, tokens, tokensText, cost, costText, path, details,
+const sessions = data.map(
+  ([score, style, id, title, project, models, kinds, alarmsCell, updated, steps, tokens, cost, tokensText, costText, path, details]) => ({
+    style, id, title, project, models, kinds, alarmsCell, updated, steps, tokens, cost, tokensText, costText, path, details,
+    score: score ?? Infinity,
     name: (title || id).toLowerCase(),
     alarms: kinds.join(", "),
     searchable: [id, title, project, models, path, ...kinds].join(" ").toLowerCase(),
@@ -13,51 +12,41 @@ const sessions = JSON.parse(byId("data").textContent).map(
 let matching = sessions;
 let first = 0;
 
-// Text only ever enters the page as text nodes.
-function element(tag, className, ...children) {
-  const node = Object.assign(document.createElement(tag), { className });
-  node.append(...children);
-  return node;
-}
-
-function localTime(stamp) {
-  const time = new Date(stamp);
+function localTime(milliseconds) {
+  const time = new Date(milliseconds ?? NaN);
   if (isNaN(time)) return "";
   return new Date(time - time.getTimezoneOffset() * 60000).toISOString().slice(0, 16).replace("T", " ");
 }
 
-const quoting = (message) => message.split("`").map((part, at) => (at % 2 ? element("code", "", part) : part));
-
 function detailsRow(session) {
-  const findings = session.details.flatMap(([severity, kind, message, advice]) => [
-    element("p", "", element("b", severity, kind), " ", ...quoting(message)),
-    element("p", "dim", advice),
-  ]);
-  const about = element("p", "dim", [session.id, session.models, session.project].filter(Boolean).join(" · "));
-  const cell = element("td", "", ...findings, about, element("p", "dim", element("code", "", session.path)));
+  const facts = [session.id, session.models, session.project, localTime(session.updated), session.path];
+  const about = element("p", "dim", facts.filter(Boolean).join(" · "));
+  const cell = element("td", "", about, ...session.details.map(line));
   cell.colSpan = 8;
   return element("tr", "details", cell);
 }
 
 function sessionRow(session) {
+  const opener = element("button", "opener", isFinite(session.score) ? session.score : "-");
+  opener.ariaExpanded = false;
+  opener.ariaLabel = `${opener.textContent} ${session.title || session.id}`;
   const row = element(
     "tr",
     "session",
-    element("td", session.band, session.score),
+    element("td", session.style, opener),
     element("td", "", session.title || session.id, element("small", "", session.title && session.id)),
     element("td", "dim", session.project),
-    element("td", session.details[0]?.[0] ?? "", session.alarms),
+    element("td", session.alarmsCell[1], session.alarmsCell[0]),
     element("td", "dim", localTime(session.updated)),
     element("td", "right", session.steps.toLocaleString("en")),
     element("td", "right", session.tokensText),
     element("td", "right", session.costText),
   );
-  row.tabIndex = 0;
   row.onclick = () => {
-    if (row.nextSibling?.className === "details") row.nextSibling.remove();
-    else row.after(detailsRow(session));
+    opener.ariaExpanded = opener.ariaExpanded === "false";
+    if (opener.ariaExpanded === "true") row.after(detailsRow(session));
+    else row.nextSibling.remove();
   };
-  row.onkeydown = (event) => event.key === "Enter" && row.click();
   return row;
 }
 
