@@ -4,10 +4,10 @@ import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from dsh_health._decoder import DamageKind, LogReader, Sieve, positions
-from dsh_health.stores.decoding import Decoded, decode_reader
+from dsh_health.stores.decoding import Columns, decode_reader
 from dsh_health.stores.log import Log
 
 STRIDE = 256 << 10  # stored bytes between the places that are probed
@@ -21,13 +21,21 @@ class Place(NamedTuple):
 
 
 class Stretch(NamedTuple):
-    field: str  # of Place
+    field: Literal["seq", "turn"]
     first: int
     last: int
 
 
-def decode_around(log: Log, stretch: Stretch, margin: int) -> Decoded | None:
-    """The header, `stretch`, and at least `margin` strides on either side. None if only a whole reading can tell."""
+class Window(NamedTuple):
+    """The passages of a log from `first_seq` on. Before it, only the start of the log was read, for its header."""
+
+    columns: Columns
+    first_seq: int = 0
+    reaches_end: bool = True
+
+
+def window_around(log: Log, stretch: Stretch, margin: int) -> Window | None:
+    """`stretch`, and at least `margin` strides on either side. None if only a whole reading can tell."""
     strides = range(math.ceil(log.size / STRIDE))
     field = Place._fields.index(stretch.field)
 
@@ -40,6 +48,8 @@ def decode_around(log: Log, stretch: Stretch, margin: int) -> Decoded | None:
         return bisect_left(strides, True, key=lambda stride: all(p[field] >= value for p in places_at(stride)[:1]))
 
     start = max(0, first_stride_from(stretch.first) - 1 - margin)
+    while start and not places_at(start):
+        start -= 1
     reader = LogReader(Sieve())
     if start:
         reader.read_file(log.path, PROBE_BYTES[0])
@@ -56,9 +66,10 @@ def decode_around(log: Log, stretch: Stretch, margin: int) -> Decoded | None:
     later = [places_at(end + distance)[:1] for distance in sorted({0, *ahead}) if end + distance < len(strides) - 2]
     later.append(_probe(log, max(0, len(strides) - 2) * STRIDE, [log.size]))
     seqs = [place.seq for places in later for place in places]
-    decoded = decode_reader(log, reader)
-    is_rewound = seqs != sorted(seqs) or DamageKind.SEQ_REWIND in decoded.columns.column("damage", "kind")
-    return None if is_rewound else decoded
+    columns = decode_reader(log, reader).columns
+    if seqs != sorted(seqs) or DamageKind.SEQ_REWIND in columns.column("damage", "kind"):
+        return None
+    return Window(columns, places_at(start)[0].seq if start else 0, end + margin >= len(strides))
 
 
 def _probe(log: Log, offset: int, sizes: Sequence[int]) -> list[Place]:
