@@ -44,6 +44,11 @@ include "resolve/requests.pyx"
 include "resolve/calls.pyx"
 include "resolve/dead_branches.pyx"
 
+# Events to their words
+include "search/transcribe.pyx"
+include "search/sieve.pyx"
+include "search/passages.pyx"
+
 
 @cython.final
 cdef class StopFlag:
@@ -61,10 +66,14 @@ cdef class LogReader:
 
     cdef Reader reader
     cdef StopFlag stop
+    cdef Sieve sieve
 
-    def __cinit__(self, int keep=0, StopFlag stop=None):
+    def __cinit__(self, keep=0, StopFlag stop=None):
         self.stop = stop or StopFlag()
         self.reader.stop = &self.stop.raised
+        if isinstance(keep, Sieve):
+            self.sieve, keep = keep, KEEP_TEXT
+            self.reader.scanner.wanted = &self.sieve.wanted
         self.reader.scanner.keep = keep
 
     def __dealloc__(self):
@@ -130,7 +139,7 @@ cdef class Batch:
     cdef Py_ssize_t row_marks[<int>TABLE_COUNT]
     cdef LogReader shared_reader
 
-    def __cinit__(self, int keep=0, StopFlag stop=None):
+    def __cinit__(self, keep=0, StopFlag stop=None):
         self.shared_reader = LogReader(keep, stop)
         append_zeros(&self.tables.strings.offsets, 8)
 

@@ -10,7 +10,7 @@ cdef enum:
 
 cdef struct SessionRow:
     int64_t id, cwd, parent, preset, title, label, version, has_header, subagent, seeded, seed_length, depth
-    int64_t created, updated, last_seq, events, inherited_events, steps
+    int64_t created, updated, last_seq, own_from, events, inherited_events, steps
     int64_t encoding, stored_bytes, decoded_bytes, frames, lines
     int64_t open_approvals, back_off
 
@@ -54,3 +54,7 @@ cdef struct EventRow:
 
 cdef struct SourceRow:
     int64_t session, seq, type, first, last
+
+
+cdef struct PassageRow:  # only with a Sieve; stores/passages.py describes it
+    int64_t session, seq, time, turn, step, kind, name, nested, failed, text

@@ -15,6 +15,7 @@ cdef struct Scanner:
     int64_t lines
     int64_t most_lines
     int keep
+    const Wanted* wanted  # with KEEP_TEXT
     bint is_later_part  # of a log that several threads read
     bint is_plain  # no checksum vouches for the bytes, and each line has its own offset
     bint is_indented  # a pretty-printer spread each event over many lines
@@ -77,6 +78,8 @@ cdef int commit(Scanner* scanner, Line* line) except -1 nogil:
         last.span += event.span  # most lines of a v0 log end here, and take no memory
         last.time = event.time
         return 0
+    if scanner.wanted != NULL:
+        sift(scanner.wanted, line)
     event.name = keep_text(scanner, line.name)
     event.code = keep_text(scanner, line.code)
     event.text = keep_text(scanner, line.text)
@@ -90,7 +93,8 @@ cdef int commit(Scanner* scanner, Line* line) except -1 nogil:
 
 cdef inline int start_line(Scanner* scanner, Line* line, Span text) except -1 nogil:
     # No string is unescaped more than twice: arguments are JSON inside JSON, and a header is walked again.
-    begin_line(line, text, reserve(&scanner.spare, 2 * text.size + BLOCK), scanner.keep)
+    cdef int copies = 4 if scanner.keep & KEEP_TEXT else 2  # `transcribe` takes two more for its drafts
+    begin_line(line, text, reserve(&scanner.spare, copies * (text.size + BLOCK)), scanner.keep)
     line.may_keep_output = not scanner.is_later_part and scanner.texts.size + text.size < KEPT_OUTPUT_BYTES
     return 0
 
@@ -156,7 +160,7 @@ cdef inline int scan_line(Scanner* scanner, Span text, DamageKind kind) except -
     text = trimmed(without_bom(text))
     if text.size == 0:
         return 0
-    if scanner.is_plain or kind == TORN_TAIL or take_event(scanner, text, scanner.keep > KEEP_ARGUMENTS) == text.at:
+    if scanner.is_plain or kind == TORN_TAIL or take_event(scanner, text, scanner.keep & KEEP_DETAILS) == text.at:
         scan_suspect_line(scanner, text, kind)
     return 0
 

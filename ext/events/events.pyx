@@ -4,6 +4,8 @@ cpdef enum:  # what to keep beyond a diagnosis's needs
     KEEP_ARGUMENTS = 1
     KEEP_RECORDS = 2  # the data of user messages and request headers
     KEEP_STRUCTURE = 4  # event types and provenance
+    KEEP_DETAILS = KEEP_RECORDS | KEEP_STRUCTURE
+    KEEP_TEXT = 8  # passages in place of a diagnosis; a Sieve asks for it
     EXCERPT_BYTES = 240
 
 
@@ -125,6 +127,8 @@ cdef inline void read_data(Line* line) noexcept nogil:
     cdef uint8_t kind = line.event.kind
     if kind == CHUNKS:
         read_chunks(line)
+    elif line.keep & KEEP_TEXT and has_content(kind):
+        transcribe(line)
     elif kind == REPLY or kind == ATTEMPT:
         read_reply(line)
     elif kind == CALL or kind == NESTED_CALL:

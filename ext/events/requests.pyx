@@ -32,7 +32,8 @@ cdef void read_failure(Line* line) noexcept nogil:
             if equals(key, "code"):
                 line.code = first_bytes(read_string(&line.json), EXCERPT_BYTES)
             elif equals(key, "message"):
-                line.text = first_bytes(read_string(&line.json), EXCERPT_BYTES)
+                line.text = read_string(&line.json)
+                line.text = line.text if line.keep & KEEP_TEXT else first_bytes(line.text, EXCERPT_BYTES)
             else:
                 skip_value(&line.json)
 

@@ -212,6 +212,7 @@ cdef int resolve_history(Resolver* resolver, Sequence* sequence, int64_t last_se
     cdef int64_t own_from = first_own_seq(sequence), index, span
     cdef Event* event
     cdef Event end
+    resolver.row.own_from = own_from
     for index in range(link_count(sequence)):
         event = link_at(sequence, index).event
         resolver.seq = link_at(sequence, index).seq
@@ -220,15 +221,18 @@ cdef int resolve_history(Resolver* resolver, Sequence* sequence, int64_t last_se
         span = live_span(sequence, index)
         resolver.row.last_seq = resolver.seq + span - 1
         follow_state(resolver, event)
-        if resolver.scanner.keep > KEEP_ARGUMENTS:
+        if resolver.scanner.keep & KEEP_DETAILS:
             keep_details(resolver, event, span)
+        elif resolver.scanner.keep & KEEP_TEXT:
+            add_passages(resolver, event)
         if resolver.seq < own_from:
             resolver.row.inherited_events += span
             continue
         resolver.row.events += span
         if event.time != NONE:
             resolver.row.updated = event.time
-        resolve_event(resolver, event)
+        if not resolver.scanner.keep & KEEP_TEXT:
+            resolve_event(resolver, event)
     if resolver.usage_chunk != NULL:
         memset(&end, 0, sizeof(Event))
         end.time = resolver.usage_chunk.time

@@ -55,6 +55,7 @@ cdef enum Table:
     RECORDS
     EVENTS
     SOURCES
+    PASSAGES
     TABLE_COUNT
 
 
@@ -98,6 +99,7 @@ cdef union AnyRow:
     RecordRow records
     EventRow events
     SourceRow sources
+    PassageRow passages
 
 
 cdef tuple take_tables(Tables* tables):

@@ -88,6 +88,7 @@ class Sessions(Table):
     created: Times
     updated: Times
     last_seq: Ints
+    own_from: Ints  # the first seq that is not inherited
     events: Ints
     inherited_events: Ints
     steps: Ints

@@ -5,8 +5,8 @@ from dsh_health.base.settings import Settings
 from dsh_health.diagnose.summaries import summaries_of
 from dsh_health.stores import Log
 from dsh_health.stores.decoding import Decoded, decode
-from dsh_health.stores.refusals import failed, nothing_readable
-from dsh_health.summary import Outcome, Unreadable
+from dsh_health.stores.refusals import unreadable_in
+from dsh_health.summary import Outcome
 from dsh_health.tables import Tables
 
 
@@ -21,9 +21,3 @@ def diagnose(decoded: Decoded, settings: Settings) -> dict[Log, Outcome]:
     with speaking(settings.language):
         summaries = summaries_of(Tables(decoded.columns), decoded.logs, settings)
         return dict(zip(decoded.logs, summaries, strict=True)) | unreadable_in(decoded)
-
-
-def unreadable_in(decoded: Decoded) -> dict[Log, Unreadable]:
-    signs = (decoded.columns.column("sessions", name) for name in ("has_header", "events", "inherited_events"))
-    empty = {log: nothing_readable(log) for log, *found in zip(decoded.logs, *signs, strict=True) if not any(found)}
-    return empty | {log: failed(log, error) for log, error in decoded.failures.items()}

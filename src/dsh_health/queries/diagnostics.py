@@ -9,10 +9,10 @@ from dsh_health.arrays import Groups
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import word
 from dsh_health.detectors.wording import worded_damage
-from dsh_health.diagnose.batch import unreadable_in
 from dsh_health.diagnose.damage import damage_of, notes_of
 from dsh_health.scanning.lookup import Located
 from dsh_health.scanning.threads import decoding
+from dsh_health.stores.refusals import unreadable_in
 from dsh_health.summary import Diagnostics, Provenance
 from dsh_health.tables import NONE, Ints, Tables
 

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from dsh_health._decoder import StopFlag
 from dsh_health.stores import Log
-from dsh_health.stores.decoding import Decoded, decode
+from dsh_health.stores.decoding import Decoded, Keep, decode
 
 # Each batch costs some milliseconds of array calls, so batches start large and shrink until all threads end together.
 MOST_BYTES = 20 << 20
@@ -41,7 +41,7 @@ def into_batches(logs: list[Log], threads: int) -> list[list[Log]]:
 
 
 @contextmanager
-def decoding(logs: list[Log], threads: int | None = None, keep: int = 0) -> Iterator[Iterator[Decoded]]:
+def decoding(logs: list[Log], threads: int | None = None, keep: Keep = 0) -> Iterator[Iterator[Decoded]]:
     """Decoding starts at once, and stops when the block ends, as on Ctrl-C."""
     threads = threads or usable_cores()
     batches, total = into_batches(logs, threads), sum(log.size for log in logs)

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from itertools import groupby
 from typing import NamedTuple
 
-from dsh_health._decoder import EXCERPT_BYTES, Batch, LogReader, Refused, StopFlag
+from dsh_health._decoder import EXCERPT_BYTES, Batch, LogReader, Refused, Sieve, StopFlag
 from dsh_health.base import masking
 from dsh_health.base.errors import HealthError
 from dsh_health.stores.log import Log
 
 LOG_FAILURES = (Refused, OSError, MemoryError, HealthError)
+Keep = int | Sieve  # the decoder's KEEP flags, or the texts to keep in place of a diagnosis
 
 
 class Columns:
@@ -29,11 +30,12 @@ class Columns:
     def column(self, table: str, name: str) -> list[int]:
         return self.view(table, name).tolist()
 
+    def encoded(self, number: int) -> bytes:
+        return self._strings[self._offsets[number] : self._offsets[number + 1]]
+
     def text(self, number: int) -> str | None:
         """Not masked."""
-        if number < 0:
-            return None
-        return self._strings[self._offsets[number] : self._offsets[number + 1]].decode(errors="replace")
+        return self.encoded(number).decode(errors="replace") if number >= 0 else None
 
     def excerpt(self, number: int, width: int = 80, *, whole: bool = False, is_suspect: bool = True) -> str:
         """Masked, on one line and at most `width` characters. The decoder cuts text short, unless it is `whole`."""
@@ -48,7 +50,7 @@ class Decoded(NamedTuple):
     failures: dict[Log, Exception]
 
 
-def decode(logs: list[Log], *, keep: int = 0, stop: StopFlag | None = None, most_bytes: int = sys.maxsize) -> Decoded:
+def decode(logs: list[Log], *, keep: Keep = 0, stop: StopFlag | None = None, most_bytes: int = sys.maxsize) -> Decoded:
     """`most_bytes` reads only the start of each log."""
     batch = Batch(keep, stop)
     failures: dict[Log, Exception] = {}

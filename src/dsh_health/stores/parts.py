@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 
 from dsh_health._decoder import LogReader, Refused, StopFlag
-from dsh_health.stores.decoding import LOG_FAILURES, Decoded, decode, decode_reader
+from dsh_health.stores.decoding import LOG_FAILURES, Decoded, Keep, decode, decode_reader
 from dsh_health.stores.log import ZSTD_MAGIC, Log
 
 # Small parts are joined while later ones are still being read, and then give their memory to those.
@@ -14,14 +14,14 @@ PART_BYTES = 2 << 20
 SEARCHED_BYTES = 64 << 10
 
 
-def decode_in_parts(log: Log, threads: int, keep: int, stop: StopFlag) -> Decoded:
+def decode_in_parts(log: Log, threads: int, keep: Keep, stop: StopFlag) -> Decoded:
     try:
         return decode_reader(log, _read_in_parts(log, threads, keep, stop))
     except LOG_FAILURES as error:
         return decode([])._replace(failures={log: error})
 
 
-def _read_in_parts(log: Log, threads: int, keep: int, stop: StopFlag) -> LogReader:
+def _read_in_parts(log: Log, threads: int, keep: Keep, stop: StopFlag) -> LogReader:
     """Later parts start at guessed boundaries, and count only if the reading before them ends exactly there.
 
     So the events are always those that one thread would find.
@@ -45,7 +45,7 @@ def _read_in_parts(log: Log, threads: int, keep: int, stop: StopFlag) -> LogRead
     return reader
 
 
-def _read_part(log: Log, keep: int, stop: StopFlag, start: int, end: int) -> LogReader:
+def _read_part(log: Log, keep: Keep, stop: StopFlag, start: int, end: int) -> LogReader:
     part = LogReader(keep, stop)
     part.skip_to(start)
     with suppress(Refused):  # if the guess was right, the main reader meets the same refusal

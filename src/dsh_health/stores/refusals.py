@@ -2,8 +2,15 @@
 
 from dsh_health._decoder import MAX_LINE_BYTES, MAX_NESTING, MAX_WINDOW_BYTES, Refusal, Refused
 from dsh_health.base.language import say
+from dsh_health.stores.decoding import Decoded
 from dsh_health.stores.log import Log, unreadable
 from dsh_health.summary import Unreadable
+
+
+def unreadable_in(decoded: Decoded) -> dict[Log, Unreadable]:
+    signs = (decoded.columns.column("sessions", name) for name in ("has_header", "events", "inherited_events"))
+    empty = {log: nothing_readable(log) for log, *found in zip(decoded.logs, *signs, strict=True) if not any(found)}
+    return empty | {log: failed(log, error) for log, error in decoded.failures.items()}
 
 
 def failed(log: Log, error: Exception) -> Unreadable:
