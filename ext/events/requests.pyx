@@ -7,22 +7,42 @@ cdef void read_usage(Line* line) noexcept nogil:
     if not enter(json, c'{'):
         return
     line.event.flags |= HAS_USAGE
-    usage[0] = Usage(NONE, 0, 0, NONE)
+    usage[0] = Usage(NONE, NONE, NONE, NONE)
     while next_key(json, &key):
         if equals(key, "inputTokens"):
             usage.input = read_count(json, MOST_TOKENS)
         elif equals(key, "outputTokens"):
             usage.output = read_count(json, MOST_TOKENS)
         elif equals(key, "cacheReadTokens"):
-            usage.cache_read = max(0, read_count(json, MOST_TOKENS))
+            usage.cache_read = read_count(json, MOST_TOKENS)
         elif equals(key, "cacheWriteTokens"):
-            usage.cache_write = max(0, read_count(json, MOST_TOKENS))
+            usage.cache_write = read_count(json, MOST_TOKENS)
         else:
             skip_value(json)
+    line.event.flags |= HAS_CACHE_FIELDS * (usage.cache_read != NONE or usage.cache_write != NONE)
+    usage.cache_read, usage.cache_write = max(0, usage.cache_read), max(0, usage.cache_write)
     if usage.input == NONE or usage.output == NONE:  # both are required, so a missing one is an undercount
         json.mistyped = True
         usage.input = max(0, usage.input)
         usage.output = max(0, usage.output)
+
+
+cdef inline bint read_route_member(Line* line, Span key) noexcept nogil:
+    if equals(key, "model"):
+        line.name = first_bytes(read_string(&line.json), EXCERPT_BYTES)
+    elif equals(key, "provider"):
+        line.code = first_bytes(read_string(&line.json), EXCERPT_BYTES)
+    else:
+        return False
+    return True
+
+
+cdef void read_route(Line* line) noexcept nogil:
+    cdef Span key
+    if enter(&line.json, c'{'):
+        while next_key(&line.json, &key):
+            if not read_route_member(line, key):
+                skip_value(&line.json)
 
 
 cdef void read_failure(Line* line) noexcept nogil:
@@ -103,6 +123,7 @@ cdef void read_stream(Line* line) noexcept nogil:
                     if equals(key, "chunk"):
                         read_chunk(line, False)
                     else:
+                        line.event.flags |= STREAMED * equals(key, "dt")  # only a run of deltas has one
                         skip_value(json)
 
 
@@ -152,7 +173,7 @@ cdef bint read_reply_member(Line* line, Span key) noexcept nogil:
                 if enter(json, c'{'):
                     read_reply_block(line)
     elif equals(key, "source"):
-        line.name = first_bytes(read_string_member(json, "model"), EXCERPT_BYTES)
+        read_route(line)
     else:
         return False
     return True
@@ -161,7 +182,7 @@ cdef bint read_reply_member(Line* line, Span key) noexcept nogil:
 cdef void read_reply(Line* line) noexcept nogil:
     """An `assistant/message` or `assistant/attempt`. Its bulky stream is read only for want of usage."""
     cdef Cursor* json = &line.json
-    cdef Span key, stream = absent(), sample
+    cdef Span key, stream = absent(), sample, provider
     cdef bint has_message = False
     if not enter_data(line, True):
         return
@@ -182,10 +203,11 @@ cdef void read_reply(Line* line) noexcept nogil:
         if has_message and line.event.flags & HAS_USAGE and line.event.turn != NONE and line.event.step != NONE:
             return
     if stream.at != NULL and not json.broken and not line.event.flags & HAS_USAGE:
-        sample = line.text
+        sample, provider = line.text, line.code
         json.at = stream.at
         read_stream(line)
-        line.text = sample if line.event.kind == REPLY else line.text
+        if line.event.kind == REPLY:
+            line.text, line.code = sample, provider
 
 
 cdef void read_retry(Line* line) noexcept nogil:
@@ -200,24 +222,17 @@ cdef void read_retry(Line* line) noexcept nogil:
                 skip_value(&line.json)
 
 
-cdef void read_request_header(Line* line) noexcept nogil:
-    if find_key(&line.json, "header") and find_key(&line.json, "config") and find_key(&line.json, "model"):
-        line.name = first_bytes(read_string(&line.json), EXCERPT_BYTES)
-
-
 cdef void read_context_change(Line* line) noexcept nogil:
     """`request/context` and the compaction events, which share their keys."""
     cdef Cursor* json = &line.json
     cdef Span key
     if enter(json, c'{'):
         while next_key(json, &key):
-            if equals(key, "model"):
-                line.name = first_bytes(read_string(json), EXCERPT_BYTES)
-            elif equals(key, "contextWindow") or equals(key, "shadowedTokenCount"):
+            if equals(key, "contextWindow") or equals(key, "shadowedTokenCount"):
                 line.event.facts.request.amount = max(0, read_count(json, MOST_TOKENS))
             elif equals(key, "usage"):
                 read_usage(line)
             elif equals(key, "error"):
                 line.text = first_bytes(read_string(json), EXCERPT_BYTES)
-            else:
+            elif not read_route_member(line, key):
                 skip_value(json)

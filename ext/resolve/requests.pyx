@@ -12,11 +12,14 @@ cdef int64_t add_request(Resolver* resolver, Event* event, Purpose purpose) exce
     cdef Usage usage = billed.facts.request.usage if billed.flags & HAS_USAGE else Usage(0, 0, 0, 0)
     cdef bint names_model = event.name and (event.kind == REPLY or event.kind == COMPACTION_SUMMARY)
     cdef int64_t model = name_of(resolver, event.name) if names_model else resolver.model
+    cdef int64_t provider = name_of(resolver, event.code) if names_model and event.code else resolver.provider
     cdef RequestRow* row = <RequestRow*>new_row(resolver.tables, REQUESTS, sizeof(RequestRow))
     row.session, row.seq, row.turn, row.step = resolver.session, resolver.seq, resolver.turn, resolver.step
     row.time = resolver.row.updated  # the event's own, or the last one known
     row.purpose, row.model, row.window, row.context = purpose, model, resolver.window, resolver.context
-    row.has_usage = billed.flags & HAS_USAGE != 0
+    row.provider, row.streamed = provider, resolver.streamed or event.flags & STREAMED != 0
+    resolver.streamed = False
+    row.has_usage, row.has_cache_fields = billed.flags & HAS_USAGE != 0, billed.flags & HAS_CACHE_FIELDS != 0
     row.input, row.output = usage.input, usage.output
     row.cache_read, row.cache_write = usage.cache_read, usage.cache_write
     row.repeated_bytes = row.repeated_times = row.in_reasoning = 0
@@ -53,6 +56,23 @@ cdef int add_retry(Resolver* resolver, Event* event) except -1 nogil:
     row.back_off = resolver.row.back_off = event.facts.request.amount
     resolver.failed_attempt = NONE
     return 0
+
+
+cdef inline void follow_unmetered(Resolver* resolver, Event* event) noexcept nogil:
+    """The signs of requests that are billed and leave no usage."""
+    if event.kind == CHUNKS:
+        resolver.streamed = True
+    elif event.kind == STEP_START:
+        resolver.streamed = resolver.open_searches = 0
+    elif event.kind == TITLE_REQUEST:
+        resolver.row.title_requests += 1
+    elif event.kind == SEARCH_REQUEST:
+        resolver.row.searches += 1
+        resolver.open_searches += 1
+    elif resolver.open_searches and (event.kind == RESULT or event.kind == NESTED_RESULT):
+        if event.flags & IS_ERROR and starts_with(text_at(resolver.scanner, event.code), "WEB_"):
+            resolver.row.searches -= resolver.open_searches  # refused, as for a bad key
+        resolver.open_searches = 0
 
 
 cdef inline CompactionRow* open_compaction(Resolver* resolver) noexcept nogil:

@@ -40,7 +40,7 @@ def one_request(model, when):
     ],
 )
 def test_the_price_of_the_day(model, when, expected):
-    assert diagnose(one_request(model, when))["cost"] == {"amount": expected, "currency": "USD"}
+    assert diagnose(one_request(model, when))["cost"] == {"amount": expected, "currency": "USD", "estimated": False}
 
 
 def test_peak_hours():
@@ -61,7 +61,7 @@ def test_a_session_that_runs_into_the_peak():
 @pytest.mark.parametrize(("model", "expected"), [(FLASH, priced(0.02, 1, 4)), (PRO, priced(0.15, 4.5, 13.5))])
 def test_yuan_have_their_own_price_list(model, expected):
     summary = diagnose(one_request(model, "2026-10-14T12:00:00Z"), settings=Settings(currency="CNY"))
-    assert summary["cost"] == {"amount": expected, "currency": "CNY"}
+    assert summary["cost"] == {"amount": expected, "currency": "CNY", "estimated": False}
 
 
 def test_one_tariff_for_all_requests():

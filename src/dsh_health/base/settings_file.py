@@ -6,28 +6,36 @@ from collections.abc import Collection
 from datetime import date
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_args
 
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say
-from dsh_health.base.settings import CURRENCIES, Rates, Settings
+from dsh_health.base.settings import ANY, CURRENCIES, Billing, OwnPrice, Rates, Settings
 from dsh_health.base.thresholds import LEAST
 
 _MOST = 10**9
+_KEYS = ("currency", "yuan_per_dollar", "ignored_tools", "holidays", "thresholds", "prices", "providers")
 
 
 def read_settings(path: Path, defaults: Settings) -> Settings:
     try:
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        _check_keys("", document, ("currency", "ignored_tools", "holidays", "thresholds", "prices"))
+        _check_keys("", document, _KEYS)
         currency = _currency("currency", document.get("currency", defaults.currency))
-        prices = _table("prices", document.get("prices", {}))
+        prices, billing = _prices("prices", document, ANY, currency), []
+        for name, entry in _table("providers", document.get("providers", {})).items():
+            key = f'providers."{name}"'
+            _check_keys(f"{key}.", _table(key, entry), ("billing", "prices"))
+            prices += _prices(f"{key}.prices", entry, name, currency)
+            billing += [(name, _billing(f"{key}.billing", entry["billing"]))] if "billing" in entry else []
         return defaults._replace(
             currency=currency,
             ignored_tools=tuple(_list("ignored_tools", document.get("ignored_tools", []), str, '["my_tool"]')),
             holidays=tuple(map(str, _list("holidays", document.get("holidays", []), date, "[2031-01-01]"))),
             thresholds=_thresholds(document.get("thresholds", {})),
-            prices=tuple(_price(model, entry, currency) for model, entry in prices.items()),
+            prices=tuple(prices),
+            billing=tuple(billing),
+            yuan_per_dollar=_exchange_rate(document.get("yuan_per_dollar")),
         )
     except OSError as error:
         raise HealthError(f"{path}: {error.strerror}") from error
@@ -78,8 +86,24 @@ def _thresholds(value: object) -> tuple[tuple[str, float], ...]:
     return tuple(sorted(table.items()))
 
 
-def _price(model: str, value: object, default_currency: str) -> tuple[str, str, Rates]:
-    key = f'prices."{model}"'
+def _billing(key: str, value: Billing) -> Billing:
+    if value not in get_args(Billing):
+        _expected(key, say("one of {choices}", choices=", ".join(f'"{each}"' for each in get_args(Billing))))
+    return value
+
+
+def _exchange_rate(value: float | None) -> float | None:
+    if value is not None and (type(value) not in (int, float) or not 0 < value < math.inf):
+        _expected("yuan_per_dollar", say("a number above 0"))
+    return value
+
+
+def _prices(key: str, owner: dict[str, Any], provider: str, currency: str) -> list[OwnPrice]:
+    entries = _table(key, owner.get("prices", {})).items()
+    return [OwnPrice(provider, model, *_price(f'{key}."{model}"', entry, currency)) for model, entry in entries]
+
+
+def _price(key: str, value: object, default_currency: str) -> tuple[str, Rates]:
     entry = _table(key, value)
     if any(isinstance(inner, dict) for inner in entry.values()):
         _expected(
@@ -92,4 +116,4 @@ def _price(model: str, value: object, default_currency: str) -> tuple[str, str, 
         if type(rates.get(name)) not in (int, float) or not 0 <= rates[name] < math.inf:
             _expected(f"{key}.{name}", say("a price per million tokens"))
     currency = _currency(f"{key}.currency", entry.get("currency", default_currency))
-    return model, currency, Rates(*(float(rates[name]) for name in Rates._fields))
+    return currency, Rates(*(float(rates[name]) for name in Rates._fields))

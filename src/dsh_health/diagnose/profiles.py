@@ -1,4 +1,4 @@
-"""Each session's totals by model and day, by tool, by plugin, and for compaction."""
+"""Each session's totals by provider, model and day, by tool, by plugin, and for compaction."""
 
 from itertools import pairwise
 from operator import itemgetter
@@ -8,18 +8,12 @@ import numpy as np
 
 from dsh_health._decoder import CompactionStatus, Outcome
 from dsh_health.arrays import Groups, combine
+from dsh_health.diagnose.spending import Spending
 from dsh_health.pricing.bill import Bill
 from dsh_health.summary import CompactionProfile, PluginProfile, ToolProfile, Usage
-from dsh_health.tables import Ints, Tables
+from dsh_health.tables import Ints, Tables, plugin_name
 
 DAY_MS = 86_400_000
-# What producers were called before v4.
-RENAMED_PLUGINS = {
-    "@deepseek-ai/dsh-system-prompt": "runtime-context",
-    "tools-code-mode": "ptc-mode",
-    "tools-ptc": "ptc-mode",
-    "hook/invoked": "hooks",
-}
 
 Item = TypeVar("Item")
 
@@ -32,17 +26,22 @@ def usage(tables: Tables, bill: Bill) -> tuple[list[list[Usage]], dict[int, list
     """Also, by session, the models whose tokens have no price."""
     requests = tables.requests
     day = requests.time // DAY_MS
-    groups = Groups(combine(requests.session, requests.model, day))
+    groups = Groups(combine(requests.session, requests.provider, requests.model, day))
     session, models = requests.session[groups.first_rows], tables.labels(requests.model[groups.first_rows], "unknown")
     shares: list[Usage] = [
         {
+            "provider": provider,
             "model": model,
             "day": date,
             "requests": count,
             "tokens": {"input": uncached, "cache_read": read, "cache_write": written, "output": output},
             "cost": cost,
+            "estimated": estimates > 0,
+            "unmetered": unmetered,
+            "echoed": echoed,
         }
-        for model, date, count, uncached, read, written, output, cost in zip(
+        for provider, model, date, count, uncached, read, written, output, cost, estimates, unmetered, echoed in zip(
+            tables.labels(requests.provider[groups.first_rows], "unknown"),
             models,
             np.datetime_as_string(day[groups.first_rows].view("datetime64[D]")).tolist(),
             groups.totals(),
@@ -51,6 +50,9 @@ def usage(tables: Tables, bill: Bill) -> tuple[list[list[Usage]], dict[int, list
             groups.totals(requests.cache_write),
             groups.totals(requests.output),
             groups.amounts(bill.request_cost),
+            groups.totals(bill.is_estimated),
+            groups.totals(bill.is_unmetered),
+            groups.totals(bill.echoed),
             strict=True,
         )
     ]
@@ -102,13 +104,15 @@ def compaction(tables: Tables) -> list[CompactionProfile]:
     ]
 
 
-def plugins(tables: Tables) -> list[list[PluginProfile]]:
+def plugins(tables: Tables, spending: Spending) -> list[list[PluginProfile]]:
     messages = tables.messages
     rows = np.flatnonzero(~tables.among(messages.producer, {"user", ""}))
     groups = Groups(combine(messages.session[rows], messages.producer[rows]))
     first = rows[groups.first_rows]
+    names = tables.labels(messages.producer[first], "")
+    spent = spending.by_producer(messages.session[first], messages.producer[first])
     found: list[PluginProfile] = [
-        {"name": RENAMED_PLUGINS.get(name) or name.removeprefix("plugin:"), "events": count}
-        for name, count in zip(tables.labels(messages.producer[first], ""), groups.totals(), strict=True)
+        {"name": plugin_name(name), "events": count, "tokens": tokens, "cost": cost}
+        for name, count, (tokens, cost) in zip(names, groups.totals(), spent, strict=True)
     ]
     return _by_session(tables, messages.session[first], found)

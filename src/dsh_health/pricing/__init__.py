@@ -1,49 +1,83 @@
-"""What a model charged at a given time. The prices are data, in prices.toml."""
+"""What a provider charged for a model at a given time."""
 
-import os
-import tomllib
 from datetime import UTC, datetime
-from functools import cache
-from typing import Any
+from typing import NamedTuple
 
-from dsh_health.base.settings import Rates, Settings
+from dsh_health.base.settings import ANY, Billing, Rates, Settings
+from dsh_health.pricing import deepseek, names
 
-__all__ = ["HOUR_MS", "Rates", "rates_for"]
+__all__ = ["HOUR_MS", "Price", "Rates", "billing_of", "price_of", "rates_for"]
 
 HOUR_MS = 3_600_000  # prices change only on the hour
+_NOTHING = Rates(0, 0, 0, 0)
 
 
-@cache
-def _table() -> dict[str, Any]:
-    with open(os.path.join(os.path.dirname(__file__), "prices.toml"), "rb") as file:
-        return tomllib.load(file)
+class Price(NamedTuple):
+    rates: Rates
+    is_estimated: bool = False  # it is neither the provider's own nor the user's
+    peak_factor: float = 1  # already in the rates
+    tiers: tuple[tuple[int, Rates], ...] = ()  # other rates, for prompts from these sizes up
 
 
-def rates_for(model: str, settings: Settings, at_ms: int) -> Rates | None:
+def billing_of(provider: str, model: str, settings: Settings) -> Billing | None:
+    """What the settings say, or else what the names do."""
+    stated = next((billing for name, billing in settings.billing if name.lower() == provider.lower()), None)
+    return stated or ("local" if names.is_local(provider, model) else None)
+
+
+def price_of(provider: str, model: str, settings: Settings, at_ms: int) -> Price | None:
     """None when the price is unknown. The user's own prices come first, and have no peak hours."""
-    for name, currency, rates in settings.prices:
-        if name == model and currency == settings.currency:
-            return rates
+    billing = billing_of(provider, model, settings)
+    rates = _users_rates(provider, model, settings) or (_NOTHING if billing == "flat" else None)
+    if rates := rates or _users_rates(ANY, model, settings):
+        return Price(rates)
     at_ms = at_ms if settings.tariff_ms is None else settings.tariff_ms
-    tariffs = next((family["tariff"] for family in _table()["family"] if model in family["models"]), None)
-    if tariffs is None or at_ms < 0:
+    if billing == "local" or at_ms < 0 or not model:
         return None
+    if names.is_free(model):
+        return Price(_NOTHING, is_estimated=True)
     moment = datetime.fromtimestamp(at_ms // 1000, UTC)
-    price = next(tariff for tariff in reversed(tariffs) if tariff.get("from", moment) <= moment).get(settings.currency)
-    if price is None:
+    if price := _list_price(provider, model, settings, moment):
+        return price._replace(is_estimated=price.is_estimated if billing is None else billing == "reseller")
+    if settings.currency == "CNY" and settings.yuan_per_dollar:
+        price = _list_price(provider, model, settings._replace(currency="USD"), moment)
+        return price and _times(price, settings.yuan_per_dollar)._replace(is_estimated=True)
+    return None
+
+
+def rates_for(model: str, settings: Settings, at_ms: int, provider: str = "") -> Rates | None:
+    """For a short prompt."""
+    price = price_of(provider, model, settings, at_ms)
+    return price.rates if price else None
+
+
+def _users_rates(provider: str, model: str, settings: Settings) -> Rates | None:
+    own = [p for p in settings.prices if p.provider.lower() == provider.lower() and p.currency == settings.currency]
+    if not own:
         return None
-    factor = _table()["peak"]["factor"] if settings.tariff_ms is None and _is_peak(moment, settings) else 1
-    # DeepSeek bills a write to its cache as a miss.
-    return Rates(*(price[bucket] * factor for bucket in ("input", "cache_read", "input", "output")))
+    by_name = {names.bare(price.model): price.rates for price in own} | {price.model: price.rates for price in own}
+    return next((by_name[name] for name in (model, *names.spellings(model), ANY) if name in by_name), None)
 
 
-def _is_peak(moment: datetime, settings: Settings) -> bool:
-    """In peak hours the date is the same in UTC and in Beijing."""
-    peak, day = _table()["peak"], moment.date()
-    return (
-        moment >= peak["from"]
-        and moment.hour in peak["hours_utc"]
-        and not (day.weekday() >= 5 and day >= peak["weekends_off_peak_from"])
-        and day not in peak["holidays"]
-        and day.isoformat() not in settings.holidays
-    )
+def _list_price(provider: str, model: str, settings: Settings, moment: datetime) -> Price | None:
+    if tariffs := deepseek.tariffs_of(model):
+        rates, factor = (
+            deepseek.off_peak_rates(tariffs, moment, settings.currency),
+            deepseek.peak_factor(moment, settings),
+        )
+        return rates and _times(Price(rates, not deepseek.is_deepseek(provider), factor), factor)
+    if settings.currency != "USD":
+        return None
+    from dsh_health.pricing import listed
+
+    listings = listed.find(provider, model)
+    if tiers := listed.tiers(listings, moment):
+        return Price(tiers[0][1], not listings[0].is_own, tiers=tuple(tiers[1:]))
+    return None
+
+
+def _times(price: Price, factor: float) -> Price:
+    def scaled(rates: Rates) -> Rates:
+        return Rates(*(rate * factor for rate in rates))
+
+    return price._replace(rates=scaled(price.rates), tiers=tuple((size, scaled(r)) for size, r in price.tiers))

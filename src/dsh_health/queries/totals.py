@@ -1,4 +1,4 @@
-"""Where the money went: sums over many sessions."""
+"""Sums over many sessions."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -6,9 +6,21 @@ from operator import itemgetter
 from typing import Literal, NotRequired, TypedDict
 
 from dsh_health.scanning.family import trees
-from dsh_health.summary import Cost, Finding, Summary, Tokens, ToolProfile, Tree, Usage, band, is_alarm, total_tokens
+from dsh_health.summary import (
+    CAUSES,
+    Cost,
+    Finding,
+    Summary,
+    Tokens,
+    ToolProfile,
+    Tree,
+    Usage,
+    band,
+    is_alarm,
+    total_tokens,
+)
 
-Grouping = Literal["project", "model", "day", "tree"]
+Grouping = Literal["project", "provider", "model", "day", "tree"]
 
 
 class Fault(TypedDict):
@@ -28,6 +40,12 @@ class ToolTotal(TypedDict):
     cost: float | None
 
 
+class Cause(TypedDict):
+    kind: str
+    tokens: int
+    cost: float | None
+
+
 class Totals(TypedDict):
     sessions: int
     bands: dict[str, int]  # sessions by the colour of their score
@@ -35,8 +53,11 @@ class Totals(TypedDict):
     cost: Cost | None
     unpriced_sessions: int  # some or all of their tokens are missing from `cost`
     unpriced_models: list[str]
+    unmetered_requests: int
+    providers: list[str]
     partial_sessions: int
-    faults: list[Fault]  # the costliest first, as are the tools
+    faults: list[Fault]  # the costliest first, as are the causes and the tools
+    causes: list[Cause]
     tools: list[ToolTotal]
 
 
@@ -50,15 +71,19 @@ class Group(TypedDict):
     tokens: Tokens
     cost: Cost | None
     unpriced_sessions: int
+    unmetered_requests: int
     partial_sessions: int
 
 
 def tree_total(sessions: Sequence[Summary], currency: str) -> Tree:
+    costs = [session["cost"] for session in sessions if session["cost"]]
+    unpriced = sum(bool(session["unpriced_models"]) for session in sessions)
     return {
         "sessions": len(sessions),
         "tokens": _sum_tokens([session["tokens"] for session in sessions]),
-        "cost": _cost((session["cost"]["amount"] for session in sessions if session["cost"]), currency),
-        "unpriced_sessions": sum(bool(session["unpriced_models"]) for session in sessions),
+        "cost": _cost(map(itemgetter("amount"), costs), currency, any(map(itemgetter("estimated"), costs)), unpriced),
+        "unpriced_sessions": unpriced,
+        "unmetered_requests": sum(map(itemgetter("unmetered_requests"), sessions)),
     }
 
 
@@ -69,13 +94,25 @@ def totals(sessions: Sequence[Summary], currency: str) -> Totals:
         "bands": {colour: bands[colour] for colour in ("green", "yellow", "red")},
         "unpriced_models": sorted({model for session in sessions for model in session["unpriced_models"]}),
         "partial_sessions": sum(session["partial"] for session in sessions),
+        "providers": sorted({provider for session in sessions for provider in session["providers"]}),
         "faults": _faults(sessions),
+        "causes": causes(sessions),
         "tools": _tools(sessions),
     }
 
 
+def causes(sessions: Sequence[Summary]) -> list[Cause]:
+    """Those that took any tokens, the costliest first."""
+    tokens = map(sum, zip(*map(itemgetter("cause_tokens"), sessions), strict=True))
+    priced = [costs for costs in map(itemgetter("cause_costs"), sessions) if costs and any(costs)]
+    is_unknown = not priced and any(session["unpriced_models"] for session in sessions)
+    costs = [None if is_unknown else round(sum(each), 9) for each in zip([0.0] * len(CAUSES), *priced, strict=True)]
+    found = [Cause(kind=k, tokens=t, cost=c) for k, t, c in zip(CAUSES, tokens, costs, strict=False) if t or c]
+    return sorted(found, key=lambda cause: (cause["cost"] or 0, cause["tokens"]), reverse=True)
+
+
 def groups(sessions: Sequence[Summary], by: Grouping, currency: str) -> list[Group]:
-    """Days, the latest first; other groups, the costliest first. A session counts for each model and day it used."""
+    """Days, the latest first; other groups, the costliest first. A session counts for each route and day it used."""
     if by == "tree":
         found = [_tree_group(tree, currency) for tree in trees(sessions)]
     else:
@@ -97,7 +134,9 @@ def _tree_group(tree: list[Summary], currency: str) -> Group:
     return _group(tree[0]["id"], [(member, member["usage"]) for member in tree], currency) | {"path": tree[0]["path"]}
 
 
-def _split(sessions: Sequence[Summary], by: Literal["project", "model", "day"]) -> dict[str | None, _Members]:
+def _split(
+    sessions: Sequence[Summary], by: Literal["project", "provider", "model", "day"]
+) -> dict[str | None, _Members]:
     members: defaultdict[str | None, _Members] = defaultdict(list)
     for session in sessions:
         shares: defaultdict[str | None, list[Usage]] = defaultdict(list)
@@ -106,7 +145,7 @@ def _split(sessions: Sequence[Summary], by: Literal["project", "model", "day"]) 
         else:
             for usage in session["usage"]:
                 shares[usage[by]].append(usage)
-        idle = (session["created_at"] or "")[:10] if by == "day" else next(iter(session["models"]), "")
+        idle = (session["created_at"] or "")[:10] if by == "day" else ""
         for key, share in (shares or {idle or None: []}).items():
             members[key].append((session, share))
     return members
@@ -115,6 +154,7 @@ def _split(sessions: Sequence[Summary], by: Literal["project", "model", "day"]) 
 def _group(key: str | None, members: _Members, currency: str) -> Group:
     sessions = [session for session, _ in members]
     usages = [usage for _, share in members for usage in share]
+    unpriced = sum(any(_lacks_price(usage, session) for usage in share) for session, share in members)
     return {
         "key": key,
         "sessions": len(sessions),
@@ -122,12 +162,24 @@ def _group(key: str | None, members: _Members, currency: str) -> Group:
         "lowest_score": min(session["score"] for session in sessions),
         "updated_at": max(session["updated_at"] or "" for session in sessions) or None,
         "tokens": _sum_tokens([usage["tokens"] for usage in usages]),
-        "cost": _cost((usage["cost"] for usage in usages), currency),
-        "unpriced_sessions": sum(
-            any(usage["model"] in session["unpriced_models"] for usage in share) for session, share in members
-        ),
+        "cost": _cost(map(itemgetter("cost"), usages), currency, any(map(itemgetter("estimated"), usages)), unpriced),
+        "unpriced_sessions": unpriced,
+        "unmetered_requests": sum(_unmetered(session, share) for session, share in members),
         "partial_sessions": sum(session["partial"] for session in sessions),
     }
+
+
+def _lacks_price(usage: Usage, session: Summary) -> bool:
+    """One model may have a price through one provider and none through another."""
+    return usage["model"] in session["unpriced_models"] and (usage["cost"] is None or len(session["providers"]) == 1)
+
+
+def _unmetered(session: Summary, share: list[Usage]) -> int:
+    """Searches, titles and failed compactions name no route, so they go with the session's first."""
+    own = sum(map(itemgetter("unmetered"), share))
+    if share[:1] != session["usage"][:1]:
+        return own
+    return own + session["unmetered_requests"] - sum(map(itemgetter("unmetered"), session["usage"]))
 
 
 def _faults(sessions: Sequence[Summary]) -> list[Fault]:
@@ -179,6 +231,9 @@ def _sum_known(amounts: Iterable[float | None]) -> float | None:
     return round(sum(known), 9) if known else None
 
 
-def _cost(amounts: Iterable[float | None], currency: str) -> Cost | None:
+def _cost(amounts: Iterable[float | None], currency: str, is_estimated: bool, unpriced: int) -> Cost | None:
+    """Empty sessions cost nothing, but beside unpriced ones they make no total."""
     total = _sum_known(amounts)
-    return None if total is None else {"amount": total, "currency": currency}
+    if total is None or (unpriced and not total):
+        return None
+    return {"amount": total, "currency": currency, "estimated": is_estimated}

@@ -1,0 +1,126 @@
+"""How a cost is marked wherever it shows, and what its causes are called."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dsh_health.base.language import say
+from dsh_health.base.numbers import compact, money, percent
+from dsh_health.formats.document import Column, Table
+from dsh_health.queries.totals import Cause, Group, Totals, causes, tree_total
+from dsh_health.summary import Summary, Tree, Usage, total_tokens
+from dsh_health.views.phrases import listed
+
+Priced = Summary | Tree | Totals | Group
+
+
+class CauseRow(NamedTuple):
+    label: str
+    tokens: int
+    cost: str
+    share: float  # of the cost, or of the tokens if nothing has a price
+
+
+def cost_text(whole: Priced) -> str:
+    """`~` marks an estimate. `+` marks a figure that lacks something: lost events, a price, or a request's usage."""
+    cost = whole["cost"]
+    if cost is None or (not cost["amount"] and whole["unmetered_requests"]):
+        return say("unknown") if total_tokens(whole["tokens"]) or whole["unmetered_requests"] else "-"
+    gaps = ("partial", "partial_sessions", "unpriced_models", "unpriced_sessions", "unmetered_requests")
+    return marked(cost["amount"], of=whole) + "+" * any(map(whole.get, gaps))
+
+
+def marked(amount: float | None, *, of: Priced) -> str:
+    """A part of a cost."""
+    cost = of["cost"]
+    if amount is None or cost is None:
+        return say("unknown")
+    return "~" * cost["estimated"] + money(amount, cost["currency"])
+
+
+def usage_cost(usage: Usage, currency: str) -> str:
+    if usage["cost"] is None:
+        return say("unknown")
+    return "~" * usage["estimated"] + money(usage["cost"], currency) + "+" * (usage["unmetered"] > 0)
+
+
+def cost_notes(sessions: Sequence[Summary]) -> list[str]:
+    """What the marks on the cost of these sessions stand for."""
+    usages = [usage for session in sessions for usage in session["usage"]]
+    notes = []
+    if providers := sorted({usage["provider"] for usage in usages if usage["estimated"]}):
+        notes.append(
+            say(
+                "~ Estimated from list prices: {providers} may charge otherwise. Set your own in dsh-health.toml.",
+                providers=listed(providers),
+            )
+        )
+    if models := sorted({model for session in sessions for model in session["unpriced_models"]}):
+        notes.append(say("+ No price is known for {models}. Set one in dsh-health.toml.", models=listed(models)))
+    if unmetered := sum(session["unmetered_requests"] for session in sessions):
+        searches = sum(session["unmetered_searches"] for session in sessions)
+        titles = sum(session["unmetered_titles"] for session in sessions)
+        others = unmetered - searches - titles
+        kinds = (
+            (searches, say("{count:,} for web searches", count=searches)),
+            (titles, say("{count:,} for titles", count=titles)),
+            (others, say("{count:,} for replies or compactions", count=others)),
+        )
+        notes.append(
+            say(
+                "+ The log has no usage for {count:billed request(s)} ({kinds}), so the bill is higher.",
+                count=unmetered,
+                kinds=listed([words for count, words in kinds if count]),
+            )
+        )
+    return notes
+
+
+def cause_label(kind: str) -> str:
+    return {
+        "replies": say("Replies and reasoning"),
+        "tool-results": say("Tool results"),
+        "prompts": say("Your prompts"),
+        "system-text": say("Standing prompt: system text"),
+        "tool-schemas": say("Standing prompt: tool schemas"),
+        "instructions": say("Standing prompt: instructions"),
+        "skills": say("Standing prompt: skills"),
+        "injections": say("Standing prompt: injections"),
+        "cache-misses": say("Cache misses"),
+        "compactions": say("Compactions"),
+        "retries": say("Retries and loops"),
+        "bookkeeping": say("Bookkeeping requests"),
+        "echo": say("Input reported twice, billed once"),
+        "other": say("Prompt that the log does not show"),
+    }[kind]
+
+
+def cause_rows(sessions: Sequence[Summary], currency: str) -> list[CauseRow]:
+    """The dearest first."""
+    return rows_of(causes(sessions), tree_total(sessions, currency))
+
+
+def rows_of(found: Sequence[Cause], whole: Priced) -> list[CauseRow]:
+    amount = whole["cost"]["amount"] if whole["cost"] else 0
+    return [
+        CauseRow(
+            cause_label(cause["kind"]),
+            cause["tokens"],
+            marked(cause["cost"], of=whole),
+            (cause["cost"] or 0) / amount if amount else cause["tokens"] / total_tokens(whole["tokens"]),
+        )
+        for cause in found
+    ]
+
+
+def causes_table(rows: Sequence[CauseRow], limit: int | None = None) -> Table:
+    """Past the limit, one row stands for the rest."""
+    columns = [
+        Column(say("Cause"), shrink_to=16),
+        *(Column(t, right=True) for t in (say("Tokens"), say("Cost"), say("Share"))),
+    ]
+    shown = rows if limit is None or len(rows) <= limit + 1 else rows[:limit]
+    cells = [[row.label, compact(row.tokens), row.cost, percent(row.share, 1)] for row in shown]
+    if rest := rows[len(shown) :]:
+        tokens, share = sum(row.tokens for row in rest), sum(row.share for row in rest)
+        cells.append([say("{count:other cause(s)}", count=len(rest)), compact(tokens), "", percent(share, 1)])
+    return Table(columns, cells)
