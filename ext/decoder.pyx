@@ -26,6 +26,7 @@ include "events/types.pyx"
 include "events/events.pyx"
 include "events/arguments.pyx"
 include "events/requests.pyx"
+include "events/prompt.pyx"
 include "events/tools.pyx"
 
 # Stored bytes to lines
@@ -41,6 +42,7 @@ include "bytes/sqlite_rows.pyx"
 include "resolve/sequence.pyx"
 include "resolve/resolve.pyx"
 include "resolve/requests.pyx"
+include "resolve/parts.pyx"
 include "resolve/calls.pyx"
 include "resolve/dead_branches.pyx"
 

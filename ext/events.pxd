@@ -18,12 +18,15 @@ cdef enum Kind:  # what the texts `name`, `code`, `text` and `extra` hold follow
     STEP_START
     STEP_END
     USER_MESSAGE  # producer, a prompt's end, its start, all of its data
-    REPLY  # model, -, a sample of its repetition, its end if that may be markup
+    SYSTEM_MESSAGE
+    REPLY  # model, provider, a sample of its repetition, its end if that may be markup
     ATTEMPT  # -, failure code, its message
     RETRY  # -, failure code, its message
     RETRY_STARTED
-    REQUEST_HEADER  # model, -, -, all of its data
-    REQUEST_CONTEXT  # model
+    REQUEST_HEADER  # model, provider, -, all of its data
+    REQUEST_CONTEXT  # model, provider
+    SEARCH_REQUEST
+    TITLE_REQUEST
     CALL  # tool, -, main argument, all arguments
     NESTED_CALL  # the same
     RESULT  # -, error code, the telling part of a failure, the output if it is not in the digest yet
@@ -31,7 +34,7 @@ cdef enum Kind:  # what the texts `name`, `code`, `text` and `extra` hold follow
     APPROVAL_ASKED
     APPROVAL_DECIDED
     COMPACTION_START
-    COMPACTION_SUMMARY  # model
+    COMPACTION_SUMMARY  # model, provider
     COMPACTION_END  # -, -, error
     PRUNE
     END_SEED
@@ -46,6 +49,8 @@ cdef enum:  # flags
     MISTYPED = 1 << 2
     UNVERIFIED_BYTES = 1 << 3
     HAS_USAGE = 1 << 4
+    HAS_CACHE_FIELDS = 1 << 30
+    STREAMED = 1 << 29  # the model had begun to answer
     IS_ERROR = 1 << 5
     EXITED_NONZERO = 1 << 6
     TIMED_OUT = 1 << 7
@@ -75,6 +80,18 @@ cdef struct RequestFacts:
     Usage usage
     int64_t amount  # repeated bytes, context window, back-off or shadowed tokens, by kind
     int64_t times
+
+
+cdef struct StandingFacts:  # digests and bytes
+    uint64_t system
+    uint64_t tools
+    int64_t system_size
+    int64_t tools_size
+
+
+cdef struct ReplacementFacts:  # the seqs that it stands in for, in the order of the prompt
+    int64_t first
+    int64_t last
 
 
 cdef struct CallFacts:
@@ -107,6 +124,8 @@ cdef struct DamageFacts:
 
 cdef union Facts:
     RequestFacts request
+    StandingFacts standing
+    ReplacementFacts replacement
     CallFacts call
     ResultFacts result
     HeaderFacts header
@@ -121,6 +140,7 @@ cdef struct Event:
     int32_t turn
     int32_t step
     uint32_t flags
+    uint32_t size  # bytes of text in a message or a replacement
     uint16_t type  # a place in KNOWN_TYPES
     uint8_t kind
     Text name

@@ -13,6 +13,7 @@ cdef struct SessionRow:
     int64_t created, updated, last_seq, own_from, events, inherited_events, steps
     int64_t encoding, stored_bytes, decoded_bytes, frames, lines
     int64_t open_approvals, back_off
+    int64_t searches, title_requests
 
 
 cdef struct TurnRow:
@@ -23,6 +24,11 @@ cdef struct RequestRow:
     int64_t session, seq, time, turn, step, purpose, model, has_usage, input, cache_read, cache_write, output
     int64_t window, context, repeated_bytes, repeated_times, in_reasoning, code, text, back_off
     int64_t is_empty, markup
+    int64_t provider, has_cache_fields, streamed
+
+
+cdef struct PartRow:
+    int64_t session, seq, kind, producer, call, size, place, first_request, end_request
 
 
 cdef struct CallRow:

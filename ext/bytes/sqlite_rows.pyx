@@ -38,6 +38,7 @@ cdef int add_row(Reader* reader, tuple row) except -1:
     cdef Buffer* padded = &scanner.pending
     cdef Span name = first_bytes(bytes_span(row[1]), EXCERPT_BYTES), data = bytes_span(row[3])
     cdef Span sources = bytes_span(row[6]) if len(row) > 7 else absent()
+    cdef Span operation = first_bytes(bytes_span(row[4]), EXCERPT_BYTES)
     cdef Line line
     scanner.lines += 1
     reader.stored_bytes += data.size
@@ -46,6 +47,7 @@ cdef int add_row(Reader* reader, tuple row) except -1:
     drop_pending(scanner)
     append(padded, name.at, name.size)
     append(padded, sources.at, sources.size)
+    append(padded, operation.at, operation.size)
     cdef Py_ssize_t data_start = padded.size
     if not (data.size >= 4 and memcmp(data.at, MAGIC, 4) == 0):
         append(padded, data.at, data.size)
@@ -62,8 +64,8 @@ cdef int add_row(Reader* reader, tuple row) except -1:
     line.event.seq = whole_number(row[0], HIGHEST_SEQ)
     line.event.time = whole_number(row[2], LATEST_TIME)
     line.event.flags |= IGNORABLE * (whole_number(row[5], 1) == 1)
-    read_surface_op(&line, bytes_span(row[4]))
-    read_data_apart(&line, data)
+    operation.at = padded.data + data_start - operation.size
+    read_data_apart(&line, data, operation)
     if line.json.too_deep:
         refuse(DEEP_NESTING, NONE)
     if line.json.broken or line.event.kind == HEADER or (data.at[0] != c'{' and line.json.mistyped):

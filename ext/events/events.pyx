@@ -47,7 +47,7 @@ cdef inline void set_type(Line* line, Span name) noexcept nogil:
 
 
 cdef inline bint can_be_replaced(uint8_t kind) noexcept nogil:
-    return kind == USER_MESSAGE or kind == REPLY or kind == RESULT
+    return kind == USER_MESSAGE or kind == REPLY or kind == RESULT or kind == SYSTEM_MESSAGE
 
 
 cdef bint read_line(Line* line, bint thorough) noexcept nogil:
@@ -56,7 +56,7 @@ cdef bint read_line(Line* line, bint thorough) noexcept nogil:
     In DSH's own key order, `data` is read only as far as needed and the rest of the line is never touched.
     """
     cdef Cursor* json = &line.json
-    cdef Span whole = between(json.at, json.end), key, name = absent(), data = absent()
+    cdef Span whole = between(json.at, json.end), key, name = absent(), data = absent(), operation = absent()
     if peek(json) != c'{':
         return False
     json.at += 1
@@ -86,7 +86,7 @@ cdef bint read_line(Line* line, bint thorough) noexcept nogil:
                 return not json.broken
             data = skip_value(json)
         elif equals(key, "surfaceOp"):
-            read_surface_op(line, skip_value(json))
+            operation = skip_value(json)
         elif equals(key, "sourceEventSeqs"):
             line.sources = skip_value(json)
         elif equals(key, "ignorable"):
@@ -101,18 +101,15 @@ cdef bint read_line(Line* line, bint thorough) noexcept nogil:
         read_header(line)
     else:
         json.mistyped |= line.event.seq == NONE
-        read_data_apart(line, data)
+        read_data_apart(line, data, operation)
     json.at = after
     return not json.broken
 
 
-cdef inline void read_surface_op(Line* line, Span operation) noexcept nogil:
-    line.event.flags |= REPLACEMENT * starts_with(operation, "{")
-
-
-cdef void read_data_apart(Line* line, Span data) noexcept nogil:
-    if line.event.flags & REPLACEMENT:  # it rewrites history: nothing ran, and nothing was billed
-        line.event.kind = OTHER if can_be_replaced(line.event.kind) else line.event.kind
+cdef void read_data_apart(Line* line, Span data, Span operation) noexcept nogil:
+    if starts_with(operation, "{") and can_be_replaced(line.event.kind):
+        line.event.flags |= REPLACEMENT
+        line.event.kind = OTHER  # it rewrites history: nothing ran, and nothing was billed
     if data.at == NULL:
         line.json.mistyped |= line.event.kind != OTHER and line.event.kind != UNKNOWN
         return
@@ -120,7 +117,10 @@ cdef void read_data_apart(Line* line, Span data) noexcept nogil:
     line.json.end = data.at + data.size
     if line.keep & KEEP_RECORDS and (line.event.kind == USER_MESSAGE or line.event.kind == REQUEST_HEADER):
         line.extra = data
-    read_data(line)
+    if line.event.flags & REPLACEMENT and not line.keep & KEEP_TEXT:
+        read_replacement(line, operation)
+    else:
+        read_data(line)
 
 
 cdef inline void read_data(Line* line) noexcept nogil:
@@ -137,7 +137,10 @@ cdef inline void read_data(Line* line) noexcept nogil:
         read_result(line)
     elif kind == TURN_START or kind == STEP_START or kind == TURN_END:
         read_boundary(line)
+    elif kind == SYSTEM_MESSAGE:
+        measure_message(line)
     elif kind == USER_MESSAGE:
+        measure_message(line)
         read_user_message(line)
     elif kind == RETRY:
         read_retry(line)

@@ -9,6 +9,7 @@ KNOWN_TYPES = {
     "step/end": STEP_END,
     "user/message": USER_MESSAGE,
     "steering/message": USER_MESSAGE,
+    "system/message": SYSTEM_MESSAGE,
     "assistant/message": REPLY,
     "assistant/attempt": ATTEMPT,
     "assistant/chunk": CHUNKS,
@@ -19,6 +20,8 @@ KNOWN_TYPES = {
     "llm/retry-started": RETRY_STARTED,
     "request/header": REQUEST_HEADER,
     "request/context": REQUEST_CONTEXT,
+    "web/deepseek-search-llm-request": SEARCH_REQUEST,
+    "session/title-llm-request": TITLE_REQUEST,
     "tool/call": CALL,
     "tool/result": RESULT,
     "tool/code-dispatch-start": NESTED_CALL,
@@ -43,10 +46,10 @@ KNOWN_TYPES = {
     agent-preset/selected agent/inbox/spliced approval/policy command/done command/run deliverables/presented
     developer/message feedback/message-delete feedback/message-put feedback/record goal/change hook/result
     image/offload job/registered job/settled model/selection permission/preset plan/mode sandbox/mode schedule/change
-    session-log-deepseek/delivery-accepted session/title-llm-request subagent/catalog
-    subagent/model-selection-policy system/message team/member team/message/delivered team/message/queued team/task
+    session-log-deepseek/delivery-accepted subagent/catalog
+    subagent/model-selection-policy team/member team/message/delivered team/message/queued team/task
     todo/write tool-workflow/agent-end tool-workflow/agent-start tool-workflow/run-end tool-workflow/run-start
-    web/deepseek-search-llm-request working-directory/change workspace/changes
+    working-directory/change workspace/changes
 """.split(), OTHER)
 
 

@@ -4,6 +4,11 @@ cdef enum:
     MOST_CLOSED_CALLS = 24  # in `call_rows`: they can get no result any more, and a small index stays in the cache
 
 
+cdef struct Standing:  # the system text or the tools of the latest header
+    uint64_t digest
+    int64_t part
+
+
 cdef struct Resolver:
     Scanner* scanner
     Tables* tables
@@ -17,9 +22,15 @@ cdef struct Resolver:
     int64_t open_compaction
     int64_t failed_attempt
     int64_t model
+    int64_t provider
     int64_t window
     int64_t context  # rises when the prompt's history is rewritten, which empties the provider's cache
     int64_t reply
+    bint streamed  # v0: chunks came since the last request ended
+    int64_t open_searches  # since the last tool result
+    int64_t first_part
+    Standing system
+    Standing tools
     Event* usage_chunk  # v0: usage that no message has claimed yet
     int64_t oldest_call  # the first one that can still get a result
     Index call_rows
@@ -115,6 +126,7 @@ cdef int follow_state(Resolver* resolver, Event* event) except -1 nogil:
     elif event.kind == REQUEST_HEADER or event.kind == REQUEST_CONTEXT:
         model = name_of(resolver, event.name)
         resolver.model = resolver.model if model == NONE else model
+        resolver.provider = name_of(resolver, event.code) if event.code else resolver.provider
         if event.kind == REQUEST_CONTEXT:
             resolver.window = event.facts.request.amount or NONE
     return 0
@@ -227,12 +239,15 @@ cdef int resolve_history(Resolver* resolver, Sequence* sequence, int64_t last_se
             add_passages(resolver, event)
         if resolver.seq < own_from:
             resolver.row.inherited_events += span
+            follow_parts(resolver, event)
             continue
         resolver.row.events += span
         if event.time != NONE:
             resolver.row.updated = event.time
         if not resolver.scanner.keep & KEEP_TEXT:
             resolve_event(resolver, event)
+            follow_unmetered(resolver, event)
+            follow_parts(resolver, event)
     if resolver.usage_chunk != NULL:
         memset(&end, 0, sizeof(Event))
         end.time = resolver.usage_chunk.time
@@ -268,6 +283,8 @@ cdef int resolve(
     resolver.scanner, resolver.tables, resolver.session = &reader.scanner, tables, sequence.session
     resolver.usage_chunk = NULL
     resolver.prompts = resolver.context = 0
+    resolver.streamed = resolver.open_searches = resolver.row.searches = resolver.row.title_requests = 0
+    resolver.first_part = part_count(resolver)
     cdef int64_t first_call = row_count(tables, CALLS, sizeof(CallRow))
     resolver.oldest_call = first_call
     describe_log(resolver, reader, sequence.header)

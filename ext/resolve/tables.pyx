@@ -36,6 +36,14 @@ cpdef enum Purpose:
     DEAD_BRANCH
 
 
+cpdef enum PartKind:
+    REPLY_PART
+    RESULT_PART
+    MESSAGE_PART
+    SYSTEM_PART
+    TOOLS_PART
+
+
 cpdef enum CompactionStatus:
     RUNNING
     ABANDONED
@@ -48,6 +56,7 @@ cdef enum Table:
     SESSIONS
     TURNS
     REQUESTS
+    PARTS
     CALLS
     COMPACTIONS
     MESSAGES
@@ -92,6 +101,7 @@ cdef union AnyRow:
     SessionRow sessions
     TurnRow turns
     RequestRow requests
+    PartRow parts
     CallRow calls
     CompactionRow compactions
     MessageRow messages

@@ -52,6 +52,13 @@ class Purpose(IntEnum):
     SUMMARISED = 2
     DEAD_BRANCH = 3
 
+class PartKind(IntEnum):
+    REPLY_PART = 0
+    RESULT_PART = 1
+    MESSAGE_PART = 2
+    SYSTEM_PART = 3
+    TOOLS_PART = 4
+
 class CompactionStatus(IntEnum):
     RUNNING = 0
     ABANDONED = 1

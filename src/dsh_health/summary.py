@@ -11,6 +11,12 @@ Severity = Literal["info", "warning", "critical"]
 LOOP_KINDS = frozenset({"repeat", "oscillation", "drift", "stuck"})
 GREEN_FROM = 80
 YELLOW_FROM = 60
+LONG_RESULT_TOKENS = 2000
+CAUSES = (
+    *("replies", "tool-results", "prompts"),
+    *("system-text", "tool-schemas", "instructions", "skills", "injections"),
+    *("cache-misses", "compactions", "retries", "bookkeeping", "echo", "other"),
+)
 
 
 class Tokens(TypedDict):
@@ -23,6 +29,7 @@ class Tokens(TypedDict):
 class Cost(TypedDict):
     amount: float
     currency: str
+    estimated: bool  # some of it is a list price that the provider may not have charged
 
 
 class Finding(TypedDict):
@@ -50,12 +57,28 @@ class Damage(TypedDict):
 
 
 class Usage(TypedDict):
-    """The requests of one model on one UTC day."""
+    """The requests of one model through one provider on one UTC day."""
 
+    provider: str
     model: str
     day: str
     requests: int
     tokens: Tokens
+    cost: float | None
+    estimated: bool
+    unmetered: int  # of its requests, those that are billed but log no usage
+    echoed: int  # of its cache writes, those that only repeat the input and are not billed
+
+
+class Thing(TypedDict):
+    """One message or tool result, over all the prompts that held it."""
+
+    seq: int
+    cause: str
+    name: str  # the call of a result, the producer of a message
+    size: int  # tokens
+    requests: int
+    tokens: int
     cost: float | None
 
 
@@ -81,6 +104,8 @@ class CompactionProfile(TypedDict):
 class PluginProfile(TypedDict):
     name: str
     events: int  # injected messages, hook runs and the plugin's own events
+    tokens: int  # its messages' part in the causes
+    cost: float | None
 
 
 class OpenTurn(TypedDict):
@@ -102,6 +127,7 @@ class Summary(TypedDict):
     path: str
     member: str | None  # the entry, when `path` is a ZIP archive
     models: list[str]
+    providers: list[str]
     title: str | None
     cwd: str | None
     parent: str | None
@@ -126,6 +152,15 @@ class Summary(TypedDict):
     tokens: Tokens
     cost: Cost | None  # None when no request has a known price
     unpriced_models: list[str]  # their tokens are missing from `cost`
+    unmetered_requests: int  # billed, with no usage in the log, and so missing from `tokens` and `cost`
+    unmetered_searches: int  # two kinds of those
+    unmetered_titles: int
+    cause_tokens: list[int]  # for each of CAUSES; they add up to `tokens`
+    cause_costs: list[float] | None
+    dearest: list[Thing]
+    peak_surcharge: float  # what these three added to `cost`
+    miss_surcharge: float
+    long_result_surcharge: float
     partial: bool  # damage may have cost events, so the totals may be too low
     unjudged_share: float  # of its work: what damage took, or a seq rewind left on a dead branch
     findings: list[Finding]  # the most severe first
@@ -160,6 +195,7 @@ class Tree(TypedDict):
     tokens: Tokens
     cost: Cost | None
     unpriced_sessions: int
+    unmetered_requests: int
 
 
 class ReportedTree(Tree):

@@ -24,6 +24,14 @@ OUTCOME_NAMES = ("pending", "ok", "nonzero", "timeout", "error", "denied", "canc
 PURPOSE_NAMES = ("message", "attempt", "compaction", "dead-branch")
 COMPACTION_NAMES = ("running", "failed", "done", "failed", "prune")
 
+# What producers were called before v4.
+_RENAMED_PLUGINS = {
+    "@deepseek-ai/dsh-system-prompt": "runtime-context",
+    "tools-code-mode": "ptc-mode",
+    "tools-ptc": "ptc-mode",
+    "hook/invoked": "hooks",
+}
+
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -32,6 +40,10 @@ Times = Annotated[Ints, "time"]  # Unix milliseconds
 Digests = Annotated[Ints, "digest"]  # equal for equal content
 Names = Annotated[Ints, "text"]  # equal text has equal numbers
 Texts = Annotated[Ints, "text"]
+
+
+def plugin_name(producer: str) -> str:
+    return _RENAMED_PLUGINS.get(producer) or producer.removeprefix("plugin:")
 
 
 class Table:
@@ -99,6 +111,8 @@ class Sessions(Table):
     lines: Ints
     open_approvals: Ints
     back_off: Ints  # milliseconds, when the log ends in the wait before a retry
+    searches: Ints  # these two are billed requests that log no usage
+    title_requests: Ints
 
 
 class EventTable(Table):
@@ -141,6 +155,21 @@ class Requests(StepTable):
     code: Names  # of the failure
     text: Texts  # the failure's message, or a sample of what a reply repeats
     back_off: Ints  # milliseconds, when a retry followed
+    provider: Names
+    has_cache_fields: Flags  # some adapters leave out a zero, so 0 does not mean that the provider has no cache
+    streamed: Flags  # of a failed attempt: the model had begun to answer
+
+
+class Parts(EventTable):
+    """What the prompts are made of; inherited events too."""
+
+    kind: Ints
+    producer: Names  # of a message
+    call: Ints  # of a result: its row of Calls, unless it is inherited or a replacement
+    size: Ints  # a reply's tokens, or any other part's bytes
+    place: Ints  # its order in the prompt: its seq, or that of the last part that it replaced; NONE in a header
+    first_request: Ints  # the rows of Requests that carry it; NONE as the end when it stays
+    end_request: Ints
 
 
 class Calls(StepTable):
@@ -236,6 +265,7 @@ class Tables:
         self.sessions = Sessions(columns, "sessions")
         self.turns = Turns(columns, "turns")
         self.requests = Requests(columns, "requests")
+        self.parts = Parts(columns, "parts")
         self.calls = Calls(columns, "calls")
         self.compactions = Compactions(columns, "compactions")
         self.messages = Messages(columns, "messages")

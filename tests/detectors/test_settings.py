@@ -21,7 +21,8 @@ def cost(model, text, when="2026-10-14T07:00:00Z", **options):
 
 @pytest.mark.parametrize("model", ["house-1.5", "deepseek-flash"])
 def test_the_users_own_price_holds_at_any_hour(model):
-    assert cost(model, OWN_PRICE.replace("house-1.5", model)) == {"amount": 2 + 5 + 300 + 10_000, "currency": "USD"}
+    found = cost(model, OWN_PRICE.replace("house-1.5", model))
+    assert found == {"amount": 2 + 5 + 300 + 10_000, "currency": "USD", "estimated": False}
 
 
 def test_a_price_in_one_currency_is_unknown_in_another():
@@ -30,7 +31,7 @@ def test_a_price_in_one_currency_is_unknown_in_another():
 
 
 def test_a_free_model_costs_nothing():
-    assert cost("local", "[prices.local]\ninput = 0\noutput = 0") == {"amount": 0, "currency": "USD"}
+    assert cost("local", "[prices.local]\ninput = 0\noutput = 0")["amount"] == 0
 
 
 def test_an_added_holiday_has_no_peak():

@@ -38,11 +38,11 @@ class Tariff:
         """None if any of its tokens have no price: a part of a cost would pass for a saving."""
         total = 0.0
         for usage in (usage for session in family for usage in session["usage"] if total_tokens(usage["tokens"])):
-            rates = rates_for(usage["model"], self._settings, self._at_ms)
+            rates = rates_for(usage["model"], self._settings, self._at_ms, usage["provider"])
             if rates is None:
                 self.unpriced.add(usage["model"])
                 return None
-            total += price(usage["tokens"], rates)
+            total += price(usage["tokens"], rates) - usage["echoed"] * rates.cache_write / 1e6
         return total
 
 

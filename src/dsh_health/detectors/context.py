@@ -15,6 +15,7 @@ from dsh_health.base.settings import Settings
 from dsh_health.detectors.novelty import Novelty
 from dsh_health.detectors.rule import Number, Threshold
 from dsh_health.pricing.bill import Bill
+from dsh_health.pricing.prompts import Prompts
 from dsh_health.tables import NONE, Floats, Ints, Mask, StepTable, Tables
 
 _Result = TypeVar("_Result")
@@ -25,6 +26,7 @@ class Context:
         calls = tables.calls
         self.tables = tables
         self.bill = Bill(tables, settings)
+        self.prompts = Prompts(tables, self.bill)
         self.judged: Mask = (calls.result_seq != NONE) & (calls.outcome != Outcome.CANCELLED.value)
         """Calls that ran to a result, of tools that the user does not ignore."""
         if settings.ignored_tools:

@@ -3,13 +3,13 @@
 import numpy as np
 
 from dsh_health._decoder import Outcome
-from dsh_health.arrays import known_sums
 from dsh_health.base.settings import Settings
 from dsh_health.detectors.context import Context
 from dsh_health.detectors.open_turns import open_turns
 from dsh_health.detectors.rules import apply_rules
 from dsh_health.diagnose import profiles
 from dsh_health.diagnose.damage import damage_of, notes_of, unjudged_shares
+from dsh_health.diagnose.spending import Spending
 from dsh_health.score import adjustments_for, by_severity, score_of
 from dsh_health.stores import Log
 from dsh_health.stores.headers import id_from_path, version_from_path
@@ -41,10 +41,10 @@ def summaries_of(tables: Tables, logs: list[Log], settings: Settings) -> list[Su
         tables.count(requests.session, column).tolist()
         for column in (requests.input, requests.cache_read, requests.cache_write, requests.output)
     )
-    costs = known_sums(requests.session, context.bill.request_cost, len(sessions))
+    spending = Spending(context, settings)
     usage, unpriced = profiles.usage(tables, context.bill)
     tools, compaction = profiles.tools(tables, context.bill), profiles.compaction(tables)
-    plugins, damage, notes = profiles.plugins(tables), damage_of(tables), notes_of(tables)
+    plugins, damage, notes = profiles.plugins(tables, spending), damage_of(tables), notes_of(tables)
     labels, unjudged = sessions.label.tolist(), unjudged_shares(tables)
     unfinished = context.shared(open_turns)
 
@@ -54,13 +54,13 @@ def summaries_of(tables: Tables, logs: list[Log], settings: Settings) -> list[Su
         own_findings.sort(key=lambda ruled: by_severity(ruled.finding))
         adjustments = adjustments_for(own_findings, int(context.progress_seq[row])) if own_findings else []
         version = versions[row] if versions[row] != NONE else version_from_path(log)
-        cost = costs[row]
         summaries.append(
             {
                 "id": tables.text(ids[row]) or id_from_path(log),
                 "path": log.path,
                 "member": log.member if log.kind == "zip" else None,
                 "models": list({share["model"]: None for share in usage[row]}),
+                "providers": list({share["provider"]: None for share in usage[row]}),
                 "title": tables.excerpt(titles[row], TITLE_WIDTH, whole=True) or None,
                 "cwd": tables.text(cwds[row]),
                 "parent": tables.text(parents[row]),
@@ -88,8 +88,17 @@ def summaries_of(tables: Tables, logs: list[Log], settings: Settings) -> list[Su
                     "cache_write": writes[row],
                     "output": outputs[row],
                 },
-                "cost": None if cost is None else {"amount": cost, "currency": settings.currency},
+                "cost": spending.costs[row],
                 "unpriced_models": unpriced.get(row, []),
+                "unmetered_requests": spending.unmetered[row],
+                "unmetered_searches": spending.searches[row],
+                "unmetered_titles": spending.titles[row],
+                "cause_tokens": spending.cause_tokens[row],
+                "cause_costs": spending.cause_costs[row] if spending.costs[row] else None,
+                "dearest": spending.dearest[row],
+                "peak_surcharge": spending.peak_surcharge[row],
+                "miss_surcharge": spending.miss_surcharge[row],
+                "long_result_surcharge": spending.long_result_surcharge[row],
                 "partial": row in damage,
                 "unjudged_share": unjudged[row],
                 "findings": [ruled.finding for ruled in own_findings],
