@@ -49,8 +49,8 @@ cdef enum:  # flags
     MISTYPED = 1 << 2
     UNVERIFIED_BYTES = 1 << 3
     HAS_USAGE = 1 << 4
-    HAS_CACHE_FIELDS = 1 << 30
-    STREAMED = 1 << 29  # the model had begun to answer
+    HAS_CACHE_FIELDS = 1 << 28
+    STREAMED = 1 << 27  # the model had begun to answer
     IS_ERROR = 1 << 5
     EXITED_NONZERO = 1 << 6
     TIMED_OUT = 1 << 7
