@@ -1,11 +1,10 @@
 """Conversations and their subagents in `scan` and `report`."""
 
-import json
 import re
 
 import pytest
 
-from fixtures.writer import DAY, START, Session, Usage, read, write_log
+from fixtures.writer import DAY, START, Session, Usage, frames, read, write_log
 from tests.support.cli import dsh_health, dsh_health_json
 from tests.support.samples import healthy, looping
 
@@ -87,9 +86,7 @@ def test_an_empty_session_is_not_healthy_and_comes_last():
 def test_an_unreadable_child_is_named_and_the_total_is_marked():
     parent = healthy("main")
     _, path = store(parent, parent.spawn("child").prompt().reply())
-    header = parent.spawn("child").header | {"version": 4}
-    path.unlink()
-    path.with_name("session.v4.jsonl").write_text(json.dumps(header) + "\n")
+    path.write_bytes(path.read_bytes() + b"".join(frames(healthy("intruder"))))
     report = shown("report", "main")
     assert report.count(str(path.parent)) == 1
     assert re.search(r"Whole tree .*\+\n", report)
