@@ -1,6 +1,5 @@
 """One session in depth, with its descendants."""
 
-from dsh_health.base.language import say, speaking
 from dsh_health.base.settings import Settings
 from dsh_health.live.follow import Follower
 from dsh_health.queries.totals import tree_total
@@ -25,14 +24,8 @@ def with_descendants(summary: Summary, located: Located, settings: Settings, now
     others = _diagnosed(_descendant_logs(located, summary), settings, now_ms)
     family = [summary, *others.sessions]
     subagents = [family[member] for member in descend(0, children_of([Kin.of(s) for s in family]), set())[1:]]
-    with speaking(settings.language):
-        notes = [
-            say("The tree's total lacks {path}: {error}", path=log["path"], error=log["error"])
-            for log in others.unreadable
-        ]
     return {
         **summary,
-        "notes": [*summary["notes"], *notes],
         "subagents": subagents,
         "tree": {**tree_total([summary, *subagents], settings.currency), "unreadable": others.unreadable},
     }
