@@ -3,6 +3,7 @@
 # The text is cut into phrases at line ends and punctuation, since a repeated phrase may hold no newline. A phrase is
 # stale from its fourth occurrence, so code that is quoted twice is not. The measure is the best stretch of stale
 # phrases, in which every fresh one costs dearly: the rows of a table or a list each bring something new.
+# A flood of one character or a few has no phrases, and is measured by itself.
 
 cdef enum:
     SHORTEST_BLOCK = 400
@@ -10,6 +11,8 @@ cdef enum:
     STALE_AFTER = 3
     FRESH_PHRASE_COST = 600
     PHRASE_SLOTS = 1 << 14
+    LONGEST_UNIT = 8  # bytes of what a flood repeats
+    SHORTEST_FLOOD = 512  # longer than any divider
 
 
 cdef struct Repetition:
@@ -72,11 +75,50 @@ cdef void cut_long_phrase(Phrases* phrases, const uint8_t** start, const uint8_t
     while end - start[0] > 2 * LONGEST_PHRASE:
         cut = <const uint8_t*>memchr(start[0] + LONGEST_PHRASE // 2, c' ', LONGEST_PHRASE // 2)
         cut = start[0] + LONGEST_PHRASE if cut == NULL else cut + 1
+        while cut < end and cut[0] & 0xC0 == 0x80 and cut < start[0] + LONGEST_PHRASE + 3:  # inside a character
+            cut += 1
         add_phrase(phrases, between(start[0], cut))
         start[0] = cut
 
 
+cdef Repetition longest_flood(Span text) noexcept nogil:
+    """Two looks in each SHORTEST_FLOOD bytes cannot miss one."""
+    cdef Repetition best = Repetition(0, 0, absent())
+    cdef Py_ssize_t look = 0, unit, start, end
+    while look + 8 + LONGEST_UNIT <= text.size:
+        unit = 1
+        while unit <= LONGEST_UNIT and load64(text.at + look) != load64(text.at + look + unit):
+            unit += 1
+        if unit <= LONGEST_UNIT:
+            start, end = look, look + unit
+            while start > 0 and text.at[start - 1] == text.at[start - 1 + unit]:
+                start -= 1
+            while end < text.size and text.at[end] == text.at[end - unit]:
+                end += 1
+            while start < end and text.at[start] & 0xC0 == 0x80:
+                start += 1
+            if end - start >= max(<int64_t>SHORTEST_FLOOD, best.size) and not is_data(Span(text.at + start, unit)):
+                best = Repetition(end - start, (end - start) // unit, between(text.at + start, text.at + end))
+            look = max(look, end - SHORTEST_FLOOD // 2)
+        look += SHORTEST_FLOOD // 2
+    return best
+
+
+cdef bint is_data(Span unit) noexcept nogil:
+    """As in a list of zeros, a hex dump or an empty table."""
+    cdef Py_ssize_t index
+    for index in range(unit.size):
+        if unit.size > 1 and (is_digit(unit.at[index]) or unit.at[index] == c'|'):
+            return True
+    return False
+
+
 cdef Repetition measure_repetition(Span text) noexcept nogil:
+    cdef Repetition phrases = stale_phrases(text), flood = longest_flood(text)
+    return flood if flood.size > phrases.size else phrases
+
+
+cdef Repetition stale_phrases(Span text) noexcept nogil:
     cdef uint32_t slots[PHRASE_SLOTS]
     cdef Phrases phrases
     memset(&phrases, 0, sizeof(phrases))

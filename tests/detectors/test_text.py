@@ -66,6 +66,11 @@ DEGENERATE = {
     "one word": "wait " * 3000,
     "chinese": (chinese(88) + "。") * 60,
     "chinese lines reshuffled": "\n\n".join(rng.choices([chinese(n % 5 + 3) + "。" for n in range(12)], k=900)),
+    "one character": "Sure" + "!" * 6000,
+    "one digit": "The total is 1" + "0" * 3000,
+    "an emoji": "Done " + "🎉" * 900,
+    "a few signs": prose(700) + "-> " * 900 + prose(700),
+    "blank lines": "Next:" + "\n" * 4000,
     "crlf": (prose(100) + "\r\n") * 80,
 }
 REGULAR = {
@@ -79,6 +84,7 @@ REGULAR = {
     "dividers": "".join(f"{'=' * 100}\n{prose(40)}\n{'─' * 100}\n" for _ in range(40)),
     "json": json.dumps([{"id": n, "active": True, "role": "member", "tags": []} for n in range(150)], indent=2),
     "a grid": "\n".join(" ".join(rng.choices("0001", k=30)) for _ in range(90)),
+    "a list of zeros": json.dumps([0] * 900),
     "a refrain": "".join(f"{prose(300)}\nThat needs no change.\n" for _ in range(30)),
     "said three times": "Do not deploy this. " * 3,
 }
@@ -103,6 +109,13 @@ def test_regular_text_is_not(name):
 def test_what_tools_are_given_and_print_is_not_the_models_prose():
     text = DEGENERATE["period 89"]
     assert alarms(diagnose(Session().prompt(text).run(write("a.txt", text), bash("cat a.txt", text)).reply())) == []
+
+
+@pytest.mark.parametrize("lead", range(6))
+@pytest.mark.parametrize("unit", ["好的", "我需要再检查一下", "好"])
+def test_the_excerpt_of_a_flood_holds_whole_characters(unit, lead):
+    (finding,) = diagnose(Session().reply("x" * lead + chinese(lead * 7) + unit * 2000))["findings"]
+    assert (unit in finding["message"], "\ufffd" in finding["message"]) == (True, False)
 
 
 def test_no_set_of_shuffled_phrases_is_missed():
