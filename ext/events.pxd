@@ -40,6 +40,7 @@ cdef enum Kind:  # what the texts `name`, `code`, `text` and `extra` hold follow
     END_SEED
     TITLE  # -, -, title
     DESCRIPTOR  # -, -, label
+    CHILD  # -, -, -, all of its data
     HOOK
 
 

@@ -2,7 +2,7 @@
 
 cpdef enum:  # what to keep beyond a diagnosis's needs
     KEEP_ARGUMENTS = 1
-    KEEP_RECORDS = 2  # the data of user messages and request headers
+    KEEP_RECORDS = 2  # the data of user messages, request headers and entries about subagents
     KEEP_STRUCTURE = 4  # event types and provenance
     KEEP_DETAILS = KEEP_RECORDS | KEEP_STRUCTURE
     KEEP_TEXT = 8  # passages in place of a diagnosis; a Sieve asks for it
@@ -48,6 +48,10 @@ cdef inline void set_type(Line* line, Span name) noexcept nogil:
 
 cdef inline bint can_be_replaced(uint8_t kind) noexcept nogil:
     return kind == USER_MESSAGE or kind == REPLY or kind == RESULT or kind == SYSTEM_MESSAGE
+
+
+cdef inline bint is_record(uint8_t kind) noexcept nogil:
+    return kind == USER_MESSAGE or kind == REQUEST_HEADER or kind == CHILD
 
 
 cdef bint read_line(Line* line, bint thorough) noexcept nogil:
@@ -115,7 +119,7 @@ cdef void read_data_apart(Line* line, Span data, Span operation) noexcept nogil:
         return
     line.json.at = data.at
     line.json.end = data.at + data.size
-    if line.keep & KEEP_RECORDS and (line.event.kind == USER_MESSAGE or line.event.kind == REQUEST_HEADER):
+    if line.keep & KEEP_RECORDS and is_record(line.event.kind):
         line.extra = data
     if line.event.flags & REPLACEMENT and not line.keep & KEEP_TEXT:
         read_replacement(line, operation)

@@ -41,14 +41,16 @@ KNOWN_TYPES = {
     "session/end-seed": END_SEED,
     "session/title": TITLE,
     "subagent/descriptor": DESCRIPTOR,
+    "subagent/catalog": CHILD,
+    "tool-workflow/agent-start": CHILD,
     "hook/invoked": HOOK,
 } | dict.fromkeys("""
     agent-preset/selected agent/inbox/spliced approval/policy command/done command/run deliverables/presented
     developer/message feedback/message-delete feedback/message-put feedback/record goal/change hook/result
     image/offload job/registered job/settled model/selection permission/preset plan/mode sandbox/mode schedule/change
-    session-log-deepseek/delivery-accepted subagent/catalog
+    session-log-deepseek/delivery-accepted
     subagent/model-selection-policy team/member team/message/delivered team/message/queued team/task
-    todo/write tool-workflow/agent-end tool-workflow/agent-start tool-workflow/run-end tool-workflow/run-start
+    todo/write tool-workflow/agent-end tool-workflow/run-end tool-workflow/run-start
     working-directory/change workspace/changes
 """.split(), OTHER)
 

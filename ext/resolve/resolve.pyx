@@ -182,7 +182,7 @@ cdef int keep_details(Resolver* resolver, Event* event, int64_t span) except -1 
     cdef SeqRange sources
     cdef Py_ssize_t at
     cdef int64_t data
-    if event.extra and (event.kind == USER_MESSAGE or event.kind == REQUEST_HEADER):
+    if event.extra and is_record(event.kind):
         data = string_of(resolver, event.extra)
         (<RecordRow*>new_row(tables, RECORDS, sizeof(RecordRow)))[0] = RecordRow(
             resolver.session, resolver.seq, name, data

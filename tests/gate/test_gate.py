@@ -89,6 +89,16 @@ def test_runs_resumed_from_one_seed_both_count_and_the_seed_is_billed_once(tmp_p
         api.report(seed.id, tmp_path)
 
 
+@pytest.mark.parametrize("remains", [b"", b"\xff" * 500])
+def test_a_child_with_nothing_left_of_its_log_is_named_in_the_tree(tmp_path, remains):
+    parent = healthy("parent")
+    child = write_log(parent.spawn("child").reply(), tmp_path)
+    write_log(healthy("stranger"), tmp_path).write_bytes(remains)
+    write_log(parent, tmp_path)
+    child.write_bytes(remains)
+    assert [log["path"] for log in api.report("parent", tmp_path)["tree"]["unreadable"]] == [str(child)]
+
+
 @needs_corpus
 def test_what_dsh_converted_on_export_is_a_copy():
     alone = scan_of(CORPUS / "scripted").sessions

@@ -1,5 +1,9 @@
 """One session in depth, with its descendants."""
 
+import json
+import re
+
+from dsh_health._decoder import KEEP_RECORDS
 from dsh_health.base.settings import Settings
 from dsh_health.live.follow import Follower
 from dsh_health.queries.totals import tree_total
@@ -7,6 +11,8 @@ from dsh_health.scanning.family import Kin, children_of, descend
 from dsh_health.scanning.lookup import Located
 from dsh_health.scanning.scan import only_session, scan
 from dsh_health.stores import Discovery, Log
+from dsh_health.stores.decoding import decode
+from dsh_health.stores.headers import Header
 from dsh_health.summary import Report, Scan, Summary
 
 
@@ -22,7 +28,7 @@ def report(located: Located, settings: Settings, *, now_ms: int | None = None, u
 
 def with_descendants(summary: Summary, located: Located, settings: Settings, now_ms: int | None = None) -> Report:
     others = _diagnosed(_descendant_logs(located, summary), settings, now_ms)
-    family = [summary, *others.sessions]
+    family = [summary, *(s if s["parent"] else s | {"parent": summary["id"]} for s in others.sessions)]
     subagents = [family[member] for member in descend(0, children_of([Kin.of(s) for s in family]), set())[1:]]
     return {
         **summary,
@@ -37,7 +43,7 @@ def _diagnosed(logs: list[Log], settings: Settings, now_ms: int | None) -> Scan:
 
 def _descendant_logs(located: Located, summary: Summary) -> list[Log]:
     """With their copies. A child of a copy of the session is its child too."""
-    headers = located.neighbours
+    headers = _with_lost_parents(located)
     children = children_of([Kin(h.id, h.parent, h.log.path, h.created_ms) for h in headers])
     session = summary["id"], summary["created_ms"]
     tops = [position for position, header in enumerate(headers) if (header.id, header.created_ms) == session]
@@ -45,3 +51,18 @@ def _descendant_logs(located: Located, summary: Summary) -> list[Log]:
     for top in tops:
         descend(top, children, members)
     return [headers[member].log for member in sorted(members.difference(tops))]
+
+
+def _with_lost_parents(located: Located) -> list[Header]:
+    """A log that has lost its header is a child if the session names its id as that of a subagent."""
+    headers = located.neighbours
+    own = next((header for header in headers if header.log == located.log), None)
+    if own is None or all(header.created_ms is not None for header in headers):
+        return headers
+    columns = decode([located.log], keep=KEEP_RECORDS).columns
+    records = "\n".join(columns.text(data) or "" for data in columns.column("records", "data"))
+    named = {
+        json.loads(text)
+        for text in re.findall(r'"childId":\s*("(?:[^"\\\x00-\x1f]|\\["\\/]|\\u[0-9a-f]{4})*")', records)
+    }
+    return [h._replace(parent=own.id) if h.created_ms is None and h.id in named else h for h in headers]
