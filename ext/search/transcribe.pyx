@@ -36,10 +36,10 @@ cdef void write_value(Cursor* json, Draft* draft, int depth) noexcept nogil:
     cdef uint8_t first = peek(json)
     cdef uint8_t* start
     cdef Span key
-    cdef bint is_nested
+    cdef Cursor ahead = json[0]
     if first == c'"':
         write_unescaped(draft, read_escaped(json))
-    elif depth == DEEPEST_ARGUMENT or first not in b"[{":
+    elif depth == DEEPEST_ARGUMENT or not contains(skip_value(&ahead), '"'):  # as in [1, 40]
         write_text(draft, skip_value(json), "\n")
     elif first == c'[':
         json.at += 1
@@ -52,9 +52,9 @@ cdef void write_value(Cursor* json, Draft* draft, int depth) noexcept nogil:
                 write_value(json, draft, depth + 1)
                 continue
             write_text(draft, key, ":\n")
-            start, is_nested = draft.end, peek(json) in b"[{"
+            start = draft.end
             write_value(json, draft, depth + 1)
-            if not is_nested and memchr(start, c'\n', draft.end - start) == draft.end - 1:
+            if memchr(start, c'\n', draft.end - start) == draft.end - 1:
                 start[-1] = c' '
 
 

@@ -1,0 +1,150 @@
+"""From the line that says what failed to its cause, and to what a person can do about it."""
+
+import re
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from dsh_health.base.language import say, translatable
+from dsh_health.summary import TIMED_OUT
+
+
+class Cause(NamedTuple):
+    kind: Literal["command", "python-module", "node-module", "other"]
+    subject: str  # what is missing, or the line without what varies
+    code: str | None = None  # DSH's, for a tool's error
+
+
+_NAME = r"[^\s:：'\"‘’“”`]{1,100}"
+_MISSING = rf"""(?x)
+    No\ module\ named\ \\?['"]?(?P<python>\w[\w.-]*\w|\w)
+  | Cannot\ find\ (?:module|package)\ \\?['"](?P<node>[^'"\\]+)
+  | command\ not\ found:\ ({_NAME})
+  | (?:(?:sh|\d|exec|eval):\ ({_NAME}):\ not\ found)
+  | (?<![^\s:："'])({_NAME})[:：]\ ?(?:command\ not\ found(?!:)|未找到命令)
+  | ['"]({_NAME})['"]\ (?:is\ not\ recognized\ as|不是内部或外部命令)
+  | 无法将“({_NAME})”项识别为
+  | (?:\benv:|failed\ to\ run\ command)\ ['‘]?({_NAME})['’]?:\ No\ such\ file
+"""
+_SHELL_PREFIX = r"^(?:\S*/)?-?(?:ba|da|z|a)?sh: (?:(?:-c|eval|line \d+|\d+): )*"
+_PATH_OR_NUMBER = (
+    r"(?<![\w.~/\\@+-])(?:[A-Za-z]:)?[\w.~@+-]*+[/\\][\w.~/\\@+-]+"
+    r"|\b0x[0-9a-fA-F]+|\b(?=[a-f]*\d)[0-9a-f]{7,}\b|(?<![\w.])\d+(?:\.\d+)*"
+)
+
+_BASH_WORDS = {"[[", "source", "declare", "function", "let", "mapfile", "popd", "pushd", "readarray", "shopt"}
+_PACKAGE_OF = {
+    "command": {
+        **dict.fromkeys(["free", "pgrep", "pkill", "ps", "top", "watch"], "procps"),
+        **dict.fromkeys(["ip", "ss"], "iproute2"),
+        **dict.fromkeys(["ifconfig", "netstat"], "net-tools"),
+        **dict.fromkeys(["nm", "objdump", "readelf", "strings"], "binutils"),
+        **dict.fromkeys(["node", "npm", "npx"], "Node.js"),
+        "rg": "ripgrep",
+    },
+    "python-module": {
+        "Bio": "biopython",
+        "Crypto": "pycryptodome",
+        "PIL": "Pillow",
+        "bs4": "beautifulsoup4",
+        "cv2": "opencv-python",
+        "dateutil": "python-dateutil",
+        "docx": "python-docx",
+        "dotenv": "python-dotenv",
+        "fitz": "PyMuPDF",
+        "grpc": "grpcio",
+        "pkg_resources": "setuptools",
+        "skimage": "scikit-image",
+        "sklearn": "scikit-learn",
+        "yaml": "PyYAML",
+    },
+}
+
+_READ_FIRST = translatable("Say in AGENTS.md: read a file just before changing it.")
+_LAYOUT = translatable("Describe the project's layout in AGENTS.md, so that the agent need not guess paths.")
+_SANDBOX = translatable("Allow this in the sandbox, or say in AGENTS.md that it is off limits.")
+_USE_BASH = translatable("Commands run in sh, not in bash. Give the agent bash, or say so in AGENTS.md.")
+_ADVICE_BY_CODE = {
+    "FS_NOT_OBSERVED": _READ_FIRST,
+    "FS_STALE_VERSION": _READ_FIRST,
+    "FS_EDIT_NOT_FOUND": _READ_FIRST,
+    "FS_AMBIGUOUS_EDIT": translatable("Say in AGENTS.md: quote enough lines to make an edit unique."),
+    "FS_NOT_FOUND": _LAYOUT,
+    "FS_SANDBOX_DENIED": _SANDBOX,
+    "INVALID_ARGS": translatable("Make the tool's description clearer, or try another model."),
+    "UNKNOWN_TOOL": translatable("Enable this tool, or take its name out of the prompts and skills."),
+    TIMED_OUT: translatable("Say in AGENTS.md which commands are slow, so that they run in the background."),
+}
+_ADVICE_BY_WORDS = {
+    ("sandbox",): _SANDBOX,
+    ("user rejected",): translatable("Say in AGENTS.md what you do not allow, so that the agent stops asking."),
+    ('error: "(" unexpected', "word unexpected", "redirection unexpected", "bad for loop variable"): _USE_BASH,
+    ("bad substitution", "illegal option -o pipefail"): _USE_BASH,
+    ("permission denied", "eacces", "operation not permitted", "access is denied"): translatable(
+        "Give the agent's user this permission, or say in AGENTS.md what to do instead."
+    ),
+    ("no space left", "enospc"): translatable("Free some disk space where the agent runs."),
+    ("could not resolve", "name resolution", "enotfound", "network is unreachable"): translatable(
+        "Give the agent the network or a mirror, or say in AGENTS.md that it has neither."
+    ),
+    ("connection refused", "econnrefused"): translatable("Start that service first, or say in AGENTS.md how to."),
+    ("already in use", "eaddrinuse"): translatable("Stop servers left from earlier runs, or name a free port."),
+    ("externally-managed",): translatable("Create a virtual environment, and name it in AGENTS.md."),
+    ("auto-detect email", "tell me who you are"): translatable("Set git's user.name and user.email for the agent."),
+    ("api key", "api_key", "unauthorized"): translatable("Set a valid key for this service, or disable the tool."),
+    ("no such file", "enoent", "cannot find path"): _LAYOUT,
+}
+NO_KNOWN_FIX = translatable("Read the example. If the mistake is avoidable, say how in AGENTS.md.")
+
+
+@lru_cache(maxsize=1 << 14)
+def causes_in(said: str, code: str | None) -> tuple[Cause, ...]:
+    """Everything that is reported missing, or else what the first line says. A line without words names no cause."""
+    missing: dict[Cause, None] = {}
+    for found in re.finditer(_MISSING, said):
+        name = found[found.lastindex or 0]
+        if found["python"] or found["node"]:
+            missing[Cause("python-module" if found["python"] else "node-module", name)] = None
+        else:
+            missing[Cause("command", name)] = None
+    if code == TIMED_OUT:
+        return *missing, Cause("other", "", code)
+    line = re.sub(_SHELL_PREFIX, "", said.partition("\n")[0])
+    if code:  # DSH's tools quote the file or text that they were given
+        line = re.sub(r'"[^"]*"?', '"…"', line)
+    line = re.sub(_PATH_OR_NUMBER, "…", line)
+    return tuple(missing) or ((Cause("other", line, code),) if code or any(map(str.isalpha, line)) else ())
+
+
+def name_of(cause: Cause) -> str:
+    """In the words of the logs, so that `grep` finds it."""
+    match cause:
+        case Cause("command", name):
+            return f"{name}: not found"
+        case Cause("python-module", name):
+            return f"No module named '{name}'"
+        case Cause("node-module", name):
+            return f"Cannot find module '{name}'"
+    if cause.code == TIMED_OUT:
+        return say("The call timed out")
+    return ": ".join(filter(None, (cause.code, cause.subject.removeprefix("Error: ") if cause.code else cause.subject)))
+
+
+def advice_for(cause: Cause) -> str:
+    name = cause.subject
+    if cause.kind == "other":
+        line = name.lower()
+        by_words = (advice for words, advice in _ADVICE_BY_WORDS.items() for word in words if word in line)
+        return say(_ADVICE_BY_CODE.get(cause.code or "") or next(by_words, NO_KNOWN_FIX))
+    if name.startswith((".", "/", "~")) or "\\" in name or (cause.kind == "command" and "/" in name):
+        return say(_LAYOUT)
+    if cause.kind == "command" and name in _BASH_WORDS:
+        return say(_USE_BASH)
+    if cause.kind == "command" and name in ("python", "pip"):
+        return say("Install {name}, or say in AGENTS.md to use {name}3.", name=name)
+    if package := _PACKAGE_OF.get(cause.kind, {}).get(name):
+        return say("Install {package}, which has {name}.", package=package, name=name)
+    if cause.kind == "command":
+        return say("Install {name}.", name=name)
+    if cause.kind == "python-module" and "." in name:
+        return say("Install a version of {package} that has {name}.", package=name.partition(".")[0], name=name)
+    return say("Install {name}; if it is the project's own, say in AGENTS.md how to import it.", name=name)
