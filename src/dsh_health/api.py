@@ -9,6 +9,10 @@ from dsh_health.base.errors import HealthError
 from dsh_health.base.language import Language, speaking
 from dsh_health.base.settings import Settings, load_settings
 from dsh_health.queries import report as reporting
+from dsh_health.queries.errors import Errors, recurring_errors
+from dsh_health.queries.grep import Query, Search, kinds_in, search
+from dsh_health.queries.grep_pattern import Pattern
+from dsh_health.queries.transcript import Transcript, stretch_of, transcript
 from dsh_health.scanning import scan as scanning
 from dsh_health.scanning.cluster import on_cluster
 from dsh_health.scanning.lookup import locate
@@ -19,7 +23,7 @@ from dsh_health.views.arrow import LogTables, ScanTables, log_tables, scan_table
 if TYPE_CHECKING:
     from distributed import Client
 
-__all__ = ["HealthError", "LogTables", "ScanTables", "load", "report", "scan"]
+__all__ = ["HealthError", "LogTables", "ScanTables", "errors", "grep", "load", "report", "scan", "show"]
 
 StrPath = str | os.PathLike[str]
 Paths = StrPath | Iterable[StrPath]
@@ -80,6 +84,66 @@ def report(
     with speaking(language):
         settings = _settings(config, currency, language)
         return reporting.report(locate(os.fspath(session), _paths(root), _paths(sqlite)), settings)
+
+
+def show(
+    session: StrPath,
+    root: Paths = (),
+    *,
+    seq: int | tuple[int, int] | None = None,
+    turn: int | None = None,
+    context: int = 0,
+    full: bool = False,
+    sqlite: Paths = (),
+    config: StrPath | None = None,
+    currency: Currency | None = None,
+    language: Language = "en",
+) -> Transcript:
+    """A session's events, as `dsh-health show --format json` gives them. `seq` may be (first, last)."""
+    if seq is not None and turn is not None:
+        raise ValueError("give seq or turn, not both")
+    seqs = (seq, seq) if isinstance(seq, int) else seq
+    if context < 0 or (seqs and not 0 <= seqs[0] <= seqs[1]):
+        raise ValueError("seq and context must not be negative, and a range must rise")
+    with speaking(language):
+        log = locate(os.fspath(session), _paths(root), _paths(sqlite)).log
+        return transcript(
+            log, _settings(config, currency, language), stretch_of(seqs, turn), context=context, full=full
+        )
+
+
+def grep(
+    pattern: str,
+    root: Paths = (),
+    *,
+    fixed: bool = False,
+    ignore_case: bool = False,
+    within: str | Iterable[str] = (),
+    first_only: bool = False,
+    sqlite: Paths = (),
+    language: Language = "en",
+) -> Search:
+    """Matching lines, as `dsh-health grep --format json` gives them. `within` is `--in`, and `first_only` `-l`."""
+    with speaking(language):
+        kinds = kinds_in([within] if isinstance(within, str) else within)
+        query = Query(Pattern(pattern, fixed=fixed, ignore_case=ignore_case), kinds, first_only)
+        return search(discover(_paths(root), _paths(sqlite)), query, _settings(None, None, language))
+
+
+def errors(
+    root: Paths = (),
+    *,
+    sqlite: Paths = (),
+    config: StrPath | None = None,
+    currency: Currency | None = None,
+    language: Language = "en",
+    cache: bool = True,
+) -> Errors:
+    """Failed calls grouped by cause, as `dsh-health errors --format json` gives them."""
+    with speaking(language):
+        settings = _settings(config, currency, language)
+        scanned = scanning.scan(discover(_paths(root), _paths(sqlite)), settings, cache=cache)
+        return recurring_errors(scanned, settings.currency)
 
 
 def _paths(given: Paths) -> list[Path]:

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, NotRequired, TypedDict
 Severity = Literal["info", "warning", "critical"]
 
 LOOP_KINDS = frozenset({"repeat", "oscillation", "drift", "stuck"})
+TIMED_OUT = "TIMEOUT"  # the code of a Failure that is a timeout of any kind
 GREEN_FROM = 80
 YELLOW_FROM = 60
 LONG_RESULT_TOKENS = 2000
@@ -94,6 +95,17 @@ class ToolProfile(TypedDict):
     cost: float | None
 
 
+class Failure(TypedDict):
+    """The calls of a session that failed in the same words, also behind exit code 0."""
+
+    said: str  # the line that says what failed, then any others that name a missing command or module
+    code: str | None  # DSH's error code, or TIMED_OUT
+    calls: int
+    seq: int  # of the first result
+    tokens: int
+    cost: float | None
+
+
 class CompactionProfile(TypedDict):
     done: int
     failed: int
@@ -169,6 +181,7 @@ class Summary(TypedDict):
     adjustments: list[Adjustment]
     usage: list[Usage]
     tools: list[ToolProfile]
+    failures: list[Failure]
     compaction: CompactionProfile
     plugins: list[PluginProfile]
     open_turn: OpenTurn | None

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 class Output(NamedTuple):
     format: str
     file: Path | None = None
+    paged: bool = False  # a document that does not fit the terminal goes to its pager
 
     @property
     def is_document(self) -> bool:
@@ -38,7 +39,11 @@ class Output(NamedTuple):
         elif not self.is_document:
             emit(render(self.format, views, Medium(sys.stdout.isatty())))
         elif text := render(self.format, views, Medium(sys.stdout.isatty(), wants_colour(), terminal_width())):
-            click.echo(text, color=True)  # which makes a Windows console understand colours
+            # Both make a Windows console understand colours. The pager gets them only if it can show them.
+            if self.paged and sys.stdout.isatty() and text.count("\n") >= os.get_terminal_size().lines:
+                click.echo_via_pager(text)
+            else:
+                click.echo(text, color=True)
 
 
 def output_parameters(formats: Sequence[str], *, to_file: bool = True) -> list[click.Option]:

@@ -9,6 +9,7 @@ from dsh_health.detectors.open_turns import open_turns
 from dsh_health.detectors.rules import apply_rules
 from dsh_health.diagnose import profiles
 from dsh_health.diagnose.damage import damage_of, notes_of, unjudged_shares
+from dsh_health.diagnose.failures import failures
 from dsh_health.diagnose.spending import Spending
 from dsh_health.score import adjustments_for, by_severity, score_of
 from dsh_health.stores import Log
@@ -45,6 +46,7 @@ def summaries_of(tables: Tables, logs: list[Log], settings: Settings) -> list[Su
     usage, unpriced = profiles.usage(tables, context.bill)
     tools, compaction = profiles.tools(tables, context.bill), profiles.compaction(tables)
     plugins, damage, notes = profiles.plugins(tables, spending), damage_of(tables), notes_of(tables)
+    failed = failures(tables, context.bill)
     labels, unjudged = sessions.label.tolist(), unjudged_shares(tables)
     unfinished = context.shared(open_turns)
 
@@ -107,6 +109,7 @@ def summaries_of(tables: Tables, logs: list[Log], settings: Settings) -> list[Su
                 "adjustments": adjustments,
                 "usage": usage[row],
                 "tools": tools[row],
+                "failures": failed.get(row, []),
                 "compaction": compaction[row],
                 "plugins": plugins[row],
                 "open_turn": unfinished.get(row),

@@ -55,6 +55,10 @@ class Verbatim(Paragraph):
     """Lines that keep their spaces and never wrap: a program's output, or records for `grep`."""
 
 
+class Quotation(Verbatim):
+    """Text from a log. A terminal indents it, so that it cannot pass for the lines around it."""
+
+
 Block = Heading | Paragraph | Item | Table
 
 

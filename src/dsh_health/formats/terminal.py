@@ -5,7 +5,20 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from dsh_health.formats import safe
-from dsh_health.formats.document import Block, Heading, Item, Paragraph, Span, Style, Table, Text, Verbatim, span, spans
+from dsh_health.formats.document import (
+    Block,
+    Heading,
+    Item,
+    Paragraph,
+    Quotation,
+    Span,
+    Style,
+    Table,
+    Text,
+    Verbatim,
+    span,
+    spans,
+)
 from dsh_health.formats.writers import Medium
 
 _CODES: dict[Style, str] = {"bold": "1", "dim": "2", "green": "32", "yellow": "33", "red": "1;31", "code": "36"}
@@ -57,6 +70,8 @@ def _block(block: Block, width: int) -> Iterator[Line]:
     match block:
         case Heading(text):
             yield from _wrap([Span(p.text, "bold") if p.style == "plain" else p for p in spans(text)], width)
+        case Quotation(lines):
+            yield from ([Span(_GAP), *map(_disarmed, spans(line))] for line in lines)
         case Verbatim(lines):
             yield from ([*map(_disarmed, spans(line))] for line in lines)
         case Paragraph(lines):

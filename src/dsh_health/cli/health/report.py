@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 )
 def command(shared: Shared, session: str, fail_under: int | None) -> int:
     from dsh_health.queries.report import report
+    from dsh_health.queries.transcript import remember
     from dsh_health.queries.unproven import why_unproven
     from dsh_health.views.gate import sessions_as_junit
     from dsh_health.views.next_steps import Commands
@@ -35,6 +36,8 @@ def command(shared: Shared, session: str, fail_under: int | None) -> int:
     settings = shared.settings()
     located = shared.locate(session)
     result = report(located, settings)
+    if not shared.no_cache:
+        remember(located.log, result, settings)
     threshold = YELLOW_FROM if fail_under is None else fail_under
     # A session that was named by its path may be in none of the stores.
     in_stores = [] if os.path.exists(os.path.expanduser(session)) else located.neighbours

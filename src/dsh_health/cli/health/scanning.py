@@ -51,7 +51,7 @@ def filtered_scan(
         note(text)
     kept = filters.apply(result.sessions)
     if not result.sessions and not result.unreadable:
-        note(_nothing_found(found.searched))
+        note(nothing_found(found.searched))
     elif result.sessions and not kept:
         note(_nothing_matches(len(result.sessions)))
     return result._replace(sessions=kept)
@@ -62,7 +62,7 @@ def note_unreadable(unreadable: Sequence[Unreadable]) -> None:
         note(say("Unreadable: {path}: {error}", path=log["path"], error=log["error"]))
 
 
-def _nothing_found(searched: Sequence[str]) -> str:
+def nothing_found(searched: Sequence[str]) -> str:
     places = "".join(f"\n  {place}" for place in searched)
     return say(
         "No sessions found. Looked in:{places}\nIf DSH keeps them elsewhere, name the folder with --root "
