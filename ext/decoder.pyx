@@ -45,6 +45,7 @@ include "resolve/requests.pyx"
 include "resolve/parts.pyx"
 include "resolve/calls.pyx"
 include "resolve/dead_branches.pyx"
+include "resolve/opening.pyx"
 
 # Events to their words
 include "search/transcribe.pyx"

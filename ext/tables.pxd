@@ -12,6 +12,7 @@ cdef struct SessionRow:
     int64_t id, cwd, parent, preset, title, label, version, has_header, subagent, seeded, seed_length, depth
     int64_t created, updated, last_seq, own_from, events, inherited_events, steps
     int64_t encoding, stored_bytes, decoded_bytes, frames, lines
+    int64_t objection, objection_place, objection_name
     int64_t open_approvals, back_off
     int64_t searches, title_requests
 

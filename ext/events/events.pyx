@@ -156,10 +156,23 @@ cdef inline void read_data(Line* line) noexcept nogil:
         read_approval(line)
     elif kind == TITLE and find_key(&line.json, "title"):
         line.text = first_bytes(read_string(&line.json), 4 * EXCERPT_BYTES)
-    elif kind == DESCRIPTOR and find_key(&line.json, "label"):
-        line.text = first_bytes(read_string(&line.json), 4 * EXCERPT_BYTES)
+    elif kind == DESCRIPTOR:
+        read_descriptor(line)
     elif kind == END_SEED and find_key(&line.json, "inherited"):
         line.event.flags |= INHERITED * read_flag(&line.json)
+
+
+cdef void read_descriptor(Line* line) noexcept nogil:
+    cdef Span key
+    line.event.facts.header.version = NONE
+    if enter(&line.json, c'{'):
+        while next_key(&line.json, &key):
+            if equals(key, "label"):
+                line.text = first_bytes(read_string(&line.json), 4 * EXCERPT_BYTES)
+            elif equals(key, "version"):
+                line.event.facts.header.version = read_count(&line.json, HIGHEST_TURN)
+            else:
+                skip_value(&line.json)
 
 
 cdef void read_header(Line* line) noexcept nogil:
@@ -275,6 +288,7 @@ cdef void read_user_message(Line* line) noexcept nogil:
         said = unescape(said, json.spare)
         line.text = first_bytes(said, EXCERPT_BYTES)
         line.code = last_bytes(said, EXCERPT_BYTES) if said.size > EXCERPT_BYTES else absent()
+    line.event.flags |= NAMES_PLUGIN * equals(line.name, "plugin")
     if equals(line.name, "plugin") and plugin.size and not equals(plugin, "user"):
         line.name = plugin
     line.name = first_bytes(line.name, EXCERPT_BYTES)

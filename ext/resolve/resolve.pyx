@@ -288,6 +288,7 @@ cdef int resolve(
     cdef int64_t first_call = row_count(tables, CALLS, sizeof(CallRow))
     resolver.oldest_call = first_call
     describe_log(resolver, reader, sequence.header)
+    find_objection(resolver)
     resolve_history(resolver, sequence, last_seq)
     digest_repeated_calls(resolver, first_call)
     append(&tables.rows[<int>SESSIONS], &resolver.row, sizeof(SessionRow))

@@ -26,6 +26,23 @@ class Encoding(IntEnum):
     ZSTD = 2
     SQLITE = 3
 
+OLD_SOURCE_KINDS: frozenset[str]
+
+class Objection(IntEnum):
+    HEADER_LOST = 0
+    HEADER_NOT_ALONE = 1
+    NEWER_FORMAT = 2
+    BROKEN_FRAME = 3
+    BROKEN_LINE = 4
+    BROKEN_SEQUENCE = 5
+    FOREIGN_EVENT = 6
+    FOREIGN_SOURCE = 7
+    OLD_DESCRIPTOR = 8
+    REPEATED_CALL_ID = 9
+    EMPTY_CALL_ID = 10
+    UNANSWERED_CALL = 11
+    BROKEN_NESTING = 12
+
 class DamageKind(IntEnum):
     TORN_TAIL = 0
     CORRUPT_FRAME = 1

@@ -178,6 +178,7 @@ class Summary(TypedDict):
     findings: list[Finding]  # the most severe first
     damage: list[Damage]
     notes: list[str]
+    dsh_refuses: str | None  # why DSH will not open it, as far as a scan sees; the score ignores it
     adjustments: list[Adjustment]
     usage: list[Usage]
     tools: list[ToolProfile]

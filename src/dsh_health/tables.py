@@ -109,6 +109,9 @@ class Sessions(Table):
     decoded_bytes: Ints
     frames: Ints
     lines: Ints
+    objection: Ints  # the first reason that was seen for DSH to refuse the log
+    objection_place: Ints
+    objection_name: Names  # of the event type or the plugin
     open_approvals: Ints
     back_off: Ints  # milliseconds, when the log ends in the wait before a retry
     searches: Ints  # these two are billed requests that log no usage

@@ -51,7 +51,8 @@ def damage_kinds(summary):
 
 def content(summary):
     """What a summary says about the session, and not about the file that held it."""
-    return {field: value for field, value in summary.items() if field not in ("path", "member", "store", "notes")}
+    of_the_file = ("path", "member", "store", "notes", "dsh_refuses")
+    return {field: value for field, value in summary.items() if field not in of_the_file}
 
 
 def assert_matches_ledger(summary, session):

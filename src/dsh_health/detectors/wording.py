@@ -6,6 +6,8 @@ from dsh_health.summary import Damage, Summary
 
 def worded(summary: Summary) -> Summary:
     """In the current language."""
+    if refusal := summary["dsh_refuses"]:
+        summary = summary | {"dsh_refuses": word(refusal)}
     if not (summary["findings"] or summary["damage"] or summary["notes"]):
         return summary
     return summary | {

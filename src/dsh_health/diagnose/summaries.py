@@ -10,6 +10,7 @@ from dsh_health.detectors.rules import apply_rules
 from dsh_health.diagnose import profiles
 from dsh_health.diagnose.damage import damage_of, notes_of, unjudged_shares
 from dsh_health.diagnose.failures import failures
+from dsh_health.diagnose.opening import dsh_refusals
 from dsh_health.diagnose.spending import Spending
 from dsh_health.score import adjustments_for, by_severity, score_of
 from dsh_health.stores import Log
@@ -47,6 +48,7 @@ def summaries_of(tables: Tables, logs: list[Log], settings: Settings) -> list[Su
     tools, compaction = profiles.tools(tables, context.bill), profiles.compaction(tables)
     plugins, damage, notes = profiles.plugins(tables, spending), damage_of(tables), notes_of(tables)
     failed = failures(tables, context.bill)
+    refusals = dsh_refusals(tables, logs)
     labels, unjudged = sessions.label.tolist(), unjudged_shares(tables)
     unfinished = context.shared(open_turns)
 
@@ -106,6 +108,7 @@ def summaries_of(tables: Tables, logs: list[Log], settings: Settings) -> list[Su
                 "findings": [ruled.finding for ruled in own_findings],
                 "damage": damage.get(row, []),
                 "notes": notes.get(row, []),
+                "dsh_refuses": refusals.get(row),
                 "adjustments": adjustments,
                 "usage": usage[row],
                 "tools": tools[row],
