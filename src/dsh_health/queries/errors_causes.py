@@ -26,10 +26,8 @@ _MISSING = rf"""(?x)
   | (?:\benv:|failed\ to\ run\ command)\ ['‘]?({_NAME})['’]?:\ No\ such\ file
 """
 _SHELL_PREFIX = r"^(?:\S*/)?-?(?:ba|da|z|a)?sh: (?:(?:-c|eval|line \d+|\d+): )*"
-_PATH_OR_NUMBER = (
-    r"(?<![\w.~/\\@+-])(?:[A-Za-z]:)?[\w.~@+-]*+[/\\][\w.~/\\@+-]+"
-    r"|\b0x[0-9a-fA-F]+|\b(?=[a-f]*\d)[0-9a-f]{7,}\b|(?<![\w.])\d+(?:\.\d+)*"
-)
+_PATH = r"(?<![\w.~/\\@+-])(?:[A-Za-z]:)?[\w.~@+-]*+[/\\][\w.~/\\@+-]+"
+_NUMBER = r"(?<![\w.])(?:0x[0-9a-fA-F]+|(?=[a-f]*\d)[0-9a-f]{7,}\b|\d+(?:\.\d+)*)"
 
 _BASH_WORDS = {"[[", "source", "declare", "function", "let", "mapfile", "popd", "pushd", "readarray", "shopt"}
 _PACKAGE_OF = {
@@ -91,6 +89,7 @@ _ADVICE_BY_WORDS = {
     ("externally-managed",): translatable("Create a virtual environment, and name it in AGENTS.md."),
     ("auto-detect email", "tell me who you are"): translatable("Set git's user.name and user.email for the agent."),
     ("api key", "api_key", "unauthorized"): translatable("Set a valid key for this service, or disable the tool."),
+    (".h: no such file", ".h' file not found"): translatable("Install the development package that has this header."),
     ("no such file", "enoent", "cannot find path"): _LAYOUT,
 }
 NO_KNOWN_FIX = translatable("Read the example. If the mistake is avoidable, say how in AGENTS.md.")
@@ -111,8 +110,10 @@ def causes_in(said: str, code: str | None) -> tuple[Cause, ...]:
     line = re.sub(_SHELL_PREFIX, "", said.partition("\n")[0])
     if code:  # DSH's tools quote the file or text that they were given
         line = re.sub(r'"[^"]*"?', '"…"', line)
-    line = re.sub(_PATH_OR_NUMBER, "…", line)
-    return tuple(missing) or ((Cause("other", line, code),) if code or any(map(str.isalpha, line)) else ())
+    line = re.sub(_PATH, "…", line)
+    if missing or not (code or any(map(str.isalpha, line))):
+        return tuple(missing)
+    return (Cause("other", re.sub(_NUMBER, "N", line), code),)
 
 
 def name_of(cause: Cause) -> str:
