@@ -73,7 +73,10 @@ def test_a_dead_branch_is_not_searched():
     assert found("dead|live", "session.jsonl.zstd") == [("s1", "call", "live")]
 
 
-ATOMS = r"a b ab K é É 中 . \. \d \x61 \141 [ab] [^a] []|(] [[:alpha:]] \pL \b ^ $ \Qa|\E { {,2} , (?i) ( (?: (?P<n> ) ) | * + ? *? {0} {2} {0,1} {01}"
+ATOMS = (
+    r"a b ab K é É 中 . \. \d \x61 \141 [ab] [^a] []|(] [[:alpha:]] \pL \b ^ $ \Qa|\E "
+    r"{ {,2} , (?i) ( (?: (?P<n> ) ) | * + ? *? {0} {2} {0,1} {01}"
+)
 LINES = ["".join(random.Random(n).choices("aabbAkKéÉ中.1|({,2} ", k=n % 7)) for n in range(400)]
 
 
