@@ -18,8 +18,17 @@ include "json/cursor.pyx"
 include "text/digest.pyx"
 include "text/volatile.pyx"
 include "text/repetition.pyx"
-include "text/shell.pyx"
 include "bytes/packed.pyx"
+
+# What a call does, and how it ended
+include "calls/patterns.pyx"
+include "calls/vocabulary.pyx"
+include "calls/lexer.pyx"
+include "calls/quotes.pyx"
+include "calls/commands.pyx"
+include "calls/effects.pyx"
+include "calls/endings.pyx"
+include "calls/failures.pyx"
 
 # A line to an event
 include "events/types.pyx"
@@ -28,6 +37,7 @@ include "events/arguments.pyx"
 include "events/requests.pyx"
 include "events/prompt.pyx"
 include "events/tools.pyx"
+include "calls/face.pyx"
 
 # Stored bytes to lines
 include "bytes/lines.pyx"

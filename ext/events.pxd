@@ -29,7 +29,7 @@ cdef enum Kind:  # what the texts `name`, `code`, `text` and `extra` hold follow
     TITLE_REQUEST
     CALL  # tool, -, main argument, all arguments
     NESTED_CALL  # the same
-    RESULT  # -, error code, the telling part of a failure, the output if it is not in the digest yet
+    RESULT  # -, error code or what is missing, what failed, the output if it is not in the digest yet
     NESTED_RESULT  # the same
     APPROVAL_ASKED
     APPROVAL_DECIDED
@@ -42,6 +42,7 @@ cdef enum Kind:  # what the texts `name`, `code`, `text` and `extra` hold follow
     DESCRIPTOR  # -, -, label
     CHILD  # -, -, -, all of its data
     HOOK
+    FOLDER_CHANGE  # -, -, -, all of its data
 
 
 cdef enum:  # flags
@@ -58,9 +59,8 @@ cdef enum:  # flags
     TIMED_OUT = 1 << 7
     OF_JOB = 1 << 8
     REFUSED = 1 << 9
-    WRITES = 1 << 10
-    WAITS = 1 << 11
-    HAS_COMMAND = 1 << 12
+    NAMES_CAUSE = 1 << 10
+    OVERWROTE = 1 << 11
     INHERITED = 1 << 13  # a header's `isSeeded`, a marker's `inherited`
     SUBAGENT = 1 << 14
     IN_REASONING = 1 << 15
@@ -100,9 +100,14 @@ cdef struct CallFacts:
     uint64_t id
     uint64_t key
     uint64_t target
-    int64_t pause
-    int64_t timeout
-    int64_t size
+    uint64_t created_tests  # a bit for each file, chosen by its name
+    uint64_t changed_tests
+    int32_t pause
+    int32_t timeout
+    int32_t size
+    int32_t first_line  # 0 unless it reads a file
+    int32_t last_line
+    uint32_t traits
 
 
 cdef struct ResultFacts:
@@ -111,6 +116,7 @@ cdef struct ResultFacts:
     uint64_t last_words
     int64_t exit_code
     int64_t size
+    uint32_t traits
 
 
 cdef struct HeaderFacts:

@@ -51,7 +51,7 @@ cdef inline bint can_be_replaced(uint8_t kind) noexcept nogil:
 
 
 cdef inline bint is_record(uint8_t kind) noexcept nogil:
-    return kind == USER_MESSAGE or kind == REQUEST_HEADER or kind == CHILD
+    return kind == USER_MESSAGE or kind == REQUEST_HEADER or kind == CHILD or kind == FOLDER_CHANGE
 
 
 cdef bint read_line(Line* line, bint thorough) noexcept nogil:

@@ -2,6 +2,7 @@
 
 cdef enum:
     TAIL_BYTES = 384
+    FAILED_TAIL_BYTES = 2048
     WHOLE_RESULT = 1  # as `last_words`: failures are alike only if their results are
 
 
@@ -28,8 +29,6 @@ cdef void read_call(Line* line) noexcept nogil:
                 skip_value(json)
     if not json.broken:
         read_arguments(arguments, line)
-        line.event.facts.call.size = arguments.size
-        line.event.facts.call.key = hash_bytes(line.name, line.event.facts.call.key)
 
 
 cdef struct Output:  # the texts are still escaped
@@ -68,7 +67,7 @@ cdef void read_result_blocks(Line* line, Output* output, int depth) noexcept nog
 
 
 cdef inline uint64_t finish_digest(uint64_t digest, Span escaped, uint8_t* spare) noexcept nogil:
-    return mix(digest, hash_output(unescape(escaped, spare)))
+    return mix(digest, hash_result(unescape(escaped, spare)))
 
 
 cdef bint read_result_member(Line* line, Span key, Output* output, int depth) noexcept nogil:
@@ -114,44 +113,85 @@ cdef uint64_t hash_without_numbers(Span text) noexcept nogil:
     return digest
 
 
-cdef Ending find_ending(Span escaped, uint8_t* spare) noexcept nogil:
+cdef Ending find_ending(Span escaped, Py_ssize_t tail_bytes, uint8_t* spare) noexcept nogil:
     """Only as much is unescaped as the last lines need."""
-    cdef const uint8_t* cut = escaped.at + max(0, escaped.size - TAIL_BYTES)
+    cdef const uint8_t* cut = escaped.at + max(0, escaped.size - tail_bytes)
     cdef Ending ending
     while cut > escaped.at and cut[-1] == c'\\':
         cut -= 1
     if cut > escaped.at and escaped.at[0] not in b"Y\\":  # the one marker at the start is "Your command timed out"
         ending = read_ending(unescape(between(cut, escaped.at + escaped.size), spare), False)
         if not ending.reached_start:
+            # Its first line is only part of one.
+            ending.output = between(find_byte(spare, ending.last_line.at, c'\n'), ending.output.at + ending.output.size)
             return ending
     return read_ending(unescape(escaped, spare), True)
 
 
-cdef void judge_output(Line* line, Output* output) noexcept nogil:
+cdef void judge_error(Line* line, Span escaped) noexcept nogil:
     cdef ResultFacts* result = &line.event.facts.result
-    cdef Ending ending = find_ending(output.last, line.json.spare)
-    cdef Span last_line = ending.last_line
-    cdef bint is_silent = last_line.size == 0 or equals(last_line, "(no output)")
-    cdef uint8_t* unused
-    result.exit_code = ending.exit_code
-    line.event.flags |= EXITED_NONZERO * ending.failed | TIMED_OUT * ending.timed_out | OF_JOB * ending.of_job
-    if line.event.flags & IS_ERROR:
-        line.text = first_bytes(trimmed(unescape(output.first, line.json.spare)), EXCERPT_BYTES)
-        line.event.flags |= REFUSED * starts_with(line.text, "Error: the user rejected")
-        result.last_words = hash_without_numbers(line.text)
-    elif is_silent:
-        line.event.flags |= SILENT * (output.first.at == output.last.at or output.first.size == 0)
-    elif ending.failed or ending.timed_out:
-        line.text = first_bytes(last_line, EXCERPT_BYTES)
-        # An exception names its cause, while the trace above it quotes the command.
-        result.last_words = hash_output(last_line) if contains(line.text, "Error: ") else WHOLE_RESULT
-    else:
-        line.event.flags |= SAYS_PASSED * reads_as_pass(last_line)
+    cdef Span text = first_bytes(trimmed(unescape(escaped, line.json.spare)), EXCERPT_BYTES)
+    cdef Folded room
+    line.text = trimmed(between(text.at, find_byte(text.at + min(text.size, 20), text.at + text.size, c'\n')))
+    result.last_words = hash_without_numbers(text)
+    if starts_with(text, "Error: the user rejected"):
+        line.event.flags |= REFUSED
+    elif equals(line.code, "FS_SANDBOX_DENIED") or contains(text, "[sandbox: file access denied"):
+        result.traits |= SANDBOX_DENIED
+    elif line.code.size == 0 and is_among(folded(line.text, &room), REFUSAL_TEXTS):
+        result.traits |= GUARD_REFUSED
+
+
+cdef void judge_failure(Line* line, Ending* ending) noexcept nogil:
+    cdef ResultFacts* result = &line.event.facts.result
+    cdef Span last_line = first_bytes(ending.last_line, EXCERPT_BYTES), cause = find_cause(ending.output)
+    result.last_words = hash_output(ending.last_line) if is_among(last_line, EXCEPTION_LINES) else WHOLE_RESULT
+    line.event.flags |= NAMES_CAUSE * (cause.size > 0)
+    if cause.size:
+        line.text = cause
+    elif line.text.size == 0 and is_telling(last_line):
+        line.text = last_line
+
+
+cdef void judge_output(Line* line, Output* output) noexcept nogil:
+    """What holds if a shell gave this result. Only the resolver knows whether one did."""
+    cdef ResultFacts* result = &line.event.facts.result
+    cdef uint8_t* spare = line.json.spare
     if line.may_keep_output:
         line.extra = output.first
     elif output.first.at != NULL:
-        unused = line.json.spare if line.text.at == NULL else <uint8_t*>line.text.at + line.text.size
-        result.digest = finish_digest(result.digest, output.first, unused)
+        result.digest = finish_digest(result.digest, output.first, spare)
+    if line.event.flags & IS_ERROR:
+        judge_error(line, output.first)
+        return
+    line.code = absent()
+    if starts_with(output.last, "<path>"):  # from a file tool
+        line.event.flags |= OVERWROTE * ends_with(output.last, "Updated file\\n</content>")
+        result.exit_code = NONE
+        return
+    if may_report_missing(output.last):
+        line.code = missing_lines(output.last, spare)
+    if line.code.size:
+        line.text = between(line.code.at, find_byte(line.code.at, line.code.at + line.code.size, c'\n'))
+        spare += line.code.size
+    cdef Ending ending = find_ending(output.last, TAIL_BYTES, spare)
+    if ending.last_line.size == 0 or equals(ending.last_line, "(no output)"):
+        line.event.flags |= SILENT * (output.first.at == output.last.at or output.first.size == 0)
+    elif ending.failed or ending.timed_out:
+        if output.last.size > TAIL_BYTES:
+            ending = find_ending(output.last, FAILED_TAIL_BYTES, spare)
+        judge_failure(line, &ending)
+    elif ending.last_line.size <= LONGEST_VERDICT:  # these only ever tell a check from a loop, and raise no alarm
+        if is_among(ending.last_line, PASSED_LINES):
+            line.event.flags |= SAYS_PASSED
+        elif is_among(ending.last_line, FAILED_LINES):
+            result.traits |= SAYS_FAILED
+    if ending.denial.size:
+        line.text = first_bytes(ending.denial, EXCERPT_BYTES)
+        result.traits |= SANDBOX_DENIED
+    result.exit_code = ending.exit_code
+    result.traits |= ending.traits
+    line.event.flags |= EXITED_NONZERO * ending.failed | TIMED_OUT * ending.timed_out | OF_JOB * ending.of_job
 
 
 cdef void read_result(Line* line) noexcept nogil:

@@ -44,6 +44,7 @@ KNOWN_TYPES = {
     "subagent/catalog": CHILD,
     "tool-workflow/agent-start": CHILD,
     "hook/invoked": HOOK,
+    "working-directory/change": FOLDER_CHANGE,
 } | dict.fromkeys("""
     agent-preset/selected agent/inbox/spliced approval/policy command/done command/run deliverables/presented
     developer/message feedback/message-delete feedback/message-put feedback/record goal/change hook/result
@@ -51,7 +52,7 @@ KNOWN_TYPES = {
     session-log-deepseek/delivery-accepted
     subagent/model-selection-policy team/member team/message/delivered team/message/queued team/task
     todo/write tool-workflow/agent-end tool-workflow/run-end tool-workflow/run-start
-    working-directory/change workspace/changes
+    workspace/changes
 """.split(), OTHER)
 
 

@@ -1,5 +1,9 @@
 # Tool calls, joined to their results and approvals.
 
+cdef enum:
+    NEIGHBOURS = 4  # calls on either side, whose results can be compared with a different call's
+
+
 cdef struct KeptOutput:
     int64_t row
     Text text
@@ -18,15 +22,19 @@ cdef int add_call(Resolver* resolver, Event* event) except -1 nogil:
     row.nested = event.kind == NESTED_CALL
     row.tool = name_of(resolver, event.name)
     row.key, row.target = facts.key, facts.target
-    # Deployments rename tools, so a shell is known by its arguments. An editor's `command` comes with a path.
-    row.is_shell = event.flags & HAS_COMMAND != 0 and facts.target == 0
-    row.writes, row.waits = event.flags & WRITES != 0, event.flags & WAITS != 0
+    row.traits = facts.traits
+    row.traits |= CHANGES_TEST if facts.changed_tests & ~(resolver.created_tests | facts.created_tests) else 0
+    row.traits |= CREATES_TEST if facts.created_tests & ~resolver.created_tests else 0
+    resolver.created_tests |= facts.created_tests
+    row.is_shell, row.writes = facts.traits & IS_SHELL != 0, facts.traits & (EDITS | CHANGES) != 0
+    row.waits, row.may_block = facts.traits & WAITS != 0, facts.traits & MAY_BLOCK != 0
+    row.first_line, row.last_line = facts.first_line or NONE, facts.last_line or NONE
     row.pause, row.timeout = facts.pause, facts.timeout
     row.argument_bytes, row.result_bytes = facts.size, 0
     row.subject = string_of(resolver, event.text)
     row.arguments = string_of(resolver, event.extra)
     row.outcome = PENDING
-    row.is_error = row.last_words = row.is_silent = row.says_passed = row.may_block = row.compares = 0
+    row.is_error = row.last_words = row.is_silent = row.says_passed = row.compares = 0
     row.result = facts.id  # until the result comes
     return 0
 
@@ -55,6 +63,25 @@ cdef Outcome error_outcome(Event* event, Span code, bint was_denied) noexcept no
     return TIMEOUT if ends_with(code, "TIMEOUT") else ERROR_RESULT
 
 
+cdef void add_error(Resolver* resolver, CallRow* row, Event* event) noexcept nogil:
+    cdef Span code = text_at(resolver.scanner, event.code)
+    # A plan that the person sends back comes as an error with no code.
+    row.outcome = error_outcome(event, code, row.outcome == DENIED or (row.traits & ASKS_PERSON and code.size == 0))
+    row.is_error = row.outcome == ERROR_RESULT or row.outcome == TIMEOUT
+    row.traits |= event.facts.result.traits if row.is_error else 0
+
+
+cdef void add_ending(CallRow* row, Event* event) noexcept nogil:
+    row.outcome = TIMEOUT if event.flags & TIMED_OUT else NONZERO if event.flags & EXITED_NONZERO else OK
+    row.exit_code = event.facts.result.exit_code
+    row.traits |= event.facts.result.traits
+    row.compares = row.outcome != OK and row.traits & COMPARES != 0
+    # grep, diff and test answer "no" with exit 1, unless something before them failed.
+    cdef bint has_failed = event.flags & NAMES_CAUSE and not row.traits & ONLY_LOOKS
+    if row.outcome == NONZERO and row.exit_code == 1 and not (event.code or row.traits & SANDBOX_DENIED):
+        row.traits |= ANSWERS_NO if row.is_silent or (row.compares and not has_failed) else 0
+
+
 cdef int add_result(Resolver* resolver, Event* event) except -1 nogil:
     cdef ResultFacts* facts = &event.facts.result
     cdef CallRow* row = pending_call(resolver, facts.id)
@@ -64,23 +91,17 @@ cdef int add_result(Resolver* resolver, Event* event) except -1 nogil:
     row.result, row.result_bytes = facts.digest, facts.size
     row.is_silent, row.says_passed = event.flags & SILENT != 0, event.flags & SAYS_PASSED != 0
     if event.flags & IS_ERROR:
-        row.outcome = error_outcome(event, text_at(resolver.scanner, event.code), row.outcome == DENIED)
-        row.is_error = row.outcome == ERROR_RESULT or row.outcome == TIMEOUT
-        row.code = name_of(resolver, event.code)
+        add_error(resolver, row, event)
+        row.code, row.failure = name_of(resolver, event.code), name_of(resolver, event.text)
     elif row.is_shell != (event.flags & OF_JOB != 0):  # in a file that was read, a marker is just text
-        row.outcome = TIMEOUT if event.flags & TIMED_OUT else NONZERO if event.flags & EXITED_NONZERO else OK
-        row.exit_code = facts.exit_code
+        add_ending(row, event)
+        row.missing, row.failure = name_of(resolver, event.code), name_of(resolver, event.text)
     else:
         row.outcome = OK
-    cdef Span subject = string_at(&resolver.tables.strings, row.subject)
-    cdef bint is_whole_command = row.is_shell and subject.size < EXCERPT_BYTES
-    row.may_block = is_whole_command and names_a_wait(subject)
+        row.traits ^= CREATES_TEST | CHANGES_TEST if row.traits & CREATES_TEST and event.flags & OVERWROTE else 0
     if row.outcome != OK:
-        row.compares = is_whole_command and ends_in_comparison(subject)
         row.last_words = facts.last_words
-        row.sketch_low = row.sketch_high = 0
-        sketch_text(subject, <uint8_t*>&row.sketch_low)
-        row.failure = string_of(resolver, event.text)
+        sketch_subject(resolver, row)
     cdef KeptOutput kept = KeptOutput(row - call_at(resolver, 0), event.extra)
     if row.last_words == WHOLE_RESULT:
         row.last_words = row.result = digest_output(resolver, kept)
@@ -89,27 +110,47 @@ cdef int add_result(Resolver* resolver, Event* event) except -1 nogil:
     return 0
 
 
+cdef inline void sketch_subject(Resolver* resolver, CallRow* row) noexcept nogil:
+    row.sketch_low = row.sketch_high = 0
+    sketch_text(string_at(&resolver.tables.strings, row.subject), <uint8_t*>&row.sketch_low)
+
+
 cdef uint64_t digest_output(Resolver* resolver, KeptOutput kept) except? 0 nogil:
     cdef Span text = text_at(resolver.scanner, kept.text)
     cdef uint64_t digest = call_at(resolver, kept.row).result
     return finish_digest(digest, text, reserve(&resolver.scanner.spare, text.size)) if kept.text else digest
 
 
+cdef bint has_neighbour_of_its_size(Resolver* resolver, int64_t index, int64_t first_row) noexcept nogil:
+    cdef int64_t other, end = row_count(resolver.tables, CALLS, sizeof(CallRow))
+    for other in range(max(first_row, index - NEIGHBOURS), min(end, index + NEIGHBOURS + 1)):
+        if other != index and call_at(resolver, other).result_bytes == call_at(resolver, index).result_bytes:
+            return True
+    return False
+
+
 cdef int digest_repeated_calls(Resolver* resolver, int64_t first_row) except -1 nogil:
-    """Results are compared only between equal calls, so most never need their digest."""
+    """Results are compared only between equal calls and between neighbours, so most never need their digest."""
     cdef KeptOutput* kept = <KeptOutput*>resolver.kept_outputs.data
     cdef Index* counts = &resolver.call_rows
     cdef int64_t index, count, kept_count = <size_t>resolver.kept_outputs.size // sizeof(KeptOutput)
+    cdef CallRow* row
     forget_all(counts)
     for index in range(kept_count):
         remember(counts, call_at(resolver, kept[index].row).key, 0)
     for index in range(first_row, row_count(resolver.tables, CALLS, sizeof(CallRow))):
-        count = look_up(counts, call_at(resolver, index).key)
+        row = call_at(resolver, index)
+        count = look_up(counts, row.key)
         if count != NONE:
-            remember(counts, call_at(resolver, index).key, count + 1)
+            remember(counts, row.key, count + 1)
+        if row.outcome == OK and row.traits & ONLY_LOOKS and has_neighbour_of_its_size(resolver, index, first_row):
+            sketch_subject(resolver, row)
     for index in range(kept_count):
-        if look_up(counts, call_at(resolver, kept[index].row).key) > 1:
-            call_at(resolver, kept[index].row).result = digest_output(resolver, kept[index])
+        row = call_at(resolver, kept[index].row)
+        if look_up(counts, row.key) > 1 or has_neighbour_of_its_size(resolver, kept[index].row, first_row):
+            row.result = digest_output(resolver, kept[index])
+        else:
+            row.result = row.key
     return 0
 
 

@@ -33,6 +33,7 @@ cdef struct Resolver:
     Standing tools
     Event* usage_chunk  # v0: usage that no message has claimed yet
     int64_t oldest_call  # the first one that can still get a result
+    uint64_t created_tests
     Index call_rows
     Index approved_calls
     Buffer kept_outputs
@@ -282,7 +283,7 @@ cdef int resolve(
     resolver.kept_outputs = Buffer(NULL, 0, 0)
     resolver.scanner, resolver.tables, resolver.session = &reader.scanner, tables, sequence.session
     resolver.usage_chunk = NULL
-    resolver.prompts = resolver.context = 0
+    resolver.prompts = resolver.created_tests = resolver.context = 0
     resolver.streamed = resolver.open_searches = resolver.row.searches = resolver.row.title_requests = 0
     resolver.first_part = part_count(resolver)
     cdef int64_t first_call = row_count(tables, CALLS, sizeof(CallRow))

@@ -1,5 +1,6 @@
 # The digest of a tool's output, without what differs between two runs of the same thing: durations, clock times,
-# addresses, random ids and seeds, process ids and temporary names. Plain counts stay, since they show progress.
+# addresses, random ids and seeds, process ids, temporary names and counts of retries. Other counts stay, since they
+# show progress.
 
 cdef inline const uint8_t* past_digits(const uint8_t* at, const uint8_t* end) noexcept nogil:
     while at < end and is_digit(at[0]):
@@ -105,6 +106,8 @@ cdef Span volatile_word(const uint8_t* digit, const uint8_t* floor, const uint8_
             return between(digit, after)
     if start == digit and word_end == number_end and follows_seed(between(floor, digit)) and digit[-2] in b"dD:":
         return between(digit, word_end)
+    if start == digit and word_end == number_end and follows_counter(between(floor, digit)):
+        return between(digit, word_end)
     if start == digit and word_end == number_end and 3 <= word_end - start <= 7:
         if is_process_number(between(floor, digit), between(word_end, end)):
             return between(digit, word_end)
@@ -130,6 +133,19 @@ cdef inline bint follows_seed(Span before) noexcept nogil:
     cdef uint64_t last = load64(before.at + before.size - 6) | 0x2020202020ULL
     cdef uint32_t seed = 0x64656573  # "seed"
     return (<uint32_t>last == seed) | (<uint32_t>(last >> 8) == seed)
+
+
+cdef inline bint follows_counter(Span before) noexcept nogil:
+    """As in "attempt 3" and "Retry #2"."""
+    cdef Span word
+    cdef int index
+    before.size -= ends_with(before, "#")
+    before.size -= ends_with(before, " ")
+    for index in range(COUNTERS.count):
+        word = COUNTERS.items[index].start
+        if before.size >= word.size and stands_at(before.at + before.size - word.size, word):
+            return True
+    return False
 
 
 cdef inline bint is_local_host(Span before) noexcept nogil:
@@ -178,6 +194,7 @@ cdef inline bint is_plain_count(const uint8_t* digit, int digits, const uint8_t*
     cdef const uint8_t* after = digit + digits
     cdef int fewest = FEWEST_DIGITS_BEFORE_SPACE[after[1]] if after[0] == c' ' else FEWEST_DIGITS[after[0]]
     cdef bint is_named = is_letter(digit[-(digit > start)]) | follows_seed(between(start, digit))
+    is_named = is_named or follows_counter(between(start, digit))
     return (digits < fewest) & (not is_digit(after[0])) & (not is_named)
 
 

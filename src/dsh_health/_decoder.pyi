@@ -63,6 +63,38 @@ class Outcome(IntEnum):
     DENIED = 5
     CANCELLED = 6
 
+class Trait(IntEnum):
+    RUNS = 1
+    IS_SHELL = 2
+    READS = 4
+    EDITS = 8
+    CHANGES = 16
+    ONLY_LOOKS = 32
+    DOES_NOTHING = 64
+    ONLY_ASKS = 128
+    CHECKS = 256
+    COMPARES = 512
+    KILLS = 1024
+    WAITS = 2048
+    MAY_BLOCK = 4096
+    MOVES = 8192
+    BOOKKEEPING = 16384
+    POLLS = 32768
+    ASKS_PERSON = 65536
+    DELEGATES = 131072
+    MESSAGES_AGENT = 262144
+    WRITES_CODE = 524288
+    CREATES_TEST = 1048576
+    CHANGES_TEST = 2097152
+    ESCALATES = 4194304
+    SANDBOX_DENIED = 8388608
+    GUARD_REFUSED = 16777216
+    IN_BACKGROUND = 33554432
+    ANSWERS_NO = 67108864
+    SAYS_FAILED = 134217728
+    KEEPS_SHELL = 268435456
+    RESETS_SHELL = 536870912
+
 class Purpose(IntEnum):
     ANSWERED = 0
     FAILED_ATTEMPT = 1
@@ -121,3 +153,5 @@ class Batch:
     def add(self, log: LogReader, last_seq: int = ...) -> None: ...
     def add_files(self, paths: list[str], most_bytes: int = ...) -> dict[int, Exception]: ...
     def finish(self) -> tuple[dict[str, tuple[tuple[str, ...], bytearray]], bytes, bytes]: ...
+
+def call_parts(tool: bytes, arguments: bytes) -> list[tuple[str, str]]: ...

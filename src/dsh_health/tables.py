@@ -181,14 +181,14 @@ class Calls(StepTable):
     request: Ints  # the row of Requests that asked for it
     nested: Flags
     tool: Names
-    key: Digests  # of the tool and its arguments, less their free prose
+    key: Digests  # of the tool and its arguments, less their free prose, time limits, spacing and comments
     target: Digests  # of the path or URL; 0 without one
     sketch_low: Ints  # 16 one-byte MinHash buckets over the subject of a call that failed
     sketch_high: Ints
     is_shell: Flags
     writes: Flags
     waits: Flags  # it begins or ends with a sleep, or asks to wait
-    may_block: Flags  # the command has a word like `wait` or `watch`
+    may_block: Flags  # it runs something like `wait` or `tail -f`
     compares: Flags  # it failed, and ends in a program like grep or diff, whose exit 1 is an answer
     pause: Ints  # milliseconds of sleep in the command
     timeout: Ints
@@ -200,13 +200,21 @@ class Calls(StepTable):
     is_error: Flags  # `isError`, unless it was cancelled or denied
     exit_code: Ints
     code: Names
-    result: Digests  # of the whole output, less its volatile parts; only where `key` recurs
+    result: Digests  # of the output, less its volatile parts, where `key` recurs or a near call has its size
     last_words: Digests  # equal for calls that failed the same way; 0 when it said nothing
-    failure: Texts  # an error's start, or the last line that a failed command printed
+    failure: Names  # the line that says what failed; behind exit 0, the first of `missing`
+    missing: Names  # each line that reports a missing command or module, one below the other
     is_silent: Flags
     says_passed: Flags  # its last line reads like that of a check that passed
     argument_bytes: Ints  # of the JSON that the model wrote
     result_bytes: Ints  # of its texts as the log spells them, escapes included; 0 without a result
+    traits: Ints  # the bits of the decoder's Trait
+    first_line: Ints  # of the file that it reads
+    last_line: Ints
+
+    def has(self, traits: int) -> Mask:
+        """Any of these."""
+        return np.not_equal(self.traits & traits, 0)
 
 
 class Compactions(StepTable):

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeGuard
 from dsh_health._decoder import KEEP_ARGUMENTS, KEEP_RECORDS
 from dsh_health.base.language import speaking
 from dsh_health.base.settings import Settings
+from dsh_health.calls.places import Folders, checkouts
 from dsh_health.diagnose.batch import diagnose
 from dsh_health.scanning.scan import assemble
 from dsh_health.scanning.threads import decoding
@@ -29,6 +30,7 @@ class Call(NamedTuple):
     arguments: dict[str, Any]  # empty when the model's JSON was not an object
     nested: bool
     outcome: str  # one of OUTCOME_NAMES
+    folder: str = "."  # in which it began: absolute, or relative to the session's
 
 
 class Turn(NamedTuple):
@@ -56,7 +58,7 @@ class Activity(NamedTuple):
     setup: Setup
 
 
-Record = tuple[int, dict[str, Any]]  # a seq and the data of a user message or a request header
+Record = tuple[int, dict[str, Any]]  # a seq and the data of a user message, a request header or a change of folder
 
 
 def read_activity(
@@ -64,11 +66,10 @@ def read_activity(
 ) -> tuple[list[Activity], list[Unreadable]]:
     """Each session once, the latest first; with `project`, only those that ran in it. `calls=False` is quicker."""
     if project is not None:
-        top = os.path.realpath(project)
+        tops = checkouts(Path(os.path.realpath(project)))
         headers = read_headers(logs)
-        inside = {
-            cwd: Path(os.path.realpath(cwd)).is_relative_to(top) for cwd in {h.cwd for h in headers} if _is_path(cwd)
-        }
+        folders = {header.cwd for header in headers}
+        inside = {cwd: any(map(Path(os.path.realpath(cwd)).is_relative_to, tops)) for cwd in folders if _is_path(cwd)}
         # A log with no header may be this project's, and must be named if it is unreadable.
         logs = [header.log for header in headers if inside.get(header.cwd or "", header.created_ms is None)]
     results: list[Outcome] = []
@@ -81,7 +82,7 @@ def read_activity(
                 records = [
                     (seq, _object(tables.text(data))) for seq, data in _rows(tables.records, session, "seq", "data")
                 ]
-                turns = _turns(tables, session, records, _calls(tables, session) if calls else [])
+                turns = _turns(tables, session, records, _calls(tables, session, records) if calls else [])
                 contents[_place(diagnosed[log])] = turns, _setup(tables, session, records)
         scan = assemble(results, settings)
     sessions = [session for session in scan.sessions if project is None or session["cwd"]]
@@ -122,20 +123,26 @@ def _pairs(items: object, key: str, value: str) -> dict[str, str]:
     return {name: text if isinstance(text, str) else "" for name, text in pairs if isinstance(name, str)}
 
 
-def _calls(tables: Tables, session: int) -> list[Call]:
-    rows = _rows(tables.calls, session, "seq", "time", "turn", "tool", "arguments", "nested", "outcome")
-    return [
-        Call(
-            seq,
-            time,
-            turn,
-            tables.text(tool) or "",
-            _object(tables.text(arguments)),
-            nested == 1,
-            OUTCOME_NAMES[outcome],
-        )
-        for seq, time, turn, tool, arguments, nested, outcome in rows
-    ]
+def _calls(tables: Tables, session: int, records: list[Record]) -> list[Call]:
+    calls, folders, persistent, ahead = [], Folders(), set[str](), records[::-1]
+    columns = ("seq", "time", "turn", "tool", "arguments", "nested", "outcome", "traits")
+    for seq, time, turn, name, text, nested, outcome, traits in _rows(tables.calls, session, *columns):
+        while ahead and ahead[-1][0] < seq:
+            _, data = ahead.pop()
+            if isinstance(data.get("cwd"), str):
+                folders.change(data["cwd"])
+            elif isinstance(tools := _dig(data, "header", "tools"), list):
+                persistent = {str(_dig(tool, "name")) for tool in tools if _takes_only_a_command(tool)}
+        tool, arguments, ending = tables.text(name) or "", _object(tables.text(text)), OUTCOME_NAMES[outcome]
+        folder = folders.of_call(tool, arguments, traits, () if ending in ("denied", "error") else persistent)
+        calls.append(Call(seq, time, turn, tool, arguments, bool(nested), ending, folder))
+    return calls
+
+
+def _takes_only_a_command(tool: object) -> bool:
+    """As a persistent shell does: the other kind has `workdir`."""
+    properties = _dig(tool, "parameters", "properties")
+    return isinstance(properties, dict) and list(properties) == ["command"]
 
 
 def _turns(tables: Tables, session: int, records: list[Record], calls: list[Call]) -> list[Turn]:

@@ -7,21 +7,16 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from dsh_health._decoder import Trait
 from dsh_health.base.masking import mask
+from dsh_health.calls.commands import Meaning, is_absolute, joined
+from dsh_health.calls.places import placed
 from dsh_health.summary import GREEN_FROM, is_alarm
-from dsh_health.verdict.behaviour.acts import acts_of, is_outside, shell_line
-from dsh_health.verdict.behaviour.commands import parts
-from dsh_health.verdict.words import word_set
 
 if TYPE_CHECKING:
     from dsh_health.queries.activity import Activity, Call
 
 _LONGEST_STEP = 500  # a longer line is a script, written for one task
-_LOOKING = word_set("""
-    [ awk cat cd cut date diff du echo file find grep head jq less ls nl printf pwd rg sed sleep sort stat tail test
-    tr tree true type uniq wc which xargs
-""")
-_GIT_LOOKING = frozenset({"blame", "diff", "grep", "log", "ls-files", "rev-parse", "show", "status"})
 # What differs from one run of a procedure to the next.
 _VARYING = (
     (
@@ -91,24 +86,21 @@ def _tasks(number: int, session: "Activity", root: Path) -> Iterator[Task]:
 
 
 def _step(call: "Call", cwd: str, root: Path) -> str | None:
-    if len(line := shell_line(call) or "") > _LONGEST_STEP:
+    meaning = Meaning(call.tool, call.arguments, joined(cwd, call.folder))
+    if not meaning.line:
+        edited = [placed(path, root) for command in meaning.commands for path in command.edits]
+        return EDIT + mask(edited[0]) if edited and not is_absolute(edited[0]) else None
+    wrappers = {wrapper for command in meaning.commands for wrapper in command.wrappers}
+    works = [
+        command for command in meaning.commands if command not in wrappers and not command.traits & Trait.ONLY_LOOKS
+    ]
+    if len(meaning.line) > _LONGEST_STEP or not works:
         return None
-    acts = acts_of(call, cwd, root)
-    if not line:
-        edited = [act.words[0] for act in acts if act.kind == "edit" and not is_outside(act.words[0])]
-        return EDIT + mask(edited[0]) if edited else None
-    if not any(act.kind == "edit" or (act.kind == "run" and not _only_looks(act.words)) for act in acts):
-        return None
-    folder = Path(cwd, str(call.arguments.get("workdir") or "."))
-    line = line.strip() if folder == root else f"cd {folder} && {line.strip()}"
+    folder = placed(meaning.first_folder, root)
+    line = f"cd {folder if is_absolute(folder) or folder == '.' else f'./{folder}'} && {meaning.line.strip()}"
     line = re.sub(rf"{re.escape(str(root))}(?![\w.-])", ".", line)
     line = re.sub(r"""^(?:cd ["']?\./?["']? *(?:&&|;) *)+""", "", line)
     line = mask(line)
     for pattern, placeholder in _VARYING:
         line = re.sub(pattern, placeholder, line)
     return f"`{line}`" if "`" not in line and "\n" not in line else f"```sh\n{line}\n```"
-
-
-def _only_looks(words: list[str]) -> bool:
-    name, operands, _ = parts(words)
-    return name in _LOOKING or (name == "git" and not _GIT_LOOKING.isdisjoint(operands[:1]))

@@ -1,0 +1,1 @@
+"""What a tool call did: runs, reads, writes, waits, checks, and where."""
