@@ -114,6 +114,7 @@ cdef struct ResultFacts:
     uint64_t id
     uint64_t digest
     uint64_t last_words
+    uint64_t job
     int64_t exit_code
     int64_t size
     uint32_t traits

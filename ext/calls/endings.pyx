@@ -15,6 +15,7 @@ cdef struct Ending:
     bint timed_out
     bint of_job  # the marker is a background job's status
     bint reached_start
+    Span job  # that it became on outlasting its time limit
     Span denial  # the sandbox's marker
     Span output  # before the markers
     Span last_line  # of that
@@ -53,6 +54,7 @@ cdef bint read_marker(Span line, bint is_last, bint is_closed, Ending* ending) n
     """`is_last`: only markers follow. `is_closed`: one of them is an exit status, so this one cannot be."""
     if starts_with(line, "[still running after "):
         ending.traits |= IN_BACKGROUND
+        ending.job = after_last(first_bytes(line, line.size - 1), c' ')
     elif is_last and starts_with(line, "[timed out after "):
         ending.timed_out = True
     elif starts_with(line, "[sandbox: "):
@@ -97,7 +99,9 @@ cdef inline bint is_exception(Span line) noexcept nogil:
 
 cdef Ending read_ending(Span text, bint is_whole) noexcept nogil:
     cdef bint timed_out = is_whole and starts_with(text, "Your command timed out after ")
-    cdef Ending ending = Ending(NONE, RESETS_SHELL * timed_out, False, timed_out, False, False, absent(), text, text)
+    cdef Ending ending = Ending(
+        NONE, RESETS_SHELL * timed_out, False, timed_out, False, False, absent(), absent(), text, text
+    )
     cdef Span line, output = text
     cdef int free_lines = 0  # advice that may follow some of the markers
     for _ in range(NOTICE_LINES):

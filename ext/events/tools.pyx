@@ -186,6 +186,8 @@ cdef void judge_output(Line* line, Output* output) noexcept nogil:
             line.event.flags |= SAYS_PASSED
         elif is_among(ending.last_line, FAILED_LINES):
             result.traits |= SAYS_FAILED
+    if ending.job.size:
+        result.job = hash_bytes(ending.job, 0)
     if ending.denial.size:
         line.text = first_bytes(ending.denial, EXCERPT_BYTES)
         result.traits |= SANDBOX_DENIED

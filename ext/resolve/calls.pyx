@@ -26,7 +26,8 @@ cdef int add_call(Resolver* resolver, Event* event) except -1 nogil:
     row.traits |= CHANGES_TEST if facts.changed_tests & ~(resolver.created_tests | facts.created_tests) else 0
     row.traits |= CREATES_TEST if facts.created_tests & ~resolver.created_tests else 0
     resolver.created_tests |= facts.created_tests
-    row.is_shell, row.writes = facts.traits & IS_SHELL != 0, facts.traits & (EDITS | CHANGES) != 0
+    row.is_shell = facts.traits & IS_SHELL != 0
+    row.writes = facts.traits & (EDITS | CHANGES) != 0 and (facts.traits & RUNS or facts.target) != 0
     row.waits, row.may_block = facts.traits & WAITS != 0, facts.traits & MAY_BLOCK != 0
     row.first_line, row.last_line = facts.first_line or NONE, facts.last_line or NONE
     row.pause, row.timeout = facts.pause, facts.timeout
@@ -73,7 +74,7 @@ cdef void add_error(Resolver* resolver, CallRow* row, Event* event) noexcept nog
 
 cdef void add_ending(CallRow* row, Event* event) noexcept nogil:
     row.outcome = TIMEOUT if event.flags & TIMED_OUT else NONZERO if event.flags & EXITED_NONZERO else OK
-    row.exit_code = event.facts.result.exit_code
+    row.exit_code, row.target = event.facts.result.exit_code, row.target or event.facts.result.job
     row.traits |= event.facts.result.traits
     row.compares = row.outcome != OK and row.traits & COMPARES != 0
     # grep, diff and test answer "no" with exit 1, unless something before them failed.
@@ -119,6 +120,21 @@ cdef uint64_t digest_output(Resolver* resolver, KeptOutput kept) except? 0 nogil
     cdef Span text = text_at(resolver.scanner, kept.text)
     cdef uint64_t digest = call_at(resolver, kept.row).result
     return finish_digest(digest, text, reserve(&resolver.scanner.spare, text.size)) if kept.text else digest
+
+
+cdef int find_abandoned_jobs(Resolver* resolver, int64_t first_row) except -1 nogil:
+    """A command that goes on as a job has not failed. It has timed out if its turn ends and nobody reads the job."""
+    cdef Index* polled = &resolver.call_rows
+    cdef int64_t index, open_from = INT64_MAX if resolver.open_turn == NONE else open_turn(resolver).seq
+    cdef CallRow* row
+    forget_all(polled)
+    for index in range(row_count(resolver.tables, CALLS, sizeof(CallRow)) - 1, first_row - 1, -1):
+        row = call_at(resolver, index)
+        if row.target and row.traits & POLLS:
+            remember(polled, row.target, index)
+        elif row.target and row.is_shell and row.seq < open_from and look_up(polled, row.target) == NONE:
+            row.outcome = TIMEOUT
+    return 0
 
 
 cdef bint has_neighbour_of_its_size(Resolver* resolver, int64_t index, int64_t first_row) noexcept nogil:

@@ -291,6 +291,7 @@ cdef int resolve(
     describe_log(resolver, reader, sequence.header)
     find_objection(resolver)
     resolve_history(resolver, sequence, last_seq)
+    find_abandoned_jobs(resolver, first_call)
     digest_repeated_calls(resolver, first_call)
     append(&tables.rows[<int>SESSIONS], &resolver.row, sizeof(SessionRow))
     return 0

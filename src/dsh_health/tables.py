@@ -182,11 +182,11 @@ class Calls(StepTable):
     nested: Flags
     tool: Names
     key: Digests  # of the tool and its arguments, less their free prose, time limits, spacing and comments
-    target: Digests  # of the path or URL; 0 without one
+    target: Digests  # of the path, URL or job; 0 without one
     sketch_low: Ints  # 16 one-byte MinHash buckets over the subject of a call that failed
     sketch_high: Ints
     is_shell: Flags
-    writes: Flags
+    writes: Flags  # a command or a file tool that edits or changes
     waits: Flags  # it begins or ends with a sleep, or asks to wait
     may_block: Flags  # it runs something like `wait` or `tail -f`
     compares: Flags  # it failed, and ends in a program like grep or diff, whose exit 1 is an answer
@@ -214,7 +214,8 @@ class Calls(StepTable):
 
     def has(self, traits: int) -> Mask:
         """Any of these."""
-        return np.not_equal(self.traits & traits, 0)
+        found: Mask = self.traits & traits != 0
+        return found
 
 
 class Compactions(StepTable):

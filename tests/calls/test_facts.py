@@ -197,3 +197,9 @@ def test_a_read_has_its_range():
 def test_a_refused_plan_is_no_error():
     calls = Facts(failed("exit_plan_mode", {"plan": "a"}, "The user chose to keep planning")).calls
     assert (calls.outcome.tolist(), calls.is_error.tolist()) == ([Outcome.DENIED], [0])
+
+
+def test_a_command_that_goes_on_as_a_job_times_out_only_if_the_job_is_never_read():
+    slow = [shell_output(f"[still running after 9ms; moved to background job {job}]\nIt goes on.") for job in "ab"]
+    calls = Facts(*slow, Call("job_output", {"job_id": "a"}, "[status: running]")).calls
+    assert calls.outcome.tolist() == [Outcome.OK, Outcome.TIMEOUT, Outcome.OK]

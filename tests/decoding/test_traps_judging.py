@@ -45,7 +45,7 @@ def test_19_the_error_flag_is_found_in_every_version(version):
         ("the docs mention [exit code: 1] in passing", 0, 0),
         ("cut\n[exit code: 1]\n\n(Omitted 9 bytes. Full formatted result stored at: /tmp/r.txt)", 1, 0),
         ("[timed out after 500ms]\n[killed by signal: SIGTERM]", 0, 1),
-        ("[still running after 500ms; moved to background job bash-1]\nRead it with job_output.", 0, 0),
+        ("[still running after 500ms; moved to background job bash-1]\nRead it with job_output.", 0, 1),
         ("Your command timed out after 300 seconds.\n" + "partial output\n" * 50 + "The shell was reset.", 0, 1),
         ("started background job bash-1", 0, 0),
     ],

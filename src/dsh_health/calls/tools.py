@@ -26,7 +26,7 @@ ARGUMENTS = {
     "question": "pattern|query|queries",
     "program_code": "code",
     "file_path": "file_path|path|filePath|notebook_path|target_file",
-    "address": "url",
+    "address": "url|job_id",
     "command_line": "command|cmd",
     "typed_text": "text",
     "new_text": "new_string|new_str|old_str|newText|newString|new_source|edits",
