@@ -98,7 +98,8 @@ cdef void take_option(Reading* reading, Invocation* call, Span option, uint64_t 
     cdef uint64_t kind = entry >> VALUE_SHIFT
     cdef Word value = Word(attached, 0, False)
     tell(reading, "option", option)
-    call.entry |= entry & first_bits(<int>HAS_FORMS)
+    if not (equals(attached, "false") or equals(attached, "$false")):
+        call.entry |= entry & first_bits(<int>HAS_FORMS)
     if attached.at == NULL:
         if (kind == 0 and not says(entry, RUNS_CODE)) or kind == TAKES_SUFFIX or call.next == command.count:
             return
