@@ -99,5 +99,7 @@ cdef int follow_parts(Resolver* resolver, Event* event) except -1 nogil:
     if kind == USER_MESSAGE:
         row.producer = name_of(resolver, event.name)
     elif event.kind == RESULT:
-        row.call = answered_call(resolver)
+        row.source = answered_call(resolver)
+    elif event.kind == REPLY:
+        row.source = resolver.reply
     return 0

@@ -37,7 +37,7 @@ class Settings(NamedTuple):
     prices: tuple[OwnPrice, ...] = ()
     billing: tuple[tuple[str, Billing], ...] = ()  # by provider
     yuan_per_dollar: float | None = None  # for models that have no list price in yuan
-    dearest: int = 3  # how many of its dearest single things a summary names
+    dearest: int = 1  # how many of its dearest single things a summary names at least
     holidays: tuple[str, ...] = ()  # more days without peak hours, as YYYY-MM-DD
 
 

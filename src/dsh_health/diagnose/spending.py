@@ -9,11 +9,12 @@ from dsh_health.detectors.context import Context
 from dsh_health.detectors.rules import needless_calls
 from dsh_health.pricing.causes import CAUSE, Causes, rounded
 from dsh_health.pricing.prompts import ratio
-from dsh_health.summary import CAUSES, LONG_RESULT_TOKENS, Cost, Thing
-from dsh_health.tables import Floats, Ints, plugin_name
+from dsh_health.summary import CAUSES, LONG_RESULT_TOKENS, MOST_THINGS, Cost, Thing
+from dsh_health.tables import NONE, Floats, Ints, plugin_name
 
 SUBJECT_WIDTH = 60
-SMALLEST_THING = 0.01  # of its session
+SMALLEST_SHARE = 0.01  # of its session, for a thing to be named at all
+NOTABLE_SHARE, NOTABLE_TOKENS = 0.1, 500_000
 
 
 class Spending:
@@ -40,9 +41,11 @@ class Spending:
         self.cause_costs = rounded(self._causes.cost.by_session, self._amounts, 9).tolist()
         self.dearest = self._dearest(settings.dearest)
 
-        # A title is written by the session's own model. A search is always DeepSeek's.
-        titles = sessions.title_requests * (tables.count(session, bill.is_billed) >= (context.request_counts > 0))
-        others = tables.count(session, bill.is_unmetered) + self._failed_compactions()
+        # Titles and summaries come from the session's own provider. A search is always DeepSeek's.
+        is_billed = tables.count(session, bill.is_billed & (bill.request_tokens > 0)) > 0
+        titles = sessions.title_requests * is_billed
+        failed_compactions = tables.count(tables.compactions.session, tables.compactions.error != NONE) * is_billed
+        others = tables.count(session, bill.is_unmetered) + failed_compactions
         self.searches, self.titles = sessions.searches.tolist(), titles.tolist()
         self.unmetered = (sessions.searches + titles + others).tolist()
 
@@ -58,36 +61,36 @@ class Spending:
         sums: list[float] = np.bincount(session, amounts, len(self.costs)).round(9).tolist()
         return sums
 
-    def _failed_compactions(self) -> Ints:
-        tables = self._context.tables
-        is_billed = tables.count(tables.requests.session, self._context.bill.is_billed) > 0
-        return tables.count(tables.compactions.session, tables.compactions.error >= 0) * is_billed
-
-    def _dearest(self, most: int) -> list[list[Thing]]:
+    def _dearest(self, least: int) -> list[list[Thing]]:
         """The system text and the tools are left out: each is a cause by itself."""
-        tables, parts, causes = self._context.tables, self._context.prompts.parts, self._causes
-        session = causes.part_session
-        tokens, cost = causes.tokens.gross, causes.cost.gross
-        share = ratio(tokens, self._tokens[session])
-        np.divide(cost, self._amounts[session], out=share, where=self._amounts[session] > 0)
-        chosen = np.flatnonzero((share >= SMALLEST_THING) & (parts.kind <= PartKind.MESSAGE_PART.value))
-        chosen = chosen[np.lexsort((-share[chosen], session[chosen]))]
-        rank = np.arange(len(chosen)) - session[chosen].searchsorted(session[chosen])
-        chosen = chosen[rank < most]
+        parts, carried = self._context.tables.parts, self._context.prompts.parts
+        size, prompts, tokens, cost = figures = np.zeros((4, len(parts)))
+        figures[:, carried.rows] = (
+            carried.size,
+            carried.end - carried.first,
+            self._causes.tokens.gross,
+            self._causes.cost.gross,
+        )
+        replies = np.flatnonzero((parts.kind == PartKind.REPLY_PART.value) & (parts.source != NONE))
+        size[replies] = output = parts.size[replies]
+        tokens[replies] += output
+        cost[replies] += output * np.fmax(self._context.bill.output_price[parts.source[replies]], 0)
 
-        rows = parts.rows[chosen]
-        columns = (session, causes.part_cause, parts.size.astype(np.int64), parts.end - parts.first, tokens, cost)
+        amounts = self._amounts[parts.session]
+        share = np.divide(cost, amounts, out=ratio(tokens, self._tokens[parts.session]), where=amounts > 0)
+        rows = _ranked(parts.session, share * (parts.kind <= PartKind.MESSAGE_PART.value), tokens, least)
+        columns = (parts.session, parts.seq, self._causes.of_parts, size, prompts, tokens, cost)
         found: list[list[Thing]] = [[] for _ in self.costs]
-        for seq, name, owner, cause, size, requests, its_tokens, its_cost in zip(
-            tables.parts.seq[rows].tolist(), self._names(rows), *(c[chosen].tolist() for c in columns), strict=True
+        for name, owner, seq, cause, its_size, its_prompts, its_tokens, its_cost in zip(
+            self._names(rows), *(column[rows].tolist() for column in columns), strict=True
         ):
             found[owner].append(
                 {
                     "seq": seq,
                     "cause": CAUSES[cause],
                     "name": name,
-                    "size": size,
-                    "requests": requests,
+                    "size": round(its_size),
+                    "requests": round(its_prompts),
                     "tokens": round(its_tokens),
                     "cost": round(its_cost, 9) if self.costs[owner] else None,
                 }
@@ -96,20 +99,20 @@ class Spending:
 
     def _names(self, rows: Ints) -> list[str]:
         tables = self._context.tables
-        call = tables.parts.call[rows]
-        tools = tables.labels(np.append(tables.calls.tool, -1)[call], "")
-        subjects = np.append(tables.calls.subject, -1)[call].tolist()
-        return [
-            f"{tool} {tables.excerpt(subject, SUBJECT_WIDTH)}".strip() if tool else plugin_name(producer)
-            for tool, subject, producer in zip(
-                tools, subjects, tables.labels(tables.parts.producer[rows], ""), strict=True
-            )
-        ]
+        names = list(map(plugin_name, tables.labels(tables.parts.producer[rows], "")))
+        results = np.flatnonzero(
+            (tables.parts.kind[rows] == PartKind.RESULT_PART.value) & (tables.parts.source[rows] != NONE)
+        )
+        calls = tables.parts.source[rows[results]]
+        tools, subjects = tables.labels(tables.calls.tool[calls], "unknown"), tables.calls.subject[calls].tolist()
+        for position, tool, subject in zip(results.tolist(), tools, subjects, strict=True):
+            names[position] = f"{tool} {tables.excerpt(subject, SUBJECT_WIDTH)}".rstrip()
+        return names
 
     def by_producer(self, session: Ints, producer: Ints) -> list[tuple[int, float | None]]:
         """The tokens and cost of the messages that each of these producers injected into each of these sessions."""
         causes, parts = self._causes, self._context.prompts.parts
-        rows = np.flatnonzero(causes.part_cause == CAUSE["injections"])
+        rows = np.flatnonzero(causes.of_parts[parts.rows] == CAUSE["injections"])
         wanted = session << 32 | producer
         order = wanted.argsort()
         key = causes.part_session[rows] << 32 | self._context.tables.parts.producer[parts.rows[rows]]
@@ -121,3 +124,13 @@ class Spending:
             (round(count), round(cost, 9) if self.costs[owner] else None)
             for owner, count, cost in zip(session.tolist(), tokens.tolist(), costs.tolist(), strict=True)
         ]
+
+
+def _ranked(session: Ints, share: Floats, tokens: Floats, least: int) -> Ints:
+    """Of each session the `least` dearest rows, and any more that may stand out among many sessions."""
+    rows = np.flatnonzero((share >= SMALLEST_SHARE) | ((share > 0) & (tokens >= NOTABLE_TOKENS)))
+    rows = rows[np.lexsort((-share[rows], session[rows]))]
+    rank = np.arange(len(rows)) - session[rows].searchsorted(session[rows])
+    is_notable = (share[rows] >= NOTABLE_SHARE) | (tokens[rows] >= NOTABLE_TOKENS)
+    ranked: Ints = rows[(rank < least) | (is_notable & (rank < MOST_THINGS))]
+    return ranked

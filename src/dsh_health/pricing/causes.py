@@ -8,7 +8,7 @@ from dsh_health._decoder import PartKind, Purpose
 from dsh_health.pricing.bill import Bill
 from dsh_health.pricing.prompts import Prompts, ratio
 from dsh_health.summary import CAUSES
-from dsh_health.tables import Floats, Ints, Mask, Tables
+from dsh_health.tables import NONE, Floats, Ints, Mask, Tables
 
 CAUSE = {name: number for number, name in enumerate(CAUSES)}
 _OF_KIND = {
@@ -46,7 +46,7 @@ class Causes:
         self._tables, self._bill, self._prompts = tables, bill, prompts
         parts = prompts.parts
         self.part_session: Ints = tables.parts.session[parts.rows]
-        self.part_cause: Ints = self._part_causes()
+        self.of_parts: Ints = _part_causes(tables)
 
         def calls_of(chosen: Mask | None) -> Ints:
             payer = bill.payer if chosen is None else bill.payer[chosen]
@@ -66,16 +66,6 @@ class Causes:
         cost = np.fmax(bill.request_cost, 0)
         self.cost = self._split(prompts.full_price, prompts.read_price, output_price, cost, COST_GRAIN)
 
-    def _part_causes(self) -> Ints:
-        tables, parts = self._tables, self._prompts.parts
-        causes: Ints = _KIND_CAUSES[parts.kind]
-        messages = np.flatnonzero(parts.kind == PartKind.MESSAGE_PART.value)
-        producers = tables.parts.producer[parts.rows[messages]]
-        for number, name in tables.names(producers).items():
-            if name in _OF_PRODUCER:
-                causes[messages[producers == number]] = CAUSE[_OF_PRODUCER[name]]
-        return causes
-
     def _split(self, full: Floats, read: Floats, output: Floats, whole: Ints | Floats, grain: float) -> Split:
         """At these rates for an uncached, a cached and an output token. `whole` is what each request came to."""
         prompts, parts, requests = self._prompts, self._prompts.parts, self._tables.requests
@@ -91,7 +81,7 @@ class Causes:
         net = parts.total(per_new * own, per_old * own, grain)
 
         sessions = len(self._tables.sessions)
-        cell = self.part_session * len(CAUSES) + self.part_cause
+        cell = self.part_session * len(CAUSES) + self.of_parts[parts.rows]
         totals = np.bincount(cell, net, sessions * len(CAUSES)).astype(np.float64).reshape(sessions, len(CAUSES))
         rest = whole[prompts.rows] - again * full
         for cause, amounts in {
@@ -106,6 +96,16 @@ class Causes:
         others = np.delete(np.arange(len(requests)), prompts.rows)
         np.add.at(totals, (requests.session[others], _request_causes(requests.purpose[others])), whole[others])
         return Split(totals, net, parts.total(per_new, ratio(old, old_size), grain))
+
+
+def _part_causes(tables: Tables) -> Ints:
+    causes: Ints = _KIND_CAUSES[tables.parts.kind]
+    messages = np.flatnonzero(tables.parts.producer != NONE)
+    producers = tables.parts.producer[messages]
+    for number, name in tables.names(producers).items():
+        if name in _OF_PRODUCER:
+            causes[messages[producers == number]] = CAUSE[_OF_PRODUCER[name]]
+    return causes
 
 
 def _request_causes(purpose: Ints) -> Ints:

@@ -13,10 +13,10 @@ from statistics import median_low
 from typing import NamedTuple
 
 from genai_prices.data import providers
-from genai_prices.types import ClauseEquals, ClauseOr, ClauseStartsWith, MatchLogic, ModelInfo, TieredPrices
+from genai_prices.types import ClauseEquals, ClauseOr, ClauseStartsWith, MatchLogic, ModelInfo, ModelPrice, TieredPrices
 
 from dsh_health.base.settings import Rates
-from dsh_health.pricing.names import DATE, bare, plain, spellings
+from dsh_health.pricing.names import SNAPSHOT, bare, spellings
 
 # Each maker's price list, and what DSH's adapters call its service. Other lists are those of hosts.
 _MAKERS = {
@@ -49,11 +49,15 @@ def _aliases(match: MatchLogic) -> Iterator[str]:
 
 
 def _by_name(models: list[ModelInfo]) -> dict[str, ModelInfo]:
-    """An id comes before an alias, and that before an id less its date. A name that fits two prices is left out."""
+    """An id comes before an alias, and that before an id less its snapshot. A name that fits two prices is left out."""
     ranks: defaultdict[str, defaultdict[int, list[ModelInfo]]] = defaultdict(lambda: defaultdict(list))
     for model in models:
         name = bare(model.id)
-        for rank, each in ((0, name), *((1, bare(alias)) for alias in _aliases(model.match)), (2, DATE.sub("", name))):
+        for rank, each in (
+            (0, name),
+            *((1, bare(alias)) for alias in _aliases(model.match)),
+            (2, SNAPSHOT.sub("", name)),
+        ):
             ranks[each][rank].append(model)
     best = {name: found[min(found)] for name, found in ranks.items()}
     return {name: first for name, (first, *rest) in best.items() if all(m.prices == first.prices for m in rest)}
@@ -61,7 +65,7 @@ def _by_name(models: list[ModelInfo]) -> dict[str, ModelInfo]:
 
 @cache
 def _lists() -> dict[str, dict[str, ModelInfo]]:
-    return {provider.id: _by_name(provider.models) for provider in providers}
+    return {provider.id: _by_name([m for m in provider.models if m.prices != ModelPrice()]) for provider in providers}
 
 
 @cache
@@ -69,16 +73,14 @@ def find(provider: str, model: str) -> list[Listing]:
     """The maker's listing. For open weights that no maker sells: the provider's own, or else those of all hosts."""
     lists = _lists()
     for name in spellings(model):
-        makers = [maker for maker in _MAKERS if name in lists[maker]]
-        if own := [maker for maker in makers if provider in _MAKERS[maker]]:
-            return [Listing(lists[own[0]][name], True)]
-        if makers:
-            return [Listing(lists[makers[0]][name], False)]
-        hosts = {host: models[name] for host, models in lists.items() if name in models}
-        if plain(provider) in hosts:
-            return [Listing(hosts[plain(provider)], True)]
-        if hosts:
-            return [Listing(found, False) for found in hosts.values()]
+        if makers := [maker for maker in _MAKERS if name in lists[maker]]:
+            maker = next((maker for maker in makers if provider in _MAKERS[maker]), makers[0])
+            return [Listing(lists[maker][name], provider in _MAKERS[maker])]
+    for name in spellings(model):
+        if name in lists.get(provider, ()):
+            return [Listing(lists[provider][name], True)]
+        if hosts := [Listing(models[name], False) for models in lists.values() if name in models]:
+            return hosts
     return []
 
 

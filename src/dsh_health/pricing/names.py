@@ -3,15 +3,20 @@
 import re
 from collections.abc import Iterator
 
-_ROUTE = re.compile(r"^.*/|^(?:\[[^]]*]|【[^】]*】|[a-z]+:(?=[a-z]+[-\d]))|^(?:(?:us|eu|apac|global)\.)?anthropic\.")
+_ROUTE = re.compile(
+    r"^.*/|^(?:\[[^]]*]|【[^】]*】|(?!ft:)[a-z]+:(?=[a-z]+[-\d]))|^(?:(?:us|eu|apac|global)\.)?anthropic\."
+)
 _TAG = re.compile(r"\s*(?:\[[^]]*]|\([^)]*\))$")
-_JOINT = re.compile(r"[-._:@\s]+|(?<=\d)p(?=\d)|(?<=[a-z])(?=\d)")
-_MAKER = re.compile(r"^(?:anthropic|openai|google|x-?ai|moonshot-?ai|z-?ai(?:-org)?|zhipu|nvidia|xiaomi|deepseek-ai)-")
+_JOINT = re.compile(r"[-._:@\s]+|(?<=\d)p(?=\d)|(?<=[a-z])(?<!\dp)(?=\d)")
+_SELLER = re.compile(  # as in "zai-org-glm-5" and "doubao-seed-2"
+    r"^(?!ft-)[a-z]+(?:-ai|-org)?-(?=(?:claude|deepseek|gemini|glm|gpt|grok|kimi|mimo|minimax|nemotron|seed)-)"
+)
+_VERSION_FIRST = re.compile(r"^claude-([4-9](?:-\d)?)-([a-z]+)")
 _MONTH_DAY = r"(?:0[1-9]|1[0-2])-?(?:0[1-9]|[12]\d|3[01])"
-DATE = re.compile(rf"-(?:20\d\d-?|2\d)?{_MONTH_DAY}$")
+SNAPSHOT = re.compile(rf"-(?:(?:20\d\d-?|2\d)?{_MONTH_DAY}|preview)$")
 # These name a snapshot, a setting or a way of serving. Any other ending, such as "-mini" or "-fast", is another model.
 _SAME_MODEL = re.compile(
-    rf"{DATE.pattern}|-(?:latest|preview|instruct|(?:no-?|non-)?think(?:ing)?|minimal|low|medium|x?high|1-?m|\d+k|"
+    rf"{SNAPSHOT.pattern}|-(?:latest|instruct|(?:no-?|non-)?think(?:ing)?|minimal|low|medium|x?high|1-?m|\d+k|"
     r"(?:nv|mx)?fp-[48]|int-4|tee|cloud|nitro|floor|exacto|free|v-1-0)$"
 )
 
@@ -31,8 +36,8 @@ def plain(name: str) -> str:
 
 def bare(model: str) -> str:
     """Without the route before it or a tag after it: "hf:zai-org/GLM-5.2[1m]" is "glm-5-2"."""
-    name = _MAKER.sub("", plain(_ROUTE.sub("", _TAG.sub("", model.lower().strip()))))
-    return f"kimi-{name}" if re.match(r"k-\d", name) else name
+    name = _SELLER.sub("", plain(_ROUTE.sub("", _TAG.sub("", model.lower().strip()))))
+    return f"kimi-{name}" if re.match(r"k-\d", name) else _VERSION_FIRST.sub(r"claude-\2-\1", name)
 
 
 def spellings(model: str) -> Iterator[str]:

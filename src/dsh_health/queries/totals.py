@@ -192,7 +192,7 @@ def _faults(sessions: Sequence[Summary]) -> list[Fault]:
             "kind": kind,
             "sessions": len({position for position, _ in found}),
             "wasted_tokens": sum(finding["wasted_tokens"] for _, finding in found),
-            "wasted_cost": _sum_known(finding["wasted_cost"] for _, finding in found),
+            "wasted_cost": sum_known(finding["wasted_cost"] for _, finding in found),
         }
         for kind, found in alarms.items()
     ]
@@ -210,7 +210,7 @@ def _tools(sessions: Sequence[Summary]) -> list[ToolTotal]:
             "calls": sum(map(itemgetter("calls"), found)),
             "errors": sum(map(itemgetter("errors"), found)),
             "tokens": sum(map(itemgetter("tokens"), found)),
-            "cost": _sum_known(map(itemgetter("cost"), found)),
+            "cost": sum_known(map(itemgetter("cost"), found)),
         }
         for name, found in profiles.items()
     ]
@@ -226,14 +226,14 @@ def _sum_tokens(parts: Sequence[Tokens]) -> Tokens:
     )
 
 
-def _sum_known(amounts: Iterable[float | None]) -> float | None:
+def sum_known(amounts: Iterable[float | None]) -> float | None:
     known = [amount for amount in amounts if amount is not None]
     return round(sum(known), 9) if known else None
 
 
 def _cost(amounts: Iterable[float | None], currency: str, is_estimated: bool, unpriced: int) -> Cost | None:
     """Empty sessions cost nothing, but beside unpriced ones they make no total."""
-    total = _sum_known(amounts)
+    total = sum_known(amounts)
     if total is None or (unpriced and not total):
         return None
     return {"amount": total, "currency": currency, "estimated": is_estimated}
