@@ -29,7 +29,7 @@ cdef struct RequestRow:
 
 
 cdef struct PartRow:
-    int64_t session, seq, kind, producer, call, size, place, first_request, end_request
+    int64_t session, seq, kind, producer, source, size, place, first_request, end_request
 
 
 cdef struct CallRow:

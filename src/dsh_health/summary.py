@@ -13,6 +13,7 @@ TIMED_OUT = "TIMEOUT"  # the code of a Failure that is a timeout of any kind
 GREEN_FROM = 80
 YELLOW_FROM = 60
 LONG_RESULT_TOKENS = 2000
+MOST_THINGS = 10
 CAUSES = (
     *("replies", "tool-results", "prompts"),
     *("system-text", "tool-schemas", "instructions", "skills", "injections"),
@@ -72,7 +73,7 @@ class Usage(TypedDict):
 
 
 class Thing(TypedDict):
-    """One message or tool result, over all the prompts that held it."""
+    """One message or tool result, over all the prompts that held it. A reply also counts for being written."""
 
     seq: int
     cause: str

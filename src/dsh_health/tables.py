@@ -168,7 +168,7 @@ class Parts(EventTable):
 
     kind: Ints
     producer: Names  # of a message
-    call: Ints  # of a result: its row of Calls, unless it is inherited or a replacement
+    source: Ints  # a result's row of Calls, a reply's row of Requests; NONE if it is inherited or a replacement
     size: Ints  # a reply's tokens, or any other part's bytes
     place: Ints  # its order in the prompt: its seq, or that of the last part that it replaced; NONE in a header
     first_request: Ints  # the rows of Requests that carry it; NONE as the end when it stays

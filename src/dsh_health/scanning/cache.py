@@ -7,6 +7,7 @@ import time
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib.util import find_spec
 from typing import Any
 
 from dsh_health.base.settings import Settings
@@ -40,6 +41,8 @@ def _code_version() -> list[tuple[str, int, int]]:
                 files.append((entry.name, entry.stat().st_size, entry.stat().st_mtime_ns))
             elif entry.name not in _AFTER_THE_CACHE:
                 folders.append(entry.path)
+    if (prices := find_spec("genai_prices")) and prices.origin:  # a new release brings new prices
+        files.append((prices.origin, 0, os.stat(prices.origin).st_mtime_ns))
     return sorted(files)
 
 
