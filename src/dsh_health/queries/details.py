@@ -36,21 +36,20 @@ def detail_tables(
     settings: Settings,
     progress: Callable[[int, int], None] | None = None,
     *,
-    evidence_only: bool = False,
+    with_text: bool = True,
 ) -> Details:
-    """With `evidence_only`, a call has its subject and failure only if a finding may point to it."""
+    """Without `with_text`, calls have no subject and no failure, which take the most time."""
     results: dict[Log, Outcome] = {}
     decoded_logs: list[Log] = []
     parts: list[tuple[pa.Table, ...]] = []
     with speaking(settings.language), decoding(logs) as batches:
         for decoded in batches if logs else [decode([])]:
-            results |= (diagnosed := diagnose(decoded, settings))
+            results |= diagnose(decoded, settings)
             tables = Tables(decoded.columns)
             bill = Bill(tables, settings)
-            quoted = _is_evidence(tables.calls, diagnosed.values()) if evidence_only else True
             parts.append(
                 (
-                    _table(tables.calls, len(decoded_logs), _calls(tables, bill, quoted)),
+                    _table(tables.calls, len(decoded_logs), _calls(tables, bill, with_text)),
                     _table(tables.requests, len(decoded_logs), _requests(tables, bill)),
                     _table(tables.compactions, len(decoded_logs), _compactions(tables)),
                 )
@@ -63,12 +62,6 @@ def detail_tables(
     kept = {place_of(session): row for row, session in enumerate(scan.sessions)}
     positions = np.array([kept.get(place_of(results[log]), NONE) for log in decoded_logs], np.int64)
     return Details(scan, *(_by_session(pa.concat_tables(part), positions) for part in zip(*parts, strict=True)))
-
-
-def _is_evidence(calls: Calls, results: Iterable[Outcome]) -> Mask:
-    """A call without a result counts too, since its open turn may become a finding."""
-    seqs = [seq for result in results if "error" not in result for f in result["findings"] for seq in f["evidence"]]
-    return np.isin(calls.seq, seqs) | np.isin(calls.result_seq, [*seqs, NONE])
 
 
 def _table(table: StepTable, first_log: int, columns: dict[str, pa.Array]) -> pa.Table:
@@ -116,19 +109,19 @@ def _excerpts(tables: Tables, column: Ints) -> pa.Array:
     return pa.array(excerpts, pa.string())
 
 
-def _calls(tables: Tables, bill: Bill, quoted: Mask | bool) -> dict[str, pa.Array]:
+def _calls(tables: Tables, bill: Bill, with_text: bool) -> dict[str, pa.Array]:
     calls = tables.calls
     return {
         "time": _times(calls.time),
         "tool": _labels(tables, calls.tool),
-        "subject": _excerpts(tables, np.where(quoted, calls.subject, NONE)),
+        "subject": _excerpts(tables, np.where(with_text, calls.subject, NONE)),
         "nested": pa.array(calls.nested == 1),
         "outcome": _words(OUTCOME_NAMES, calls.outcome),
         "result_seq": _numbers(calls.result_seq),
         "duration_ms": _durations(calls.time, calls.result_time),
         "exit_code": _numbers(calls.exit_code),
         "error_code": _labels(tables, calls.code),
-        "failure": _excerpts(tables, np.where(quoted, calls.failure, NONE)),
+        "failure": _excerpts(tables, np.where(with_text, calls.failure, NONE)),
         "tokens": pa.array(bill.call_tokens),
         "cost": pa.array(bill.call_cost, mask=np.isnan(bill.call_cost)),
     }
@@ -139,10 +132,12 @@ def _requests(tables: Tables, bill: Bill) -> dict[str, pa.Array]:
     buckets = ("input", "cache_read", "cache_write", "output")
     return {
         "time": _times(requests.time),
+        "provider": _labels(tables, requests.provider),
         "model": _labels(tables, requests.model),
         "kind": _words(PURPOSE_NAMES, requests.purpose),
         **{name: _numbers(getattr(requests, name), requests.has_usage == 0) for name in buckets},
         "cost": pa.array(bill.request_cost, mask=np.isnan(bill.request_cost)),
+        "cost_estimated": pa.array(bill.is_estimated),
         "context_window": _numbers(requests.window),
         "error_code": _labels(tables, requests.code),
     }

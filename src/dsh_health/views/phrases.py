@@ -78,19 +78,6 @@ def tokens_cell(tokens: Tokens, too_low: bool) -> str:
     return compact(total_tokens(tokens)) + "+" * too_low
 
 
-def cost_cell(cost: Cost | None, tokens: Tokens, too_low: bool) -> str:
-    """A `+` marks a figure that lacks something: events lost to damage, or a model's price."""
-    if not total_tokens(tokens):
-        return "-"
-    if cost is None:
-        return say("unknown")
-    return money(cost["amount"], cost["currency"]) + "+" * too_low
-
-
-def session_cost(session: Summary) -> str:
-    return cost_cell(session["cost"], session["tokens"], session["partial"] or bool(session["unpriced_models"]))
-
-
 def prompt_tokens(tokens: Tokens) -> int:
     return total_tokens(tokens) - tokens["output"]
 
@@ -131,12 +118,6 @@ def shell_command(*words: str) -> Span:
 
 def seq_range(first: int, last: int) -> str:
     return str(first) if first == last else f"{first}-{last}"
-
-
-def waste(finding: Finding, currency: str) -> str:
-    tokens, cost = compact(finding["wasted_tokens"]), finding["wasted_cost"]
-    price = say("cost unknown") if cost is None else money(cost, currency)
-    return say("wasted {tokens} tokens, {price}", tokens=tokens, price=price)
 
 
 def place(turn: int | None, step: int | None) -> str:

@@ -8,9 +8,11 @@ from dsh_health.formats.document import Block, Cell, Column, Heading, Item, Para
 from dsh_health.queries.conversations import Conversation, alarms, conversation_of
 from dsh_health.summary import Finding, Report, Summary, is_alarm, total_tokens
 from dsh_health.views import phrases, subagents
+from dsh_health.views.cost_phrases import cause_rows, causes_table, cost_notes, cost_text, marked
 from dsh_health.views.next_steps import Commands
 
 _EVIDENCE_SHOWN = 5
+_COSTLIEST = 5
 
 
 def report_view(report: Report, currency: str, commands: Commands | None = None) -> list[Block]:
@@ -21,11 +23,11 @@ def report_view(report: Report, currency: str, commands: Commands | None = None)
     blocks: list[Block] = [
         Heading([verdict, "  ", phrases.title(report) or report["id"]], level=1),
         Paragraph([headline(conversation), *(Span(line, "dim") for line in identity(report)), *caveats(report)]),
-        *_alarms(report["findings"], currency),
+        *_alarms(report),
         *subagents.alarm_section(conversation.subagents),
         *phrases.section(
             say("Worth knowing"),
-            [finding_item(f, currency, with_advice=True) for f in report["findings"] if not is_alarm(f)],
+            [finding_item(f, report, with_advice=True) for f in report["findings"] if not is_alarm(f)],
         ),
         *phrases.damage_section(report["damage"]),
         *(block for section in figures(report, currency) for block in section),
@@ -58,29 +60,35 @@ def identity(report: Summary) -> list[str]:
         origin = say("fork of {parent}", parent=parent)
     active = duration(report["active_ms"])
     return [
-        phrases.dotted(report["id"], phrases.listed(report["models"]), report["format"], origin if parent else None),
+        phrases.dotted(report["id"], _routes(report), report["format"], origin if parent else None),
         phrases.dotted(
             phrases.local_time(report["created_at"]), say("active for {active}", active=active), report["cwd"]
         ),
     ]
 
 
-def caveats(report: Summary) -> list[Text]:
+def _routes(report: Summary) -> str:
+    models = phrases.listed(report["models"])
+    if not models or not report["providers"]:
+        return models
+    return say("{models} via {providers}", models=models, providers=phrases.listed(report["providers"]))
+
+
+def caveats(report: Report) -> list[Text]:
     lines = list(report["notes"])
     if report["partial"]:
         lines.append(say("Totals are partial (+): the log is damaged."))
-    if models := phrases.listed(report["unpriced_models"]):
-        lines.append(say("The price of {models} is unknown: add yours to dsh-health.toml.", models=models))
+    lines += cost_notes([report, *report["subagents"]])
     if open_turn := report["open_turn"]:
         waiting = phrases.waiting_for(open_turn)
         lines.append(say("The last turn is still open, {waiting}.", waiting=waiting))
     return [Span(line, "yellow") for line in lines]
 
 
-def _alarms(findings: list[Finding], currency: str) -> list[Block]:
-    found = list(filter(is_alarm, findings))
+def _alarms(report: Report) -> list[Block]:
+    found = alarms(report)
     return [
-        *phrases.section(say("What went wrong"), [finding_item(finding, currency) for finding in found]),
+        *phrases.section(say("What went wrong"), [finding_item(finding, report) for finding in found]),
         *phrases.section(say("What to do"), _advice(found)),
     ]
 
@@ -94,20 +102,22 @@ def _advice(found: list[Finding]) -> list[Item]:
     return [Item("→", [[Span(phrases.listed([*names]), "bold"), colon, text]]) for text, names in kinds.items()]
 
 
-def finding_item(finding: Finding, currency: str, *, with_advice: bool = False) -> Item:
+def finding_item(finding: Finding, session: Summary, *, with_advice: bool = False) -> Item:
     seqs = [str(seq) for seq in finding["evidence"]]
     if len(seqs) > _EVIDENCE_SHOWN:
         seqs[_EVIDENCE_SHOWN - 2 : -1] = ["…"]
     lines: list[Text] = [[Span(finding["kind"], "bold"), say(": "), finding["message"]]]
-    if where := phrases.dotted(whereabouts(finding, currency), f"seq {' '.join(seqs)}" if seqs else None):
+    if where := phrases.dotted(whereabouts(finding, session), f"seq {' '.join(seqs)}" if seqs else None):
         lines.append(Span(where, "dim"))
     if with_advice:
         lines.append(f"→ {finding['advice']}")
     return Item(phrases.severity_label(finding), lines)
 
 
-def whereabouts(finding: Finding, currency: str) -> str:
-    wasted = phrases.waste(finding, currency) if finding["wasted_tokens"] else None
+def whereabouts(finding: Finding, session: Summary) -> str:
+    tokens, cost = finding["wasted_tokens"], finding["wasted_cost"]
+    price = say("cost unknown") if cost is None else marked(cost, of=session)
+    wasted = say("wasted {tokens} tokens, {price}", tokens=compact(tokens), price=price) if tokens else None
     place = phrases.place(finding["turn"], finding["step"])
     already_said = re.search(rf"{place}(?!\d)", finding["message"])
     return phrases.dotted(None if already_said else place, wasted)
@@ -117,7 +127,8 @@ def figures(report: Report, currency: str) -> list[list[Block]]:
     """The sections under the findings that have something to say."""
     sections = (
         (say("Score"), _adjustments(report)),
-        (say("Tools"), _tools(report, currency)),
+        (say("Where the money went"), _causes(report, currency)),
+        (say("Tools"), _tools(report)),
         (say("Tokens"), _tokens(report)),
         (say("Compaction"), _compaction(report)),
         (say("Plugins"), _plugins(report)),
@@ -133,7 +144,11 @@ def _adjustments(report: Report) -> list[Block]:
     ]
 
 
-def _tools(report: Report, currency: str) -> list[Block]:
+def _causes(report: Report, currency: str) -> list[Block]:
+    return [causes_table(rows, _COSTLIEST)] if (rows := cause_rows([report], currency)) else []
+
+
+def _tools(report: Report) -> list[Block]:
     titles = say("Calls|Errors|Non-zero exits|Timeouts|Tokens|Cost").split("|")
     rows: list[list[Cell]] = [
         [
@@ -144,7 +159,7 @@ def _tools(report: Report, currency: str) -> list[Block]:
                 for n in (tool["errors"], tool["nonzero_exits"], tool["timeouts"])
             ),
             compact(tool["tokens"]),
-            money(tool["cost"], currency),
+            marked(tool["cost"], of=report),
         ]
         for tool in report["tools"]
     ]
@@ -165,7 +180,7 @@ def _tokens(report: Report) -> list[Block]:
     row += [
         f"{total_tokens(tokens):,}" + "+" * report["partial"],
         percent(tokens["cache_read"], phrases.prompt_tokens(tokens)),
-        Span(phrases.session_cost(report), "bold"),
+        Span(cost_text(report), "bold"),
     ]
     return [Table([Column(title, right=True, optional=title == titles[-2]) for title in titles], [row])]
 

@@ -52,13 +52,12 @@ def scan_page(listing: Listing) -> Page:
         ],
         "tokens": tokens,
         "cost": cost,
-        "caveats": [*spending.caveats(sums), *scan.notes],
+        "caveats": [*spending.caveats(scan.sessions), *scan.notes],
         "next_step": scan_view.next_step(found, commands),
         "sections": list(filter(None, sections)),
         "scores": _score_bars(found),
         "days": _day_bars(groups(scan.sessions, "day", currency), currency),
-        "faults": spending.fault_table(sums, currency, _COSTLIEST),
-        "tools": spending.tool_table(sums, currency, _COSTLIEST),
+        "spent": spending.tables(sums, _COSTLIEST),
         "kinds": [fault["kind"] for fault in sums["faults"]],
         "groups": _groups(listing),
         "left_out": _left_out(len(found), len(found[: listing.limit]), len(rows)),
@@ -145,16 +144,16 @@ def _row(conversation: Conversation, commands: Commands, currency: str) -> list[
         conversation.cost,
         *spending.of_sessions(members, currency),
         phrases.location(session["path"], session["member"]),
-        list(map(marked_up, _details(conversation, commands, currency))),
+        list(map(marked_up, _details(conversation, commands))),
     ]
 
 
-def _details(conversation: Conversation, commands: Commands, currency: str) -> list[Text]:
+def _details(conversation: Conversation, commands: Commands) -> list[Text]:
     session = conversation.session
     entries: list[list[Text]] = [
         [
             [Span(finding["kind"], phrases.severity_label(finding).style), " ", finding["message"]],
-            Span(phrases.dotted(report_view.whereabouts(finding, currency), finding["advice"]), "dim"),
+            Span(phrases.dotted(report_view.whereabouts(finding, session), finding["advice"]), "dim"),
         ]
         for finding in session["findings"]
     ]

@@ -49,6 +49,7 @@ def title(session: Summary) -> str:
 def group_table(by: Grouping, groups: Sequence[Group], sessions: Sequence[Summary]) -> Table:
     titles = {
         "project": say("Project"),
+        "provider": say("Provider"),
         "model": say("Model"),
         "day": say("Day (UTC)"),
         "tree": say("Root session"),

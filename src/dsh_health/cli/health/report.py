@@ -45,9 +45,11 @@ def command(shared: Shared, session: str, fail_under: int | None) -> int:
 
     def page() -> "Page":
         from dsh_health.queries.details import detail_tables
+        from dsh_health.queries.steps import Steps
         from dsh_health.views.report_page import report_page
 
-        return report_page(result, detail_tables([located.log], settings, evidence_only=True), settings.currency)
+        steps = Steps(detail_tables([located.log], settings, with_text=False))
+        return report_page(result, steps, located.log, settings.currency, commands)
 
     shared.output.write(
         document=lambda: report_view(result, settings.currency, commands),

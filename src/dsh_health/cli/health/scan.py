@@ -48,7 +48,7 @@ _ORDERS: dict[str, Callable[[Any], Any]] = {
 @filter_options
 @click.option(
     "--group-by",
-    type=click.Choice(["project", "model", "day", "tree"]),
+    type=click.Choice(["project", "provider", "model", "day", "tree"]),
     help=say("Add up sessions; a tree is a session with its subagents."),
 )
 @click.option(

@@ -1,177 +1,135 @@
-"use strict";
-const byId = (id) => document.getElementById(id);
-const { calls, steps, compactions, findings, tools, lanes, outcomes, words } = JSON.parse(byId("data").textContent);
-const LEFT = 104, RIGHT = 8, TOP = 18, LANE = 22, PLOT = 130, AXIS = 22, NARROWEST = 2;
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+// Steps as rows that open to what was said. A step is known by its position in the columns of `steps`.
+const { steps, texts, findings, lanes, outcomes, words } = data;
+const length = steps.seq.length;
+const STEPS_AT_ONCE = 50, NOTABLE_GROWTH = 2000;
 
-// The x axis counts steps. An event belongs to the last step whose request came before it.
-function positionOf(seq) {
-  let low = 0, high = steps.seq.length;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (steps.seq[middle] <= seq) low = middle + 1;
-    else high = middle;
+const whole = (number) => number.toLocaleString("en");
+const fill = (template, values) => template.replace(/\{(\w+)\}/g, (_, name) => values[name]);
+const range = (from, to) => Array.from({ length: Math.max(to - from, 0) }, (_, offset) => from + offset);
+const oneLine = (text) => text.slice(0, 400).trim().replace(/\s*\n\s*/g, " ⏎ ");
+const hasTurns = steps.turn[0] !== steps.turn.at(-1);
+const gapBefore = new Map(data.gaps.map(([position, , text]) => [position, text]));
+
+function money(amount) {
+  const decimals = amount < 0.001 && amount > 0 ? 5 : amount < 1 && amount > 0 ? 4 : 2;
+  const style = { style: "currency", currency: data.cost.currency, currencyDisplay: "narrowSymbol" };
+  return (data.cost.estimated ? "~" : "") + amount.toLocaleString("en", { ...style, minimumFractionDigits: decimals });
+}
+
+function placeOf(position, withTurn = hasTurns) {
+  const turn = steps.turn[position], step = steps.number[position];
+  if (step === null) return `seq ${passagesOf(position)[0]?.seq ?? steps.seq[position]}`;
+  return fill(withTurn && turn !== null ? words.place : words.step, { turn, step });
+}
+
+const priceOf = (position) => (data.cost?.amount && steps.cost[position] !== null ? money(steps.cost[position]) : "");
+
+function factsOf(position) {
+  const share = priceOf(position) && (100 * steps.cost[position]) / data.cost.amount;
+  const metered = steps.context[position] > 0;
+  return [
+    gapBefore.has(position) && fill(words.gap, { time: gapBefore.get(position) }),
+    metered && fill(words.output, { count: whole(steps.output[position]) }),
+    priceOf(position),
+    share && fill(words.share, { share: share < 1 ? "<1%" : `${Math.round(share)}%` }),
+    metered && fill(words.context, { size: whole(steps.context[position]), cached: whole(steps.cached[position]) }),
+  ].filter(Boolean).join(" · ");
+}
+
+function passagesOf(position) {
+  return (texts[position] ?? []).map(([seq, kind, name, outcome, text, folded]) => ({ seq, kind, name, outcome, text, folded }));
+}
+
+// What a step did and what came of it: the cited passage if there is one, else its first call, else its last words.
+function gistOf(position, cited = []) {
+  const passages = passagesOf(position).filter(({ kind }) => kind !== "reasoning");
+  let at = passages.findIndex(({ seq }) => cited.includes(seq));
+  if (at < 0 || passages[at].kind === "reply") at = Math.max(at, passages.findIndex(({ kind }) => kind === "call"));
+  if (passages[at]?.kind === "result" && passages[at - 1]?.kind === "call") at--;
+  const first = passages.at(at), result = at >= 0 && passages[at + 1]?.kind === "result" && passages[at + 1];
+  if (!first) return { name: steps.marks[position].map(([lane]) => lanes[lane]).join(", "), text: "" };
+  const others = passages.filter(({ kind }) => kind === "call").length - 1;
+  const name = first.kind === "call" ? `${first.name ?? "?"}${others ? ` +${others}` : ""}` : words[first.kind];
+  return { name, text: oneLine(first.text), outcome: first.outcome, result: result && (oneLine(result.text) || words.blank) };
+}
+
+const outcomeLabel = (outcome) => outcome && outcome !== "ok" && element("span", `outcome ${outcome}`, words[outcome]);
+
+function passageBlock({ seq, kind, name, outcome, text }, cited) {
+  const isCited = cited.includes(seq);
+  const about = element("span", "dim", [name, `seq ${seq}`, isCited && words.cited].filter(Boolean).join(" · "));
+  const label = [element("b", "", words[kind]), " ", about, " ", (kind === "result" || outcome === "pending") && outcomeLabel(outcome)];
+  const body = element("pre", text ? "" : "dim", text || words.blank);
+  const isAside = ["reasoning", "notice"].includes(kind);
+  const block = element("details", `passage ${kind}${isCited ? " cited" : ""}`, element("summary", "opener", ...label), body);
+  block.open = !isAside || isCited;
+  return block;
+}
+
+function stepBody(position, cited) {
+  const passages = passagesOf(position);
+  const body = element("div", "body", element("p", "dim facts", factsOf(position)));
+  const growth = steps.context[position] - steps.context[position - 1];
+  if (growth >= Math.max(NOTABLE_GROWTH, steps.context[position] / 20) && steps.context[position - 1]) {
+    const { name, text } = gistOf(position - 1), lead = fill(words.grew, { count: whole(growth), place: placeOf(position - 1) });
+    body.append(element("p", "dim grew", `${lead} ${name} `, text && element("code", "", text.slice(0, 80))));
   }
-  return Math.max(low - 1, 0);
-}
-
-const length = Math.max(steps.seq.length, 1);
-const callPositions = calls.seq.map(positionOf);
-let view = { from: 0, to: length };
-let chosen = null;
-
-const plotWidth = () => Math.max(byId("calls").clientWidth - LEFT - RIGHT, 50);
-const xOf = (position) => LEFT + ((position - view.from) / (view.to - view.from)) * plotWidth();
-const inView = (position) => position >= view.from && position < view.to;
-
-// When steps outnumber pixels they share a column, so that drawing is as quick for 100,000 calls as for 100.
-function columns() {
-  const shown = view.to - view.from;
-  const count = Math.min(shown, Math.floor(plotWidth() / NARROWEST));
-  const width = plotWidth() / count;
-  const gap = width > 5 ? Math.min(width * 0.15, 3) : 0;
-  const of = (position) => Math.floor(((position - view.from) * count) / shown);
-  return { count, of, x: (column) => LEFT + column * width + gap / 2, width: width - gap };
-}
-
-function shape(svg, tag, className, attributes, text = "") {
-  const node = document.createElementNS(svg.namespaceURI, tag);
-  for (const [name, value] of Object.entries({ class: className, ...attributes })) node.setAttribute(name, value);
-  node.textContent = text;
-  return svg.appendChild(node);
-}
-const box = (svg, className, x, y, width, height) => shape(svg, "rect", className, { x, y, width, height });
-const sideLabel = (svg, y, text) => shape(svg, "text", "", { x: LEFT - 8, y: y + 4, "text-anchor": "end" }, text);
-
-function begin(id, height) {
-  const svg = byId(id);
-  svg.replaceChildren();
-  svg.setAttribute("height", height);
-  return svg;
-}
-
-function markLoops(svg, height, labelled) {
-  let free = 0;
-  for (const { kind, evidence } of findings.filter((finding) => finding.loop && finding.evidence.length)) {
-    const from = Math.max(positionOf(evidence[0]), view.from);
-    const to = Math.min(positionOf(evidence.at(-1)) + 1, view.to);
-    if (from >= to) continue;
-    box(svg, "loop", xOf(from), 0, Math.max(xOf(to) - xOf(from), NARROWEST), height);
-    if (labelled && xOf(from) >= free) {
-      const x = Math.min(xOf(from) + 4, LEFT + plotWidth() - 7 * kind.length);
-      free = x + shape(svg, "text", "episode", { x, y: 13 }, kind).getComputedTextLength();
-    }
+  body.append(...passages.map((passage) => passageBlock(passage, cited)));
+  if (!texts[position] || passages.some(({ folded }) => folded)) {
+    const seqs = passages.length ? passages.map(({ seq }) => seq) : [steps.seq[position], (steps.seq[position + 1] ?? Infinity) - 1].filter(isFinite);
+    const command = data.show.join(`${Math.min(...seqs)}..${Math.max(...seqs)}`);
+    body.append(element("p", "dim", texts[position] ? words.folded : words.absent), line([[command, "code"]]));
   }
+  return body;
 }
 
-function drawCalls(grid) {
-  const height = TOP + lanes.length * LANE;
-  const svg = begin("calls", height + 14);
-  markLoops(svg, height, true);
-  // `outcomes` runs from the mildest to the worst, and a shared column shows its worst.
-  const worst = lanes.map(() => new Int8Array(grid.count).fill(-1));
-  callPositions.forEach((position, call) => {
-    if (!inView(position)) return;
-    const lane = worst[Math.min(calls.tool[call], lanes.length - 1)];
-    lane[grid.of(position)] = Math.max(lane[grid.of(position)], calls.outcome[call]);
-  });
-  lanes.forEach((name, lane) => {
-    const y = TOP + lane * LANE;
-    sideLabel(svg, y + LANE / 2, name.length > 15 ? `${name.slice(0, 14)}…` : name);
-    box(svg, "rule", LEFT, y + LANE / 2, plotWidth(), 1);
-    worst[lane].forEach((outcome, column) => {
-      if (outcome >= 0) box(svg, `call ${outcomes[outcome]}`, grid.x(column), y + 4, grid.width, LANE - 8);
-    });
-  });
-  for (const position of new Set(chosen?.evidence.map(positionOf).filter(inView))) {
-    shape(svg, "path", "evidence", { d: `M${grid.x(grid.of(position)) + grid.width / 2} ${height + 1}l5 8h-10z` });
-  }
+function onFirstOpening(details, build) {
+  details.addEventListener("toggle", build, { once: true });
+  return details;
 }
 
-function drawContext(grid) {
-  const svg = begin("context", TOP + PLOT + AXIS);
-  const floor = TOP + PLOT;
-  markLoops(svg, floor, false);
-  const largest = new Array(grid.count).fill(-1);
-  for (let position = view.from; position < view.to; position++) {
-    const column = grid.of(position);
-    if (!(steps.size[largest[column]] >= steps.size[position])) largest[column] = position;
-  }
-  const most = Math.max(...largest.map((position) => steps.size[position] ?? 0), 1);
-  for (const share of [0, 0.5, 1]) {
-    box(svg, "rule", LEFT, floor - share * PLOT, plotWidth(), 1);
-    sideLabel(svg, floor - share * PLOT, compact.format(Math.round(share * most)));
-  }
-  largest.forEach((position, column) => {
-    for (const [className, tokens] of [["fresh", steps.size[position]], ["cached", steps.cached[position]]]) {
-      if (tokens > 0) box(svg, className, grid.x(column), floor - (tokens / most) * PLOT, grid.width, (tokens / most) * PLOT);
-    }
-  });
-  const marks = new Map();
-  compactions.seq.forEach((seq, at) => {
-    const position = positionOf(seq), x = Math.round(xOf(position + 1)) - 1, outcome = compactions.outcome[at];
-    if (inView(position)) marks.set(`${outcome} ${x}`, [outcome, x]);
-  });
-  for (const [outcome, x] of marks.values()) box(svg, `compaction ${outcome}`, x, 4, 2, outcome === "prune" ? 8 : floor - 4);
-  const stride = Math.ceil((view.to - view.from) / (plotWidth() / 70));
-  for (let position = view.from; position < view.to; position += stride) {
-    shape(svg, "text", "", { x: xOf(position + 0.5), y: floor + 16, "text-anchor": "middle" }, position + 1);
-  }
+function stepRow(position, { cited = [], open = false, remark = "" } = {}) {
+  const { name, text, outcome, result } = gistOf(position, cited);
+  const summary = element(
+    "summary",
+    "opener",
+    element("span", "place", placeOf(position), remark && element("small", "", ` ${remark}`)),
+    element("span", "gist", element("b", "", name), " ", outcomeLabel(outcome), " ", element("code", "", text)),
+    element("span", "price dim", priceOf(position)),
+    result && element("code", "gist returned dim", `→ ${result}`),
+  );
+  const row = element("details", remark ? "step aside" : "step", summary);
+  row.open = open;
+  if (!open) return onFirstOpening(row, () => row.append(stepBody(position, cited)));
+  row.append(stepBody(position, cited));
+  return row;
 }
 
-function show(from, to) {
-  view = { from: Math.max(from, 0), to: Math.min(to, length) };
-  byId("reset").disabled = view.to - view.from === length && !chosen;
-  drawCalls(columns());
-  drawContext(columns());
-}
-
-function describe(position) {
-  const made = [];
-  for (let call = callPositions.indexOf(position); call >= 0 && callPositions[call] === position && made.length < 8; call++) {
-    made.push(`${tools[calls.tool[call]]} (seq ${calls.seq[call]}, ${words[outcomes[calls.outcome[call]]]})`);
-  }
-  const fill = (template) => template.replace(/\{(\w+)\}/g, (_, name) => (steps[name][position] ?? "-").toLocaleString("en"));
-  return [fill(words.place), fill(words.context), ...made].join(" · ");
-}
-
-for (const svg of [byId("calls"), byId("context")]) {
-  let start = null, selection = null;
-  const pointed = (event) => {
-    const share = (event.clientX - svg.getBoundingClientRect().left - LEFT) / plotWidth();
-    return Math.min(Math.max(Math.floor(view.from + share * (view.to - view.from)), view.from), view.to - 1);
+// Stands for steps that a list skips, and brings them in.
+function skipped(from, to, label) {
+  if (from >= to) return "";
+  const button = element("button", "skipped", `⋯ ${fill(label, { count: whole(to - from) })}`);
+  button.onclick = () => {
+    const rows = stretch(from, to, label);
+    button.replaceWith(...rows);
+    rows[0].firstChild.focus();
   };
-  const dragged = (event) => [Math.min(start, pointed(event)), Math.max(start, pointed(event)) + 1];
-  svg.onpointerdown = (event) => {
-    start = pointed(event);
-    svg.setPointerCapture(event.pointerId);
-  };
-  svg.onpointermove = (event) => {
-    byId("readout").textContent = describe(pointed(event));
-    if (start === null) return;
-    const [from, to] = dragged(event);
-    selection?.remove();
-    selection = box(svg, "selection", xOf(from), 0, xOf(to) - xOf(from), "100%");
-  };
-  svg.onpointerup = svg.onpointercancel = (event) => {
-    const [from, to] = dragged(event);
-    if (start !== null && event.type === "pointerup" && to - from > 1) show(from, to);
-    selection?.remove();
-    start = null;
-  };
+  return button;
 }
 
-for (const link of document.querySelectorAll("[data-finding]")) {
-  link.onclick = () => {
-    chosen = findings[link.dataset.finding];
-    const from = positionOf(chosen.evidence[0]), to = positionOf(chosen.evidence.at(-1)) + 1;
-    const margin = Math.ceil((to - from) / 10) + 2;
-    show(from - margin, to + margin);
-  };
+function stretch(from, to, label) {
+  const end = Math.min(from + STEPS_AT_ONCE, to);
+  return [...range(from, end).map((position) => stepRow(position)), skipped(end, to, label)];
 }
-byId("reset").onclick = () => {
-  chosen = null;
-  show(0, length);
-};
-addEventListener("resize", () => show(view.from, view.to));
-show(0, length);
+
+for (const details of document.querySelectorAll("details[data-finding]")) {
+  const { steps: positions, seqs } = findings[details.dataset.finding];
+  const rows = () => positions.flatMap((position, at) => [
+    at ? skipped(positions[at - 1] + 1, position, words.between) : position ? stepRow(position - 1, { remark: words.before }) : "",
+    stepRow(position, { cited: seqs }),
+  ]);
+  onFirstOpening(details, () => details.querySelector(".steps").append(...rows()));
+}
+document.querySelector("details[data-finding]")?.setAttribute("open", "");
+byId("costliest")?.append(...data.costliest.map((position) => stepRow(position)));
+if (byId("all")) onFirstOpening(byId("all"), () => byId("all").lastChild.append(...stretch(0, length, words.more)));
