@@ -97,6 +97,8 @@ def test_max_scan_says_what_it_left_out():
         ("--since 30h", "late"),
         ("--since yesterday", "late"),
         ("--since today", ""),
+        ("--since 1970-01-01", "late long noon"),
+        ("--since 0001-01-01 --until 9999-12-31", "late long noon"),
         ("--project /work/shop", "late noon"),
         ("--project shop", "late noon"),
         ("--project shop/api/", "late"),

@@ -13,6 +13,8 @@ from dsh_health.base.language import say
 from dsh_health.summary import Summary
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+# Windows gives the local zone of no other time, so one outside takes the zone of the nearest end.
+_LOCAL_TIME_KNOWN = datetime(1970, 1, 4), datetime(3000, 1, 1)
 
 
 class Moment(click.ParamType[datetime]):
@@ -25,10 +27,12 @@ class Moment(click.ParamType[datetime]):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> datetime:
         try:
-            return self._parse(value.strip()).astimezone(UTC)
-        except (ValueError, OverflowError, OSError):
+            moment = self._parse(value.strip())
+        except (ValueError, OverflowError):
             choices = "2026-10-01, 2026-10-01T08:00, today, yesterday, 90m, 12h, 7d, 2w"
             self.fail(say("{value!r} is not a time. Try {choices}.", value=value, choices=choices), param, ctx)
+        earliest, latest = _LOCAL_TIME_KNOWN
+        return moment if moment.tzinfo else moment.replace(tzinfo=min(max(moment, earliest), latest).astimezone().tzinfo)
 
     def _parse(self, text: str) -> datetime:
         now = datetime.fromtimestamp(now_ms() / 1000, UTC)
