@@ -1,6 +1,6 @@
 """Every call, request and compaction as Arrow tables, beside the summaries of their sessions."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from dsh_health.scanning.threads import decoding
 from dsh_health.stores import Log
 from dsh_health.stores.decoding import decode
 from dsh_health.summary import Outcome, Scan, place_of
-from dsh_health.tables import COMPACTION_NAMES, NONE, OUTCOME_NAMES, PURPOSE_NAMES, Calls, Ints, Mask, StepTable, Tables
+from dsh_health.tables import COMPACTION_NAMES, NONE, OUTCOME_NAMES, PURPOSE_NAMES, Ints, Mask, StepTable, Tables
 
 SUBJECT_WIDTH = 120
 
@@ -132,14 +132,14 @@ def _requests(tables: Tables, bill: Bill) -> dict[str, pa.Array]:
     buckets = ("input", "cache_read", "cache_write", "output")
     return {
         "time": _times(requests.time),
-        "provider": _labels(tables, requests.provider),
         "model": _labels(tables, requests.model),
         "kind": _words(PURPOSE_NAMES, requests.purpose),
         **{name: _numbers(getattr(requests, name), requests.has_usage == 0) for name in buckets},
         "cost": pa.array(bill.request_cost, mask=np.isnan(bill.request_cost)),
-        "cost_estimated": pa.array(bill.is_estimated),
         "context_window": _numbers(requests.window),
         "error_code": _labels(tables, requests.code),
+        "provider": _labels(tables, requests.provider),
+        "cost_estimated": pa.array(bill.is_estimated),
     }
 
 

@@ -28,6 +28,8 @@ SPENDING: Columns = {
     "currency": ("text", _within("cost", "currency")),
 }
 
+COST_MARKS: Columns = {"cost_estimated": ("bool", _within("cost", "estimated")), **fields("int", "unmetered_requests")}
+
 SESSION: Columns = {
     **fields("text", "id", "title"),
     **fields("int", "score"),
@@ -42,5 +44,7 @@ SESSION: Columns = {
     "damage": ("texts", lambda session: list(dict.fromkeys(loss["kind"] for loss in session["damage"]))),
     **fields("text", "cwd", "parent"),
     **fields("bool", "subagent"),
-    **fields("text", "format", "path", "member"),
+    **fields("text", "format", "path", "member", "label"),
+    **fields("texts", "providers"),
+    **COST_MARKS,
 }

@@ -29,6 +29,10 @@ def cost_text(whole: Priced) -> str:
     return marked(cost["amount"], of=whole) + "+" * any(map(whole.get, gaps))
 
 
+def is_estimated(whole: Priced) -> bool:
+    return bool(whole["cost"] and whole["cost"]["estimated"])
+
+
 def marked(amount: float | None, *, of: Priced) -> str:
     """A part of a cost."""
     cost = of["cost"]

@@ -9,11 +9,10 @@ from contextlib import suppress
 from datetime import datetime
 
 from dsh_health.base.language import say
-from dsh_health.base.numbers import compact, money
+from dsh_health.base.numbers import compact
 from dsh_health.formats.document import Block, Cell, Column, Heading, Item, Span, Style, Table, Text, span
 from dsh_health.queries.conversations import Standing
 from dsh_health.summary import (
-    Cost,
     Damage,
     Finding,
     OpenTurn,

@@ -7,6 +7,7 @@ from dsh_health.queries.steps import Steps
 from dsh_health.stores import Log
 from dsh_health.summary import Finding, Report
 from dsh_health.views import phrases, report_view, spending, subagents, timeline
+from dsh_health.views.cost_phrases import is_estimated
 from dsh_health.views.next_steps import Commands
 
 _MOST_FINDINGS = 100
@@ -29,7 +30,7 @@ def report_page(report: Report, steps: Steps, log: Log, currency: str, commands:
         "identity": report_view.identity(report),
         "caveats": report_view.caveats(report),
         "left_out": left_out,
-        "findings": [_finding(finding, report, commands) for finding in findings],
+        "findings": [_finding(finding, report, currency, commands) for finding in findings],
         "subagents": subagents.alarm_section(conversation.subagents),
         "has_steps": bool(steps[0].seq or steps[0].calls),
         "sections": list(filter(None, sections)),
@@ -39,11 +40,11 @@ def report_page(report: Report, steps: Steps, log: Log, currency: str, commands:
     return Page("report.html", values)
 
 
-def _finding(finding: Finding, report: Report, commands: Commands) -> dict[str, object]:
+def _finding(finding: Finding, report: Report, currency: str, commands: Commands) -> dict[str, object]:
     return {
         **finding,
         "label": phrases.severity_label(finding),
-        "where": report_view.whereabouts(finding, report),
+        "where": report_view.whereabouts(finding, currency, estimated=is_estimated(report)),
         "command": commands.show(report, finding) if finding["evidence"] else None,
     }
 

@@ -8,7 +8,7 @@ from dsh_health.formats.document import Block, Cell, Column, Heading, Item, Para
 from dsh_health.queries.conversations import Conversation, alarms, conversation_of
 from dsh_health.summary import Finding, Report, Summary, is_alarm, total_tokens
 from dsh_health.views import phrases, subagents
-from dsh_health.views.cost_phrases import cause_rows, causes_table, cost_notes, cost_text, marked
+from dsh_health.views.cost_phrases import cause_rows, causes_table, cost_notes, cost_text, is_estimated, marked
 from dsh_health.views.next_steps import Commands
 
 _EVIDENCE_SHOWN = 5
@@ -17,17 +17,21 @@ _COSTLIEST = 5
 
 def report_view(report: Report, currency: str, commands: Commands | None = None) -> list[Block]:
     conversation = conversation_of(report)
-    standing = conversation.standing
+    standing, estimated = conversation.standing, is_estimated(report)
     score = "" if conversation.is_empty else f"{report['score']}/100 "
     verdict = Span(score + phrases.band_name(standing), phrases.STANDING_STYLES[standing])
     blocks: list[Block] = [
         Heading([verdict, "  ", phrases.title(report) or report["id"]], level=1),
         Paragraph([headline(conversation), *(Span(line, "dim") for line in identity(report)), *caveats(report)]),
-        *_alarms(report),
+        *_alarms(report, currency),
         *subagents.alarm_section(conversation.subagents),
         *phrases.section(
             say("Worth knowing"),
-            [finding_item(f, report, with_advice=True) for f in report["findings"] if not is_alarm(f)],
+            [
+                finding_item(f, currency, estimated=estimated, with_advice=True)
+                for f in report["findings"]
+                if not is_alarm(f)
+            ],
         ),
         *phrases.damage_section(report["damage"]),
         *(block for section in figures(report, currency) for block in section),
@@ -85,10 +89,12 @@ def caveats(report: Report) -> list[Text]:
     return [Span(line, "yellow") for line in lines]
 
 
-def _alarms(report: Report) -> list[Block]:
+def _alarms(report: Report, currency: str) -> list[Block]:
     found = alarms(report)
     return [
-        *phrases.section(say("What went wrong"), [finding_item(finding, report) for finding in found]),
+        *phrases.section(
+            say("What went wrong"), [finding_item(f, currency, estimated=is_estimated(report)) for f in found]
+        ),
         *phrases.section(say("What to do"), _advice(found)),
     ]
 
@@ -102,21 +108,23 @@ def _advice(found: list[Finding]) -> list[Item]:
     return [Item("→", [[Span(phrases.listed([*names]), "bold"), colon, text]]) for text, names in kinds.items()]
 
 
-def finding_item(finding: Finding, session: Summary, *, with_advice: bool = False) -> Item:
+def finding_item(finding: Finding, currency: str, *, estimated: bool = False, with_advice: bool = False) -> Item:
     seqs = [str(seq) for seq in finding["evidence"]]
     if len(seqs) > _EVIDENCE_SHOWN:
         seqs[_EVIDENCE_SHOWN - 2 : -1] = ["…"]
     lines: list[Text] = [[Span(finding["kind"], "bold"), say(": "), finding["message"]]]
-    if where := phrases.dotted(whereabouts(finding, session), f"seq {' '.join(seqs)}" if seqs else None):
+    if where := phrases.dotted(
+        whereabouts(finding, currency, estimated=estimated), f"seq {' '.join(seqs)}" if seqs else None
+    ):
         lines.append(Span(where, "dim"))
     if with_advice:
         lines.append(f"→ {finding['advice']}")
     return Item(phrases.severity_label(finding), lines)
 
 
-def whereabouts(finding: Finding, session: Summary) -> str:
+def whereabouts(finding: Finding, currency: str, *, estimated: bool = False) -> str:
     tokens, cost = finding["wasted_tokens"], finding["wasted_cost"]
-    price = say("cost unknown") if cost is None else marked(cost, of=session)
+    price = say("cost unknown") if cost is None else "~" * estimated + money(cost, currency)
     wasted = say("wasted {tokens} tokens, {price}", tokens=compact(tokens), price=price) if tokens else None
     place = phrases.place(finding["turn"], finding["step"])
     already_said = re.search(rf"{place}(?!\d)", finding["message"])

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date, timedelta
+from functools import partial
 from typing import NamedTuple
 
 from dsh_health.base.language import say
@@ -13,6 +14,7 @@ from dsh_health.queries.conversations import Conversation, alike_subagents
 from dsh_health.queries.totals import Group, amount, groups, totals
 from dsh_health.summary import band, total_tokens
 from dsh_health.views import phrases, report_view, scan_tables, scan_view, spending, subagents
+from dsh_health.views.cost_phrases import is_estimated
 from dsh_health.views.listing import Listing
 from dsh_health.views.next_steps import Commands
 
@@ -144,16 +146,17 @@ def _row(conversation: Conversation, commands: Commands, currency: str) -> list[
         conversation.cost,
         *spending.of_sessions(members, currency),
         phrases.location(session["path"], session["member"]),
-        list(map(marked_up, _details(conversation, commands))),
+        list(map(marked_up, _details(conversation, commands, currency))),
     ]
 
 
-def _details(conversation: Conversation, commands: Commands) -> list[Text]:
+def _details(conversation: Conversation, commands: Commands, currency: str) -> list[Text]:
     session = conversation.session
+    where = partial(report_view.whereabouts, currency=currency, estimated=is_estimated(session))
     entries: list[list[Text]] = [
         [
             [Span(finding["kind"], phrases.severity_label(finding).style), " ", finding["message"]],
-            Span(phrases.dotted(report_view.whereabouts(finding, session), finding["advice"]), "dim"),
+            Span(phrases.dotted(where(finding), finding["advice"]), "dim"),
         ]
         for finding in session["findings"]
     ]

@@ -51,12 +51,12 @@ def scan_view(listing: Listing) -> list[Block]:
     blocks: list[Block] = [Paragraph([_verdict(found, scan)]), table]
     if (more := len(listing.groups or found) - len(table.rows)) > 0:
         blocks.append(Paragraph([Span(say("{more:,} more not shown; --limit 0 shows all.", more=more), "dim")]))
-    spent = [Paragraph([_total(sums, scan), *spending.caveats(scan.sessions)]), *spending.tables(sums, _COSTLIEST)]
+    total = Paragraph([_total(sums, scan), *spending.caveats(scan.sessions)])
     return [
         *blocks,
         *subagent_section(found),
         *longest_section(found, commands),
-        *phrases.section(say("Where the money went"), spent),
+        *phrases.section(say("Where the money went"), [total, *spending.tables(sums, _COSTLIEST)]),
         *unreadable,
         *next_step(found, commands),
     ]

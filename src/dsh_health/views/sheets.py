@@ -6,7 +6,7 @@ from operator import itemgetter
 from dsh_health.formats.spreadsheet import Sheet
 from dsh_health.queries.totals import Group, Grouping
 from dsh_health.summary import Summary
-from dsh_health.views.columns import SESSION, SPENDING, Columns, fields
+from dsh_health.views.columns import COST_MARKS, SESSION, SPENDING, Columns, fields
 
 
 def session_sheet(sessions: Iterable[Summary]) -> Sheet:
@@ -17,7 +17,9 @@ def group_sheet(by: Grouping, groups: Iterable[Group]) -> Sheet:
     columns: Columns = {by: ("text", itemgetter("key"))}
     columns |= fields("int", "sessions", "alarmed_sessions", "lowest_score") | SPENDING
     columns |= fields("int", "unpriced_sessions", "partial_sessions")
-    return _sheet(columns | fields("text", "path") if by == "tree" else columns, groups)
+    if by == "tree":
+        columns |= fields("text", "path")
+    return _sheet(columns | COST_MARKS, groups)
 
 
 def _sheet(columns: Columns, rows: Iterable[object]) -> Sheet:

@@ -12,7 +12,7 @@ from dsh_health.queries.steps import Step, Steps
 from dsh_health.queries.transcript import fold
 from dsh_health.stores import Log
 from dsh_health.stores.passages import Passage
-from dsh_health.summary import LOOP_KINDS, Finding, Report, is_alarm
+from dsh_health.summary import LOOP_KINDS, Finding, is_alarm
 
 _MOST_DRAWN = 40_000  # steps
 _MOST_READ = 3_000  # steps

@@ -32,7 +32,9 @@ class Moment(click.ParamType[datetime]):
             choices = "2026-10-01, 2026-10-01T08:00, today, yesterday, 90m, 12h, 7d, 2w"
             self.fail(say("{value!r} is not a time. Try {choices}.", value=value, choices=choices), param, ctx)
         earliest, latest = _LOCAL_TIME_KNOWN
-        return moment if moment.tzinfo else moment.replace(tzinfo=min(max(moment, earliest), latest).astimezone().tzinfo)
+        return (
+            moment if moment.tzinfo else moment.replace(tzinfo=min(max(moment, earliest), latest).astimezone().tzinfo)
+        )
 
     def _parse(self, text: str) -> datetime:
         now = datetime.fromtimestamp(now_ms() / 1000, UTC)
