@@ -19,8 +19,8 @@ _MOST_READ = 3_000  # steps
 _MOST_LANES = 10
 _COSTLIEST = 5
 _SHORTEST_GAP_MS = 5 * 60_000
-_TEXT_CHARS = 800, 12_000  # the least and the most that one text gets
-_CHARS_A_LINE = 50
+_TEXT_CHARS = 800, 60_000  # the least and the most that one text gets
+_CHARS_A_LINE = 20
 _OUTCOMES = ("ok", "pending", "cancelled", "denied", "nonzero", "timeout", "error")  # from the mildest to the worst
 
 

@@ -7,6 +7,8 @@ const whole = (number) => number.toLocaleString("en");
 const fill = (template, values) => template.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 const range = (from, to) => Array.from({ length: Math.max(to - from, 0) }, (_, offset) => from + offset);
 const oneLine = (text) => text.slice(0, 400).trim().replace(/\s*\n\s*/g, " ⏎ ");
+// A long output says what came of it at its end.
+const bothEnds = (text) => (text.length > 140 ? `${oneLine(text.slice(0, 40))} … ${oneLine(text.trimEnd().slice(-90))}` : oneLine(text));
 const hasTurns = steps.turn[0] !== steps.turn.at(-1);
 const gapBefore = new Map(data.gaps.map(([position, , text]) => [position, text]));
 
@@ -50,7 +52,8 @@ function gistOf(position, cited = []) {
   if (!first) return { name: steps.marks[position].map(([lane]) => lanes[lane]).join(", "), text: "" };
   const others = passages.filter(({ kind }) => kind === "call").length - 1;
   const name = first.kind === "call" ? `${first.name ?? "?"}${others ? ` +${others}` : ""}` : words[first.kind];
-  return { name, text: oneLine(first.text), outcome: first.outcome, result: result && (oneLine(result.text) || words.blank) };
+  const text = oneLine(first.text.replace(/^description: .*\n/, ""));
+  return { name, text, outcome: first.outcome, result: result && (bothEnds(result.text) || words.blank) };
 }
 
 const outcomeLabel = (outcome) => outcome && outcome !== "ok" && element("span", `outcome ${outcome}`, words[outcome]);
@@ -66,14 +69,18 @@ function passageBlock({ seq, kind, name, outcome, text }, cited) {
   return block;
 }
 
+// A request carries what the step before it wrote and got back, so that step explains a jump.
+function growthOf(position) {
+  const growth = steps.context[position] - steps.context[position - 1];
+  if (!steps.context[position - 1] || growth < Math.max(NOTABLE_GROWTH, steps.context[position] / 20)) return "";
+  const { name, text } = gistOf(position - 1);
+  return `${fill(words.grew, { count: whole(growth), place: placeOf(position - 1) })} ${name} ${text.slice(0, 60)}`;
+}
+
 function stepBody(position, cited) {
   const passages = passagesOf(position);
   const body = element("div", "body", element("p", "dim facts", factsOf(position)));
-  const growth = steps.context[position] - steps.context[position - 1];
-  if (growth >= Math.max(NOTABLE_GROWTH, steps.context[position] / 20) && steps.context[position - 1]) {
-    const { name, text } = gistOf(position - 1), lead = fill(words.grew, { count: whole(growth), place: placeOf(position - 1) });
-    body.append(element("p", "dim grew", `${lead} ${name} `, text && element("code", "", text.slice(0, 80))));
-  }
+  body.append(element("p", "dim", growthOf(position)));
   body.append(...passages.map((passage) => passageBlock(passage, cited)));
   if (!texts[position] || passages.some(({ folded }) => folded)) {
     const seqs = passages.length ? passages.map(({ seq }) => seq) : [steps.seq[position], (steps.seq[position + 1] ?? Infinity) - 1].filter(isFinite);

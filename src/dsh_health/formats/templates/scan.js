@@ -21,7 +21,7 @@ function localTime(milliseconds) {
 function detailsRow(session) {
   const facts = [session.id, session.models, session.project, localTime(session.updated), session.path];
   const about = element("p", "dim", facts.filter(Boolean).join(" · "));
-  const cell = element("td", "", about, ...session.details.map(line));
+  const cell = element("td", "", ...session.details.map(line), about);
   cell.colSpan = 8;
   return element("tr", "details", cell);
 }

@@ -160,13 +160,13 @@ function zoom(factor) {
 
 function describe(position) {
   const { name, text } = gistOf(position);
-  return [placeOf(position, true), `${name} ${text.slice(0, 50)}`.trim(), factsOf(position)].filter(Boolean).join(" · ");
+  return [placeOf(position, true), `${name} ${text.slice(0, 50)}`.trim(), factsOf(position), growthOf(position)].filter(Boolean).join(" · ");
 }
 
 function choose(position) {
   chosenStep = clamp(position, 0, length - 1);
   charts.ariaValueNow = chosenStep + 1;
-  charts.ariaValueText = byId("readout").textContent = describe(chosenStep);
+  charts.ariaValueText = describe(chosenStep);
   byId("chosen").replaceChildren(stepRow(chosenStep, { cited: chosenFinding?.seqs, open: true }));
   if (inView(chosenStep)) show(view.from, view.to);
   else showAround(chosenStep, view.to - view.from);
@@ -200,6 +200,8 @@ charts.onpointerup = charts.onpointercancel = (event) => {
   press.selection.remove();
   press = null;
 };
+const hint = byId("readout").textContent;
+charts.onpointerleave = () => (byId("readout").textContent = hint);
 charts.onkeydown = (event) => {
   const action = {
     ArrowLeft: () => move(-1),
@@ -238,3 +240,4 @@ charts.ariaValueMax = length;
 charts.ariaValueNow = 1;
 addEventListener("resize", () => show(view.from, view.to));
 show(0, length);
+for (const key of charts.querySelectorAll("[data-of]")) key.hidden = !charts.querySelector(`svg :is(${key.dataset.of})`);
