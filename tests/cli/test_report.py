@@ -61,7 +61,7 @@ def test_damage_is_located_and_the_totals_are_marked():
 
 def test_an_unknown_price_is_never_zero():
     text = words("report", write_log(looping(model="house-model"), "logs"))
-    assert "The price of house-model is unknown" in text
+    assert "No price is known for house-model" in text
     assert "$" not in text
 
 

@@ -156,7 +156,7 @@ def test_totals_add_up_and_name_what_has_no_price():
     assert totals["faults"][0]["wasted_tokens"] == session["findings"][0]["wasted_tokens"] > 0
     assert [(tool["name"], tool["calls"], tool["errors"]) for tool in totals["tools"]] == [("read", 12, 12)]
     text = dsh_health().stdout
-    assert "No price for 1 session (house-model)" in text
+    assert "No price is known for house-model" in text
     assert next(line for line in text.splitlines() if " unpriced " in line).endswith("unknown")
 
 

@@ -31,7 +31,7 @@ def report_page(report: Report, steps: Steps, log: Log, currency: str, commands:
         "caveats": report_view.caveats(report),
         "left_out": left_out,
         "findings": [_finding(finding, report, currency, commands) for finding in findings],
-        "subagents": subagents.alarm_section(conversation.subagents),
+        "subagents": subagents.alarm_section(conversation.subagents, commands),
         "has_steps": bool(steps[0].seq or steps[0].calls),
         "sections": list(filter(None, sections)),
         "location": phrases.location(report["path"], report["member"]),

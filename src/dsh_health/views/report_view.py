@@ -24,7 +24,7 @@ def report_view(report: Report, currency: str, commands: Commands | None = None)
         Heading([verdict, "  ", phrases.title(report) or report["id"]], level=1),
         Paragraph([headline(conversation), *(Span(line, "dim") for line in identity(report)), *caveats(report)]),
         *_alarms(report, currency),
-        *subagents.alarm_section(conversation.subagents),
+        *subagents.alarm_section(conversation.subagents, commands),
         *phrases.section(
             say("Worth knowing"),
             [

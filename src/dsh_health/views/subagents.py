@@ -8,6 +8,7 @@ from dsh_health.queries.conversations import AlikeSubagents, Conversation, alarm
 from dsh_health.scanning.family import Kin, children_of
 from dsh_health.summary import Report, Summary
 from dsh_health.views import phrases, spending
+from dsh_health.views.next_steps import Commands
 
 _MOST_LINES = 5
 _MOST_ROWS = 200
@@ -23,10 +24,15 @@ def alarms_cell(conversation: Conversation) -> Span:
     return Span(f"{own.text} ↳ {below.text}".lstrip(), own.style if own.text else "yellow")
 
 
-def alarm_section(subagents: Sequence[Summary]) -> list[Block]:
-    """One item for subagents that fail alike."""
+def alarm_section(subagents: Sequence[Summary], commands: Commands | None = None) -> list[Block]:
+    """One item for subagents that fail alike. With `commands`, each says what to do and where to look."""
     groups = alike_subagents(subagents)
-    items = [Item(phrases.severity_label(group.example), alarm_lines(group)) for group in groups[:_MOST_LINES]]
+    items = []
+    for group in groups[:_MOST_LINES]:
+        lines = alarm_lines(group)
+        if commands:
+            lines += [f"→ {group.example['advice']}", commands.report(group.sessions[0])]
+        items.append(Item(phrases.severity_label(group.example), lines))
     if more := sum(len(group.sessions) for group in groups[_MOST_LINES:]):
         items.append(Item("…", [Span(say("Other subagents with an alarm: {count:,}.", count=more), "dim")]))
     return phrases.section(say("Alarms in subagents"), items)

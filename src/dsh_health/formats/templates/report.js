@@ -52,7 +52,7 @@ function gistOf(position, cited = []) {
   if (!first) return { name: steps.marks[position].map(([lane]) => lanes[lane]).join(", "), text: "" };
   const others = passages.filter(({ kind }) => kind === "call").length - 1;
   const name = first.kind === "call" ? `${first.name ?? "?"}${others ? ` +${others}` : ""}` : words[first.kind];
-  const text = oneLine(first.text.replace(/^description: .*\n/, ""));
+  const text = oneLine(first.text.replace(/^description: .*\n|\ndescription: .*$/, ""));
   return { name, text, outcome: first.outcome, result: result && (bothEnds(result.text) || words.blank) };
 }
 

@@ -40,16 +40,17 @@ const sideLabel = (svg, grid, y, text) => shape(svg, "text", "", { x: grid.left 
 function labeller(svg, grid, y) {
   const taken = [];
   return (className, wanted, text) => {
-    const width = 6.5 * text.length + 6, x = Math.min(wanted + 3, grid.left + grid.width - width + 6);
+    const width = 6.5 * text.length + 6, x = wanted + width > grid.left + grid.width ? wanted - width : wanted + 4;
     if (taken.some(([from, to]) => x < to && from < x + width)) return;
     taken.push([x, x + width]);
     shape(svg, "text", className, { x, y }, text);
   };
 }
 
-// Loops, turns, gaps and the chosen step run through every chart. The first one names them.
-function begin(id, grid, floor, below, named) {
-  const svg = byId(id), label = named ? labeller(svg, grid, 12) : () => {};
+// Loops, gaps, turns and the chosen step run through every chart. Each chart has room to name one sort of them.
+function begin(id, grid, floor, below) {
+  const svg = byId(id), write = labeller(svg, grid, 12), named = { calls: "episode", context: "gap", spending: "turn" }[id];
+  const label = (className, x, text) => className === named && write(className, x, text);
   svg.replaceChildren();
   svg.setAttribute("height", floor + below);
   for (const { kind, steps: cited } of findings.filter((finding) => finding.loop && finding.steps.length)) {
@@ -62,11 +63,11 @@ function begin(id, grid, floor, below, named) {
   const turns = turnStarts.map((position) => ["turn", position, fill(words.turn, { turn: steps.turn[position] })]);
   const crowded = new Set();
   for (const [className, position, text] of [...gaps, ...turns].filter(([, position]) => inView(position))) {
-    const x = grid.x(position), slot = Math.floor(x / 6), startsTurn = className === "gap" && steps.turn[position] !== steps.turn[position - 1];
+    const x = grid.x(position), slot = `${className} ${Math.floor(x / 6)}`;
     if (crowded.has(slot)) continue;
     crowded.add(slot);
-    shape(svg, "line", className, { x1: x, x2: x, y1: 0, y2: floor });
-    label(className, x, startsTurn ? `${fill(words.turn, { turn: steps.turn[position] })} · ${text}` : text);
+    shape(svg, "line", className, { x1: x, x2: x, y1: className === named ? 0 : TOP - 4, y2: floor });
+    label(className, x, text);
   }
   if (chosenStep !== null && inView(chosenStep)) {
     box(svg, "cursor", grid.barX(grid.columnOf(chosenStep)) - 2, TOP - 4, grid.barWidth + 4, floor - TOP + 4);
@@ -75,7 +76,7 @@ function begin(id, grid, floor, below, named) {
 }
 
 function drawCalls(grid) {
-  const floor = TOP + lanes.length * LANE, svg = begin("calls", grid, floor, 12, true);
+  const floor = TOP + lanes.length * LANE, svg = begin("calls", grid, floor, 12);
   // `outcomes` runs from the mildest to the worst, and a shared column shows its worst.
   const worst = lanes.map(() => []), letters = Math.floor((grid.left - 8) / 6.2);
   for (let position = view.from; position < view.to; position++) {
