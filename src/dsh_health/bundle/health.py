@@ -13,6 +13,7 @@ from dsh_health.live.follow import Follower
 from dsh_health.queries.totals import tree_total
 from dsh_health.summary import LOOP_KINDS, Finding, Report, ReportedTree, Summary, band, is_alarm
 from dsh_health.views import phrases
+from dsh_health.views.cost_phrases import cost_text, is_estimated
 from dsh_health.views.report_view import finding_item, report_view
 
 # A loop is over once the agent has taken more steps than this that are no part of it.
@@ -44,7 +45,10 @@ def _card(request: Request, session_id: str | None = None) -> dict[str, object]:
     added = ((plugin["name"], plugin["events"] - counts.get(plugin["name"], 0)) for plugin in after["plugins"])
     plugins = [f"{name} ×{events:,}" for name, events in added if events > 0]
     activity = say("plugins: ") + phrases.listed(plugins) if plugins else None
-    blocks: list[Block] = [finding_item(alarm, session.settings.currency, with_advice=True) for alarm in alarms]
+    blocks: list[Block] = [
+        finding_item(alarm, session.settings.currency, estimated=is_estimated(after), with_advice=True)
+        for alarm in alarms
+    ]
     if alarms and activity:
         blocks.append(Paragraph([Span(activity, "dim")]))
     damaged = say("the log is damaged") if after["partial"] else None
@@ -103,7 +107,7 @@ def _sessions(request: Request) -> dict[str, object]:
             "alarms": len(_alarms(session)),
             "kinds": phrases.alarm_kinds(session),
             "tokens": phrases.tokens_cell(session["tokens"], session["partial"]),
-            "cost": phrases.session_cost(session),
+            "cost": cost_text(session),
             "updatedAt": session["updated_at"],
         }
         for session in result.sessions[: request.count("limit", len(result.sessions))]

@@ -10,6 +10,7 @@ from dsh_health.formats.document import Block, Cell, Column, Item, Paragraph, Sp
 from dsh_health.live.watch import Alarm, Event, Failure, Removed, Status, Update
 from dsh_health.summary import Summary, is_alarm
 from dsh_health.views import phrases
+from dsh_health.views.cost_phrases import cost_text, is_estimated
 from dsh_health.views.report_view import finding_item, whereabouts
 
 _STATE_FIELDS = ("score", "turns", "steps", "tool_calls", "tool_errors", "tokens", "cost", "partial", "open_turn")
@@ -51,13 +52,14 @@ def event_line(event: Event, at_ms: int, currency: str) -> str:
     match event:
         case Alarm(session, finding):
             told = f"{phrases.severity_label(finding).text} {finding['kind']}: {finding['message']}"
-            subject, text = session["id"], phrases.dotted(told, whereabouts(finding, currency), finding["advice"])
+            where = whereabouts(finding, currency, estimated=is_estimated(session))
+            subject, text = session["id"], phrases.dotted(told, where, finding["advice"])
         case Update(status):
             session = status.session
             score = say("score {score}", score=session["score"])
             steps = say("{steps:step(s)}", steps=session["steps"])
             subject = session["id"]
-            text = phrases.dotted(score, _state(status, at_ms).text, steps, phrases.session_cost(session))
+            text = phrases.dotted(score, _state(status, at_ms).text, steps, cost_text(session))
         case Removed(session):
             subject, text = session["id"], say("its log was removed")
         case Failure(log):
@@ -66,7 +68,7 @@ def event_line(event: Event, at_ms: int, currency: str) -> str:
 
 
 def alarm_blocks(alarm: Alarm, at_ms: int, currency: str) -> list[Block]:
-    item = finding_item(alarm.finding, currency, with_advice=True)
+    item = finding_item(alarm.finding, currency, estimated=is_estimated(alarm.session), with_advice=True)
     session = alarm.session
     whose = phrases.dotted(_clock(at_ms), phrases.short_ids([session["id"]])[session["id"]], session["title"])
     return [Item(item.label, [Span(whose, "dim"), *item.lines])]
@@ -92,7 +94,7 @@ def live_view(statuses: Sequence[Status], logs: int, at_ms: int, most_rows: int)
             _state(status, at_ms),
             phrases.alarms_cell(session),
             f"{session['steps']:,}",
-            phrases.session_cost(session),
+            cost_text(session),
         ]
         for status, session in ((status, status.session) for status in active_first)
     ]
