@@ -1,19 +1,11 @@
 """Find which DeepSeek Harness sessions went wrong, why, and at what cost."""
 
 __version__ = "0.1.0"
-<<<<<<< Updated upstream
-__all__ = ["HealthError", "LogTables", "ScanTables", "errors", "grep", "load", "report", "scan", "show"]
+__all__ = ["HealthError", "LogTables", "ScanTables", "cost", "errors", "grep", "load", "report", "scan", "show"]
 
 TYPE_CHECKING = False  # every command imports this module, so it does without even `typing`
 if TYPE_CHECKING:
-    from dsh_health.api import LogTables, ScanTables, errors, grep, load, report, scan, show
-=======
-__all__ = ["HealthError", "LogTables", "ScanTables", "cost", "load", "report", "scan"]
-
-TYPE_CHECKING = False  # every command imports this module, so it does without even `typing`
-if TYPE_CHECKING:
-    from dsh_health.api import LogTables, ScanTables, cost, load, report, scan
->>>>>>> Stashed changes
+    from dsh_health.api import LogTables, ScanTables, cost, errors, grep, load, report, scan, show
     from dsh_health.base.errors import HealthError
 else:
 

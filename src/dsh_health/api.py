@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Literal
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import Language, speaking
 from dsh_health.base.settings import Settings, load_settings
-from dsh_health.queries import cost as explaining
 from dsh_health.queries import report as reporting
+from dsh_health.queries.cost import Explanation, explain, of_one_log
 from dsh_health.queries.errors import Errors, recurring_errors
 from dsh_health.queries.grep import Query, Search, kinds_in, search
 from dsh_health.queries.grep_pattern import Pattern
@@ -24,11 +24,7 @@ from dsh_health.views.arrow import LogTables, ScanTables, log_tables, scan_table
 if TYPE_CHECKING:
     from distributed import Client
 
-<<<<<<< Updated upstream
-__all__ = ["HealthError", "LogTables", "ScanTables", "errors", "grep", "load", "report", "scan", "show"]
-=======
-__all__ = ["HealthError", "LogTables", "ScanTables", "cost", "load", "report", "scan"]
->>>>>>> Stashed changes
+__all__ = ["HealthError", "LogTables", "ScanTables", "cost", "errors", "grep", "load", "report", "scan", "show"]
 
 StrPath = str | os.PathLike[str]
 Paths = StrPath | Iterable[StrPath]
@@ -91,7 +87,6 @@ def report(
         return reporting.report(locate(os.fspath(session), _paths(root), _paths(sqlite)), settings)
 
 
-<<<<<<< Updated upstream
 def show(
     session: StrPath,
     root: Paths = (),
@@ -137,10 +132,6 @@ def grep(
 
 
 def errors(
-=======
-def cost(
-    session: StrPath | None = None,
->>>>>>> Stashed changes
     root: Paths = (),
     *,
     sqlite: Paths = (),
@@ -148,24 +139,32 @@ def cost(
     currency: Currency | None = None,
     language: Language = "en",
     cache: bool = True,
-<<<<<<< Updated upstream
 ) -> Errors:
     """Failed calls grouped by cause, as `dsh-health errors --format json` gives them."""
     with speaking(language):
         settings = _settings(config, currency, language)
         scanned = scanning.scan(discover(_paths(root), _paths(sqlite)), settings, cache=cache)
         return recurring_errors(scanned, settings.currency)
-=======
-) -> explaining.Explanation:
+
+
+def cost(
+    session: StrPath | None = None,
+    root: Paths = (),
+    *,
+    sqlite: Paths = (),
+    config: StrPath | None = None,
+    currency: Currency | None = None,
+    language: Language = "en",
+    cache: bool = True,
+) -> Explanation:
     """The bill of one session, or of all, as `dsh-health cost --format json` gives it."""
     with speaking(language):
         settings = _settings(config, currency, language)
         if session is None:
-            found = scanning.scan(discover(_paths(root), _paths(sqlite)), settings, cache=cache)
+            scanned = scanning.scan(discover(_paths(root), _paths(sqlite)), settings, cache=cache)
         else:
-            found = explaining.of_one_log(locate(os.fspath(session), _paths(root), _paths(sqlite)).log, settings)
-        return explaining.explain(found, settings.currency)
->>>>>>> Stashed changes
+            scanned = of_one_log(locate(os.fspath(session), _paths(root), _paths(sqlite)).log, settings)
+        return explain(scanned, settings.currency)
 
 
 def _paths(given: Paths) -> list[Path]:

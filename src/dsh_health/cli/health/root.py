@@ -8,13 +8,10 @@ from dsh_health.cli.plumbing import LazyGroup, examples
 _COMMANDS = {
     "scan": say("Score every session, and show where the money went."),
     "report": say("Explain one session: what went wrong and what to do."),
-<<<<<<< Updated upstream
     "show": say("Read a session, with its findings in place."),
     "grep": say("Search what was said and done in every session."),
     "errors": say("List the errors that keep coming back, and their fixes."),
-=======
     "cost": say("Explain the bill: its causes, and what would save most."),
->>>>>>> Stashed changes
     "watch": say("Follow live sessions and announce each new alarm."),
     "diag": say("Show how a log is stored: header, events, damage."),
     "export": say("Write Parquet tables for DuckDB, Polars or pandas."),
