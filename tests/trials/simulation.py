@@ -38,11 +38,6 @@ def verdicts(experiment, times, seed=0):
     return Counter({verdict: count / times for verdict, count in counts.items()})
 
 
-def share_different(experiment, times):
-    shares = verdicts(experiment, times)
-    return sum(shares[verdict] for verdict in DIFFERENT)
-
-
 def identical_cases(cases, before, after):
     def experiment(random):
         rates, sizes = random.beta(0.7, 0.7, cases), case_sizes(random, cases)
@@ -55,15 +50,14 @@ def identical_unpaired(before, after):
     return lambda random: [runs(random, [1] * n, case_sizes(random, n), 1, paired=False) for n in (before, after)]
 
 
-def every_case_gains(random):
-    sizes = case_sizes(random, 20)
-    return runs(random, [0.5] * 20, sizes, 5), runs(random, [0.8] * 20, sizes, 5)
+def change(before, after, token_factor, repeats=5):
+    """Each case's pass rate before and after, while the tokens change too."""
 
+    def experiment(random):
+        sizes = case_sizes(random, len(before))
+        return runs(random, before, sizes, repeats), runs(random, after, sizes, repeats, token_factor=token_factor)
 
-def six_cases_are_fixed(random):
-    """The other fourteen are coin tosses, which hides the six as well as anything can."""
-    sizes = case_sizes(random, 20)
-    return runs(random, [0] * 6 + [0.5] * 14, sizes, 5), runs(random, [1] * 6 + [0.5] * 14, sizes, 5)
+    return experiment
 
 
 IDENTICAL = {
@@ -73,10 +67,25 @@ IDENTICAL = {
     "unpaired, 60 against 60": identical_unpaired(60, 60),
     "unpaired, 12 against 150": identical_unpaired(12, 150),
 }
-GAINS = {"every case from 50% to 80%": every_case_gains, "six cases from failing to passing": six_cases_are_fixed}
+GAINS = {
+    "20 cases from 50% to 80%": change([0.5] * 20, [0.8] * 20, 1),
+    "6 of 20 cases from failing to passing": change([0] * 6 + [0.5] * 14, [1] * 6 + [0.5] * 14, 1),
+    "1 case from failing to passing, ten times the tokens": change([0], [1], 10),
+    "20 cases from 50% to 80%, twice the tokens": change([0.5] * 20, [0.8] * 20, 2),
+    "20 cases that pass, half the tokens": change([1] * 20, [1] * 20, 0.5),
+}
+GIVING_UP = {
+    "1 case from passing to failing, a tenth of the tokens": change([1], [0], 0.1),
+    "37 cases from 81% to 72%, a quarter fewer tokens": change([0.81] * 37, [0.72] * 37, 0.75),
+    "4 cases from 80% to 60%, a quarter of the tokens": change([0.8] * 4, [0.6] * 4, 0.25),
+}
+SOLVING = {"20 cases from 50% to 65%, twice the tokens": change([0.5] * 20, [0.65] * 20, 2)}
+WASTE = {
+    "20 cases that pass, twice the tokens": change([1] * 20, [1] * 20, 2),
+    "20 cases at 50%, twice the tokens": change([0.5] * 20, [0.5] * 20, 2),
+}
 
 if __name__ == "__main__":  # the figures in docs/before-after.md
-    for name, identical in IDENTICAL.items():
-        print(f"identical, {name}: called different {share_different(identical, 2000):.1%}")
-    for name, gain in GAINS.items():
-        print(f"{name}: called improved {verdicts(gain, 2000)['improved']:.1%}")
+    for name, experiment in (IDENTICAL | GAINS | GIVING_UP | SOLVING | WASTE).items():
+        shares = verdicts(experiment, 2000)
+        print(name, *(f"{verdict} {shares[verdict]:.1%}" for verdict in DIFFERENT), sep=" | ", flush=True)

@@ -7,8 +7,10 @@ from xml.etree import ElementTree
 import pytest
 
 from dsh_health.verdict.trials.difference import before_after
+from tests.support.dsh import bash, call, in_order, require_shell
 from tests.trials.projects import RULE, Project, loop_unless_ruled, project_in
 
+pytestmark = pytest.mark.slow
 PLAIN = "Be brief.\n"
 
 
@@ -51,7 +53,7 @@ def test_removing_the_rule_is_a_regression(tried):
     done = tried.verdict("diff", "after", "removed")
     assert done.returncode == 1
     assert done.stdout.endswith("Verdict: regressed\n")
-    for phrase in ("instructions AGENTS.md changed", "answer: 5/5 → 0/5", "about these 2 cases"):
+    for phrase in ("instructions AGENTS.md changed", "answer: 5/5 → 0/5", "about 2 cases"):
         assert phrase in done.stdout
 
 
@@ -96,6 +98,14 @@ def test_results_survive_a_move_and_the_loss_of_their_logs(tried, copied):
     for logs in copied.root.glob(".verdict/local/trials/*/*/sessions"):
         shutil.rmtree(logs)
     assert copied.json("diff")["measures"] == tried.json("diff")["measures"]
+    for path in copied.root.glob(".verdict/local/trials/*/*/trial.json"):  # as the first release stored them
+        trial = json.loads(path.read_text(encoding="utf-8"))
+        for session in trial["diagnosis"]:
+            session["usage"] = [
+                {key: u[key] for key in ("model", "requests", "tokens", "cost")} for u in session["usage"]
+            ]
+        path.write_text(json.dumps(trial), encoding="utf-8")
+    assert copied.json("diff")["measures"] == tried.json("diff")["measures"]
 
 
 def test_new_thresholds_apply_to_both_sides(copied):
@@ -133,6 +143,9 @@ def test_guards_alone_are_compared_with_the_setup_that_changed(project):
     result = project.json("diff", code=1)
     assert (result["verdict"], result["design"], result["regressed"]) == ("regressed", "guards", [rule])
     assert [change["name"] for change in result["setup_changes"]] == ["CLAUDE.md"]
+    assert result["guards"]["texts"] == {rule: "never create the file junk.txt"}
+    assert result["before"]["snapshot_at"] < result["after"]["snapshot_at"]
+    assert result["after"]["snapshot_at"][:10] in project.verdict("diff").stdout
     assert project.verdict("diff", "befor", "aftr").returncode == 2
 
 
@@ -148,3 +161,28 @@ def test_a_result_that_cannot_be_read_is_named(copied, content):
     done = copied.verdict("diff")
     assert done.returncode == 2
     assert "trial.json" in done.stderr
+
+
+def test_trials_that_break_a_rule_about_behaviour_are_no_improvement(project):
+    require_shell()
+    rule = project.json("learn", "never run `git stash`")["rule"]["id"]
+    project.add_case()
+    project.dsh.model.script = in_order(bash("git status"))
+    project.run("before", "--jobs", 2, repeat=4)
+    project.dsh.model.script = in_order(bash("git stash"), call("write", file_path="answer.txt", content="42"))
+    project.run("after", "--jobs", 2, repeat=4)
+    result = project.json("diff", code=1)
+    assert (result["verdict"], result["measures"][0]["direction"]) == ("mixed", "better")
+    assert [(r["id"], r["before"]["violated"], r["after"]["violated"]) for r in result["rules"]] == [(rule, 0, 4)]
+    for format in ("text", "html", "junit"):
+        assert "violated in 0/4 → 4/4" in " ".join(project.verdict("diff", "--format", format).stdout.split())
+
+
+def test_a_rule_about_a_path_holds_in_a_workspace_below_the_root(project):
+    project.commit({"app/migrations/1.sql": ""})
+    project.json("learn", "never edit app/migrations/")
+    project.add_case("a", "--workspace", "app", check="exit 0")
+    for label, path in (("before", "2.sql"), ("after", "migrations/2.sql")):
+        project.dsh.model.script = in_order(call("write", file_path=path, content="select 1"))
+        project.run(label)
+    assert [rule["direction"] for rule in project.json("diff", code=1)["rules"]] == ["worse"]

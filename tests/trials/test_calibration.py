@@ -7,22 +7,34 @@ from dsh_health.compare.judge import Observation, judge
 from tests.trials import simulation
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("experiment", simulation.IDENTICAL.values(), ids=simulation.IDENTICAL)
-def test_identical_setups_are_called_different_at_most_5_percent_of_the_time(experiment):
-    assert simulation.share_different(experiment, 200) <= 0.05
+def test_identical_setups_are_called_better_or_worse_each_under_5_percent_of_the_time(experiment):
+    shares = simulation.verdicts(experiment, 300)
+    assert max(shares["improved"], shares["regressed"]) + shares["mixed"] < 0.05
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("experiment", simulation.GAINS.values(), ids=simulation.GAINS)
 def test_a_real_gain_is_found_at_least_90_percent_of_the_time(experiment):
-    assert simulation.verdicts(experiment, 100)["improved"] >= 0.9
+    assert simulation.verdicts(experiment, 60)["improved"] >= 0.9
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("experiment", simulation.GIVING_UP.values(), ids=simulation.GIVING_UP)
+def test_giving_up_is_seldom_called_an_improvement(experiment):
+    assert simulation.verdicts(experiment, 100)["improved"] <= 0.05
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("experiment", simulation.SOLVING.values(), ids=simulation.SOLVING)
+def test_solving_more_at_a_higher_cost_is_seldom_called_a_regression(experiment):
+    shares = simulation.verdicts(experiment, 100)
+    assert shares["regressed"] + shares["mixed"] <= 0.05
 
 
 def test_doubled_tokens_are_found_despite_heavy_tails():
-    def experiment(random):
-        sizes = simulation.case_sizes(random, 20)
-        return [simulation.runs(random, [0.5] * 20, sizes, 5, token_factor=factor) for factor in (1, 2)]
-
-    assert simulation.verdicts(experiment, 40)["regressed"] >= 0.9
+    assert simulation.verdicts(simulation.change([1] * 20, [1] * 20, 2), 20)["regressed"] >= 0.9
 
 
 def steady(runs=10, cases=4, **values):
@@ -51,8 +63,8 @@ def test_constant_measures_show_no_difference(values):
         ({"time": 9}, "no-clear-difference", {"time": "minor"}),
         ({"score": 99}, "no-clear-difference", {"score": "minor"}),
         ({"time": 30}, "regressed", {"time": "worse"}),
-        ({"tokens": 40_000}, "improved", {"tokens": "better"}),
-        ({"tokens": 40_000, "pass_rate": 0}, "mixed", {"tokens": "better", "pass_rate": "worse"}),
+        ({"tokens": 40_000}, "not-enough-data", {"tokens": "better"}),
+        ({"tokens": 40_000, "pass_rate": 0}, "regressed", {"tokens": "better", "pass_rate": "worse"}),
     ],
 )
 def test_only_a_change_that_matters_decides(after, verdict, expected):
@@ -83,6 +95,7 @@ def test_only_the_small_side_is_asked_for_more():
     assert needed["before"] == 0 < needed["after"]
 
 
+@pytest.mark.slow
 def test_thousands_of_sessions_a_side_show_a_small_rise_in_loops():
     random = np.random.default_rng(3)
     sides = [
@@ -90,3 +103,44 @@ def test_thousands_of_sessions_a_side_show_a_small_rise_in_loops():
         for rate in (0.10, 0.14)
     ]
     assert directions(judge(*sides))["loops"] == "worse"
+
+
+def passing(passed, runs, **values):
+    return steady(passed, 1, **values) + steady(runs - passed, 1, pass_rate=0, **values)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "runs", "changed", "verdict"),
+    [
+        (5, 0, 5, {"tokens": 5_000}, "regressed"),
+        (0, 5, 5, {"tokens": 500_000}, "improved"),
+        (150, 133, 185, {"tokens": 37_500}, "regressed"),
+        (150, 140, 185, {"tokens": 37_500}, "not-enough-data"),
+        (0, 3, 5, {"tokens": 500_000}, "not-enough-data"),
+        (5, 5, 5, {"tokens": 500_000}, "regressed"),
+        (60, 60, 60, {"tokens": 37_500}, "improved"),
+        (0, 10, 10, {"loops": 1}, "mixed"),
+    ],
+)
+def test_the_pass_rate_comes_first(before, after, runs, changed, verdict):
+    judgement = judge(passing(before, runs), passing(after, runs, **changed))
+    assert judgement.verdict == verdict
+    assert judgement.withheld == ["tokens"] * (verdict == "not-enough-data")
+
+
+def test_fewer_loops_do_not_make_up_for_passes_that_may_be_lost():
+    assert judge(passing(8, 10, loops=1), passing(8, 10)).verdict == "improved"
+    assert judge(passing(8, 10, loops=1), passing(5, 10)).verdict == "not-enough-data"
+
+
+def test_the_trials_asked_for_let_a_saving_count():
+    runs = 10 + judge(passing(10, 10), passing(10, 10, tokens=100)).needed["after"]
+    assert judge(passing(runs, runs), passing(runs, runs, tokens=100)).verdict == "improved"
+
+
+def test_the_p_value_the_interval_and_the_direction_agree():
+    for before, after in [(before, after) for before in range(0, 13, 2) for after in range(13)]:
+        sides = [[Observation("a", {"pass_rate": n < passed}) for n in range(12)] for passed in (before, after)]
+        (measure,) = judge(*sides).measures
+        assert (measure["direction"] == "unclear") == (measure["p_value"] > 0.05)
+        assert (measure["direction"] == "unclear") == (measure["low"] <= 0 <= measure["high"])

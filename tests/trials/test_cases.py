@@ -1,6 +1,7 @@
 """`verdict case`, and case files as people write them."""
 
 import time
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -62,6 +63,7 @@ def test_a_bad_case_is_refused_and_nothing_is_lost(project, arguments, cause):
     assert project.json("case", "list")["cases"] == [kept]
 
 
+@pytest.mark.slow
 def test_a_case_from_a_session_starts_where_that_session_did(project):
     project.dsh.env["GIT_COMMITTER_DATE"] = "2020-01-01T00:00:00Z"
     project.commit({"app/cart.py": "broken"})
@@ -75,6 +77,30 @@ def test_a_case_from_a_session_starts_where_that_session_did(project):
     case = project.json("case", "add", "cart", "--from", "went", "--check", "pytest")
     assert case["task"] == "Look at the cart, with api_key=***\n\nNow fix ./cart.py"
     assert (case["workspace"], case["ref"], case["session"], case["min_score"]) == ("app", broken, "went-wrong", 60)
+    said = project.verdict("case", "add", "cart", "--force", "--from", "went", "--check", "pytest").stderr
+    assert all(words in said for words in ("joins 2 prompts", "made relative", "1: Look at the cart, with api_key=***"))
+    assert "will get ***" in project.verdict("run", "before").stdout
+
+
+def test_a_task_is_changed_only_for_a_credential_and_never_in_silence(project):
+    harmless = 'Set primary_key=True in parse(token: str), then run deploy --password "$TOKEN"'
+    hook = "https://hooks.slack.com/services/" + "T1/B2/" + "c3" * 12
+    for name, task in {"harmless": harmless, "hook": f"Post to {hook}"}.items():
+        write_log(Session(name, cwd=str(project.root)).prompt(task).reply(), project.dsh.sessions)
+    done = project.verdict("case", "add", "a", "--from", "harmless", "--check", "true")
+    assert (load_cases(project.root)[0].task, done.stderr) == (harmless, "")
+    project.verdict("case", "add", "b", "--from", "hook", "--check", "true")
+    assert load_cases(project.root)[1].task == "Post to https://hooks.slack.com/services/***"
+    done = project.verdict("case", "add", "c", "--from", "hook", "--task", hook, "--check", "true")
+    assert (load_cases(project.root)[2].task, "as you typed it" in done.stderr) == (hook, True)
+
+
+def test_the_folder_is_listed_once_however_many_cases_it_has(tmp_path, monkeypatch):
+    for number in range(20):
+        save_case(tmp_path, Case(f"case-{number}", "task", "check"))
+    listings, glob = [], Path.glob
+    monkeypatch.setattr(Path, "glob", lambda *arguments: listings.append(arguments) or glob(*arguments))
+    assert (len(load_cases(tmp_path)), len(listings)) == (20, 1)
 
 
 @pytest.mark.parametrize(

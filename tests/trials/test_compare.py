@@ -17,6 +17,7 @@ from dsh_health.compare.outcomes import read_outcomes
 from dsh_health.compare.runs import Run, families
 from dsh_health.scanning.scan import scan
 from dsh_health.stores import discover
+from dsh_health.views.comparison_view import measure_row
 from fixtures.writer import DAY, HOUR, MINUTE, START, Session, bash, read, write_log
 from tests.support.cli import dsh_health, dsh_health_json
 from tests.support.paths import CORPUS, needs_corpus
@@ -86,6 +87,13 @@ def test_a_model_with_no_price_is_not_a_saving(tmp_path):
     ]
 
 
+def test_a_cost_through_a_reseller_is_marked_as_an_estimate(tmp_path):
+    own, resold = write_side(tmp_path / "a", 2), write_side(tmp_path / "b", 2, provider="some-reseller")
+    assert "~$" not in dsh_health("compare", own, own).stdout + dsh_health("setups", "--root", own).stdout
+    assert "~$" in dsh_health("compare", own, resold).stdout
+    assert "~$" in dsh_health("setups", "--root", resold).stdout
+
+
 def test_subagents_are_part_of_their_session_and_no_samples(tmp_path):
     """Counted one by one, forty looping helpers of a single session would be a clear regression."""
     before, after = write_side(tmp_path / "a"), write_side(tmp_path / "b", 29)
@@ -147,7 +155,8 @@ def test_an_outcome_may_name_any_folder_that_holds_only_its_run(tmp_path):
     rows = [(f"{side}/cart-{number}", "cart", int(side == "new")) for side in ("old", "new") for number in range(2)]
     for folder, _, _ in rows:
         write_side(tmp_path / folder / "sessions", 1, prefix=folder.replace("/", "-"))
-    table = outcomes_file(tmp_path / "results.csv", [*rows, ("no\0path", "cart", 1)])
+    table = outcomes_file(tmp_path / "results.csv", [*rows, ("third", "cart", 1)])
+    write_side(tmp_path / "third", 1)
     result = dsh_health_json("compare", tmp_path / "old", tmp_path / "new", "--outcomes", table)
     assert [(result[side]["runs"], result["measures"][0][side]) for side in ("before", "after")] == [(2, 0), (2, 1)]
     assert "1 outcome with no session" in result["notes"][0]
@@ -163,11 +172,11 @@ def test_outcomes_pair_the_runs_by_case(tmp_path):
     before, after = write_side(tmp_path / "a", 42), write_side(tmp_path / "b", 40)
     names = ["<img src=x onerror=alert(1)>|\x1b[2J", *(f"case-{number}" for number in range(1, 9))]
     rows = [(f"a-{n}", names[n // 5], 1) for n in range(41)] + [(f"b-{n}", names[n // 5], n >= 15) for n in range(40)]
-    arguments = ("compare", before, after, "--outcomes", outcomes_file(tmp_path / "o.csv", [*rows, ("stray", "x", 1)]))
+    arguments = ("compare", before, after, "--outcomes", outcomes_file(tmp_path / "o.csv", rows))
     result = dsh_health_json(*arguments)
     assert (result["verdict"], result["design"], result["before"]["runs"]) == ("regressed", "paired", 40)
     assert [case["case"] for case in result["cases"] if case["flipped"] == "regressed"] == names[:3]
-    assert [note.rpartition(": ")[2] for note in result["notes"]] == ["stray", "a-41", "case-8"]
+    assert [note.rpartition(": ")[2] for note in result["notes"]] == ["a-41", "case-8"]
     text, markdown, page, junit = (
         dsh_health(*arguments, "--format", f).stdout for f in ("text", "md", "html", "junit")
     )
@@ -175,6 +184,57 @@ def test_outcomes_pair_the_runs_by_case(tmp_path):
     assert "\x1b" not in text
     assert "<img" not in markdown + page
     assert len(ElementTree.fromstring(junit).findall(".//failure")) == 5
+
+
+def test_a_row_with_no_log_is_a_failed_run_of_the_side_that_holds_its_path(tmp_path):
+    rows = [(f"{side}/task-{number}", f"task-{number}", 1) for side in ("old", "new") for number in range(12)]
+    for folder, _, _ in rows[:16]:
+        write_side(tmp_path / folder, 1, prefix=folder.replace("/", "-"))
+    (tmp_path / "new/task-4").mkdir()
+    next((tmp_path / "new/task-3").rglob("*.zstd")).write_bytes(b"not a log")
+    arguments = ("compare", tmp_path / "old", tmp_path / "new", "--outcomes")
+    table = outcomes_file(tmp_path / "o.csv", [*rows, rows[-1]])
+    result = dsh_health_json(*arguments, table)
+    assert (result["verdict"], result["after"]["runs"], result["measures"][0]["after"]) == ("regressed", 12, 0.25)
+    assert result["notes"][0].startswith(f"Counted as failed for {tmp_path / 'new'}, 9 runs with no log: new/task-3")
+
+
+def test_a_row_whose_side_cannot_be_told_is_an_error_unless_a_filter_left_it_out(tmp_path):
+    sides = write_side(tmp_path / "a", 2), write_side(tmp_path / "b", 2)
+    write_side(sides[1], 1, prefix="early", at=START - 9 * DAY)
+    rows = [(name, "cart", 1) for name in ("a-0", "b-0", "early-0")]
+    table = outcomes_file(tmp_path / "o.csv", rows)
+    result = dsh_health_json("compare", *sides, "--outcomes", table, "--since", "2026-10-10")
+    assert (result["after"]["runs"], result["measures"][0]["after"]) == (1, 1)
+    for name in ("b-crashed", "../elsewhere/run", "no\0path"):
+        done = dsh_health("compare", *sides, "--outcomes", outcomes_file(sides[1] / "o.csv", [*rows, (name, "a", 0)]))
+        assert (done.returncode, "row 5" in done.stderr, "which side" in done.stderr) == (1, True, True)
+
+
+def tallied(*tallies):
+    return [Run([], f"case-{at}", n < passed) for at, (passed, runs) in enumerate(tallies) for n in range(runs)]
+
+
+def test_only_a_flip_beyond_chance_is_listed():
+    before, after = tallied((3, 5), (5, 5), (1, 1), (0, 3)), tallied((2, 5), (1, 5), (0, 1), (3, 3))
+    cases = compare(Sample("a", before), Sample("b", after), "paired", Settings())["cases"]
+    assert [case["flipped"] for case in cases] == [None, "regressed", None, "fixed"]
+
+
+def test_all_runs_passing_is_100_percent_however_they_are_weighted():
+    for seed in range(20):
+        sides = [tallied(*[(n, n) for n in random.Random(seed + at).choices(range(1, 8), k=11)]) for at in (0, 99)]
+        result = compare(Sample("a", sides[0]), Sample("b", sides[1]), "paired", Settings())
+        assert measure_row(result["measures"][0], result)[1:3] == ["100%", "100%"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "verdict"), [(0, 1, "regressed"), (9, 10, None), (1, 0, None), (20, 0, "improved")]
+)
+def test_a_rule_that_is_newly_broken_is_worse_and_other_changes_must_be_clear(before, after, verdict):
+    sides = [Sample("a", [Run([], "a", True, {"r": n < broke}) for n in range(20)]) for broke in (before, after)]
+    result = compare(*sides, "trials", Settings(), rule_texts={"r": "never push"})
+    assert result["verdict"] == (verdict or "no-clear-difference")
 
 
 def test_one_outcome_serves_both_copies_of_a_session(tmp_path):
@@ -193,7 +253,7 @@ def test_ids_that_both_sides_use_need_paths(tmp_path):
     folders = [next(side.glob("*/run-0")).relative_to(tmp_path) for side in sides]
     rows = [(folders[0], "cart", 0), (folders[1], "cart", 1)]
     result = dsh_health_json("compare", *sides, "--outcomes", outcomes_file(tmp_path / "o.csv", rows))
-    assert result["cases"][0]["flipped"] == "fixed"
+    assert [result["cases"][0][side]["passed"] for side in ("before", "after")] == [0, 1]
     done = dsh_health(
         "compare", *sides, "--outcomes", outcomes_file(tmp_path / "o.csv", [*rows, (folders[1], "cart", 0)])
     )
@@ -235,6 +295,7 @@ def test_bad_outcomes_are_named_with_their_cause(tmp_path, content, cause):
 
 
 @needs_corpus
+@pytest.mark.slow
 def test_random_halves_of_real_runs_show_no_clear_difference():
     sessions = sorted(scan(discover([CORPUS / "real-runs"]), Settings()).sessions, key=lambda session: session["id"])
     runs, verdicts = [Run(family) for family in families(sessions)], []
@@ -256,6 +317,7 @@ def with_a_loop(log):
 
 
 @needs_corpus
+@pytest.mark.slow
 def test_a_half_of_real_runs_with_loops_added_is_a_regression(tmp_path):
     logs = sorted((CORPUS / "real-runs").rglob("session*.zstd"))
     random.Random(0).shuffle(logs)

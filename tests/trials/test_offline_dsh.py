@@ -1,8 +1,11 @@
 """The harness that other tests stand on."""
 
+import pytest
+
 from tests.support.dsh import Reply, call, in_order, offline_dsh
 
 
+@pytest.mark.slow
 def test_dsh_follows_the_script_and_has_no_web_tools(tmp_path):
     script = in_order(call("write", file_path="note.txt", content="你好"), Reply("All written.", think="Easy."))
     with offline_dsh(tmp_path, script) as dsh:

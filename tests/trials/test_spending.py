@@ -1,6 +1,7 @@
 """Nothing is spent without a yes, and nothing goes on past its limit."""
 
 import contextlib
+import json
 import signal
 import sys
 
@@ -12,6 +13,7 @@ from dsh_health.verdict.trials.budget import Budget, parse_budget
 from tests.support.dsh import Fail, Reply, bash, call, in_order, require_shell
 from tests.trials.projects import never_stop, python, solve, wait_until
 
+pytestmark = pytest.mark.slow
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
 
@@ -253,3 +255,61 @@ def test_budgets_as_people_type_them(text, budget):
 def test_an_unclear_budget_is_refused(text):
     with pytest.raises(HealthError, match="--budget"):
         parse_budget(text, "USD")
+
+
+def test_a_provider_error_with_digits_in_its_code_is_no_trial(project):
+    project.dsh.model.script = lambda request: Fail(404, kind="not_found_error") if request.step else solve(request)
+    project.add_case()
+    (trial,) = project.run(code=2)["trials"]
+    assert (trial["outcome"], "HTTP_404" in trial["reason"]) == ("broken", True)
+
+
+def test_the_key_and_the_settings_of_the_web_ui_reach_a_trial_and_are_not_copied(project):
+    key, dsh, seen = "saved-in-the-web-ui", project.dsh, []
+    del dsh.env["DEEPSEEK_API_KEY"]
+    (dsh.home / ".credentials.yaml").write_text(f"version: 1\nrefs:\n  DEEPSEEK_API_KEY: {key}\n")
+    (dsh.home / ".credentials.yaml").chmod(0o600)
+    chosen = {"id": "agent-default-model", "config": {"provider": "deepseek-official", "model": "deepseek-v4-pro"}}
+    patch = dsh.home / "profiles/web/cordis.patch.yml"
+    patch.parent.mkdir(parents=True)
+    patch.write_text(json.dumps([chosen, {"id": "locale", "config": {"note": key}}]))
+
+    def script(request):
+        files = [*project.root.rglob("*"), *dsh.user.glob("tmp/verdict-*/**/*")]
+        seen.extend(file for file in files if file.is_file() and key.encode() in file.read_bytes())
+        return solve(request)
+
+    dsh.model.script = script
+    project.add_case()
+    done = project.verdict("run", "web", "--repeat", 1, "--yes")
+    assert all(words in done.stdout for words in ("on deepseek-v4-pro", "web profile", "passed=1"))
+    assert (dsh.model.requests[-1].body["model"], seen) == ("deepseek-v4-pro", [])
+    patch.write_text(json.dumps([chosen, {"id": "locale", "config": {"note": "only the web UI reads this"}}]))
+    assert "is complete" in project.verdict("run", "web", "--repeat", 1).stdout
+    project.run("plain", "--profile", "headless")
+    assert dsh.model.requests[-1].body["model"] == "deepseek-flash"
+    dsh.configure(chosen | {"config": chosen["config"] | {"model": "for-every-profile"}})
+    project.run("home")
+    assert dsh.model.requests[-1].body["model"] == "for-every-profile"
+
+
+@posix_only
+def test_what_the_agent_leaves_in_the_background_ends_with_its_trial(project):
+    """Without DSH's sandbox, which may have a process namespace of its own, and before the check runs."""
+    require_shell()
+    project.dsh.env["DSH_PERMISSION_MODE"] = "danger-full-access"
+    project.dsh.model.script = in_order(bash("nohup setsid sleep 600 >/dev/null 2>&1 & echo $! > pid"))
+    gone = "import psutil as p; n = int(open('pid').read()); "
+    gone += "assert not p.pid_exists(n) or p.Process(n).status() == 'zombie'"
+    project.add_case(check="sleep 1; " + python(gone))
+    assert project.run()["counts"]["passed"] == 1
+    assert not processes_of(project)
+
+
+@posix_only
+def test_a_set_up_command_and_its_folders_do_not_outlive_a_kill(project):
+    project.add_case("slow", "--setup", "setsid sleep 600 & env -i sleep 600")
+    with project.start("run", "before", "--yes") as running:
+        wait_until(lambda: [process.name() for process in processes_of(project)].count("sleep") == 2)
+        running.kill()
+    wait_until(lambda: not processes_of(project) and not list(project.dsh.user.glob("tmp/verdict-*")))

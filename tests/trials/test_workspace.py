@@ -126,6 +126,7 @@ def test_a_workspace_that_cannot_be_copied_is_refused(project, copy_of, case, ca
         copy_of(**case)
 
 
+@pytest.mark.slow
 def test_dsh_gets_the_task_and_the_setup_of_the_ref_and_each_trial_a_fresh_copy(project):
     project.commit({"AGENTS.md": "Committed rule.", ".dsh/skills/ship/SKILL.md": SKILL.format("ship")})
     project.write({"AGENTS.md": "Edited rule."})
@@ -162,3 +163,35 @@ def test_what_counts_as_a_change_of_setup(project, monkeypatch, name, text, expe
     before = fingerprint(project.root)
     project.write({f"../{name}": text})
     assert list(map(describe, setup_changes(before, fingerprint(project.root)))) == expected
+
+
+def test_a_commit_has_its_submodules_as_they_were(project, copy_of, tmp_path):
+    def commit_to(folder, text):
+        (folder / "lib.txt").write_text(text)
+        project.git("-C", folder, "add", "--all")
+        project.git("-C", folder, "commit", "--quiet", "--message=Change")
+
+    def add_submodule(folder, source, path):
+        allowed = ("-C", folder, "-c", "protocol.file.allow=always", "submodule", "--quiet")
+        project.git(*allowed, "add", "--name", "named", source, path)
+        project.git(*allowed, "update", "--init", "--recursive")
+
+    for name in ("inner", "library"):
+        project.git("init", "--quiet", tmp_path / name)
+    commit_to(tmp_path / "inner", "inner")
+    add_submodule(tmp_path / "library", tmp_path / "inner", "deep")
+    commit_to(tmp_path / "library", "old")
+    add_submodule(project.root, tmp_path / "library", "vendor/a lib")
+    project.commit({"app/a.txt": ""})
+    ref = project.git("rev-parse", "HEAD").strip()
+    commit_to(project.root / "vendor/a lib", "new")
+    project.commit({})
+    expected = {"vendor/a lib/lib.txt": "old", "vendor/a lib/deep/lib.txt": "inner"}
+    assert contents(copy_of(ref=ref)).items() >= expected.items()
+    assert project.git("status", "--porcelain") == ""
+    project.git("rm", "--quiet", "--force", "vendor/a lib")
+    assert contents(copy_of(ref=ref)).items() >= expected.items()
+    (project.root / ".git/modules").rename(tmp_path / "gone")
+    with pytest.raises(HealthError, match="submodule vendor/a lib"):
+        copy_of(ref=ref)
+    assert contents(copy_of(ref=ref, workspace="app")) == {"a.txt": ""}

@@ -1,24 +1,20 @@
-"""Printing a comparison, for `dsh-health compare` and `verdict diff`."""
+"""Writing a comparison, for `dsh-health compare` and `verdict diff`."""
 
-from dsh_health.cli.output import show, show_json
-from dsh_health.cli.plumbing import emit
+from collections.abc import Mapping
+
+from dsh_health.cli.output import Output
 from dsh_health.compare.result import Comparison
+from dsh_health.views.comparison_junit import comparison_suite
+from dsh_health.views.comparison_page import comparison_page
+from dsh_health.views.comparison_view import comparison_view
 
 FORMATS = ("text", "json", "md", "html", "junit")
 
 
-def show_comparison(comparison: Comparison, format: str) -> None:
-    if format == "json":
-        show_json(comparison)
-    elif format == "html":
-        from dsh_health.views.comparison_page import comparison_page
-
-        emit(comparison_page(comparison))
-    elif format == "junit":
-        from dsh_health.views.comparison_junit import comparison_as_junit
-
-        emit(comparison_as_junit(comparison))
-    else:
-        from dsh_health.views.comparison_view import comparison_view
-
-        show(comparison_view(comparison), format)
+def write_comparison(comparison: Comparison, output: Output, more_data: Mapping[str, object] = {}) -> None:
+    output.write(
+        data=lambda: {**comparison, **more_data},
+        document=lambda: comparison_view(comparison),
+        page=lambda: comparison_page(comparison),
+        suite=lambda: comparison_suite(comparison),
+    )

@@ -1,7 +1,7 @@
 """Puts a whole comparison together from two sides' runs."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from dsh_health.base.language import say
@@ -9,9 +9,11 @@ from dsh_health.base.settings import Settings
 from dsh_health.compare.changes import setup_changes
 from dsh_health.compare.judge import ALPHA, Observation, judge
 from dsh_health.compare.result import SCHEMA, CaseResult, Comparison, Design, Fingerprint, Guards, Side, Tally
+from dsh_health.compare.rules import compare_rules
 from dsh_health.compare.runs import Run, Tariff, family_looped, family_score, family_tokens
 
 _NAMED = 5
+_FLIP_LEVEL = 0.1  # 3/3 to 0/3 is a flip, and 4/5 to 1/5 is not
 
 
 class Sample(NamedTuple):
@@ -19,6 +21,7 @@ class Sample(NamedTuple):
     runs: Sequence[Run] = ()
     setup: Fingerprint | None = None
     broken: int = 0
+    snapshot_at: str | None = None
 
 
 def compare(
@@ -28,6 +31,7 @@ def compare(
     settings: Settings,
     *,
     guards: Guards | None = None,
+    rule_texts: Mapping[str, str] = {},
     notes: Iterable[str] = (),
 ) -> Comparison:
     """Only cases with runs on both sides count. Costs are at the tariff of the last session's last moment."""
@@ -46,9 +50,11 @@ def compare(
         notes.append(say("Cost leaves out the runs that used {names}: no price.", names=names))
     if partial := sum(session["partial"] for session in sessions):
         notes.append(say("Totals may be too low for {partial:damaged log(s)}.", partial=partial))
-    better, worse = (bool(guards["improved"]), bool(guards["regressed"])) if guards else (False, False)
+    rules = compare_rules(before.runs, after.runs, rule_texts)
+    better = bool(guards and guards["improved"]) or any(rule["direction"] == "better" for rule in rules)
+    worse = bool(guards and guards["regressed"]) or any(rule["direction"] == "worse" for rule in rules)
     better &= design == "guards" or all(observed)  # trials that never ran may hide anything
-    verdict, measures, needed = judge(*observed, better=better, worse=worse)
+    verdict, measures, needed, withheld = judge(*observed, better=better, worse=worse)
     if design == "guards" and guards and verdict == "not-enough-data":
         verdict = "no-clear-difference"
     return Comparison(
@@ -59,11 +65,14 @@ def compare(
         after=_side(after, observed[1]),
         setup_changes=None if before.setup is None or after.setup is None else setup_changes(before.setup, after.setup),
         guards=guards,
+        rules=rules,
         measures=measures,
+        withheld=withheld,
         cases=_cases(before.runs, after.runs),
         needed=needed,
         confidence=1 - ALPHA,
         currency=settings.currency,
+        cost_estimated=tariff.is_estimated,
         tariff_at=last["updated_at"] if last else None,
         notes=notes,
     )
@@ -97,8 +106,9 @@ def _side(sample: Sample, observations: Sequence[Observation]) -> Side:
         label=sample.label,
         runs=len(sample.runs),
         broken=sample.broken,
+        snapshot_at=sample.snapshot_at,
         tokens=sum(family_tokens(run.sessions) for run in sample.runs),
-        cost=sum(costs) if len(costs) == len(observations) else None,
+        cost=sum(costs) if len(costs) == sum(bool(run.sessions) for run in sample.runs) else None,
     )
 
 
@@ -108,10 +118,17 @@ def _cases(before: Sequence[Run], after: Sequence[Run]) -> list[CaseResult]:
     for case in sorted(old.keys() & new.keys()):
         result = CaseResult(case=case, before=old[case], after=new[case], flipped=None)
         was, now = (tally["passed"] / tally["runs"] for tally in (old[case], new[case]))
-        if min(was, now) < 0.5 < max(was, now):
+        if min(was, now) < 0.5 < max(was, now) and _is_beyond_chance(old[case], new[case]):
             result["flipped"] = "fixed" if now > was else "regressed"
         cases.append(result)
     return cases
+
+
+def _is_beyond_chance(*tallies: Tally) -> bool:
+    from dsh_health.compare.statistics import exact_p_value
+
+    before, after = ([1] * tally["passed"] + [0] * (tally["runs"] - tally["passed"]) for tally in tallies)
+    return exact_p_value([(before, after)]) <= _FLIP_LEVEL
 
 
 def _tallies(runs: Sequence[Run]) -> dict[str, Tally]:

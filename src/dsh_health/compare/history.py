@@ -3,23 +3,16 @@
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
 
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say
 from dsh_health.base.settings import Settings
 from dsh_health.compare.comparison import Sample, compare, some
-from dsh_health.compare.outcomes import pair
+from dsh_health.compare.outcomes import names_of, pair
 from dsh_health.compare.result import Comparison, Fingerprint
-from dsh_health.compare.runs import Family, Run, has_begun
+from dsh_health.compare.runs import Family, Run, Selection, has_begun
 from dsh_health.compare.setups import Group, group_by_setup
-from dsh_health.summary import Unreadable
-
-
-class Selection(NamedTuple):
-    label: str
-    runs: Sequence[Family]
-    setup: Fingerprint | None = None  # when all of its runs are known to share one
+from dsh_health.summary import Summary, Unreadable
 
 
 def begun_between(runs: Sequence[Family], first: datetime | None, last: datetime | None) -> list[Family]:
@@ -44,24 +37,32 @@ def with_setup(groups: Sequence[Group], prefix: str) -> Selection:
 
 
 def compare_history(
-    before: Selection, after: Selection, settings: Settings, outcomes: Path | None, unreadable: Sequence[Unreadable]
+    before: Selection,
+    after: Selection,
+    settings: Settings,
+    outcomes: Path | None,
+    scanned: Sequence[Summary],
+    unreadable: Sequence[Unreadable],
 ) -> Comparison:
+    """`scanned` are all sessions that were read, before any filter."""
     sides = (before, after)
     if outcomes:
-        runs, notes = pair(outcomes, [side.runs for side in sides])
+        runs, notes = pair(outcomes, sides, {name for session in scanned for name in names_of(session)})
     else:
         runs, notes = [[Run(family) for family in side.runs if has_begun(family)] for side in sides], []
         if blank := sum(len(side.runs) for side in sides) - sum(map(len, runs)):
             notes.append(say("Left out, {blank:blank session(s)}.", blank=blank))
-    old, new = ({(run.sessions[0]["id"], run.sessions[0]["created_ms"]) for run in side} for side in runs)
+    old, new = (
+        {(run.sessions[0]["id"], run.sessions[0]["created_ms"]) for run in side if run.sessions} for side in runs
+    )
     if both := len(old & new):
         notes.append(say("On both sides, which hides differences: {both:session(s)}.", both=both))
     if unreadable:
         paths = some([log["path"] for log in unreadable])
-        notes.append(say("Left out, {logs:unreadable log(s)}: {paths}", logs=len(unreadable), paths=paths))
+        notes.append(say("Not read, {logs:unreadable log(s)}: {paths}", logs=len(unreadable), paths=paths))
     samples = []
     for side, kept in zip(sides, runs, strict=True):
-        setup = side.setup or _usual_setup(side.label, [run.sessions for run in kept], settings, notes)
+        setup = side.setup or _usual_setup(side.label, [run.sessions for run in kept if run.sessions], settings, notes)
         samples.append(Sample(side.label, kept, setup))
     return compare(samples[0], samples[1], "paired" if outcomes else "observational", settings, notes=notes)
 

@@ -5,7 +5,7 @@ import io
 import json
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -15,7 +15,9 @@ from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say
 from dsh_health.base.masking import excerpt
 from dsh_health.compare.comparison import some
-from dsh_health.compare.runs import Family, Run
+from dsh_health.compare.runs import Family, Run, Selection
+from dsh_health.stores import discover
+from dsh_health.summary import Summary
 
 # Each column's names, the most telling first.
 _COLUMNS = (
@@ -31,14 +33,14 @@ _TRUTHS = {
 _LINES_ABOVE_HEADER = 20
 
 
-class Outcome(NamedTuple):
+class ReportedRun(NamedTuple):
     line: int
     session: str  # an id, or the path of a log or of a folder above it
     case: str
     passed: bool | None
 
 
-def read_outcomes(path: Path) -> list[Outcome]:
+def read_outcomes(path: Path) -> list[ReportedRun]:
     """Read CSV with any usual separator, JSON Lines, or a JSON list of objects."""
     try:
         text = path.read_text(encoding="utf-8-sig")
@@ -92,36 +94,55 @@ def _json_rows(text: str) -> Iterator[tuple[int, list[str]]]:
         yield number, ["" if values[at] is None else str(values[at]) for at in positions]
 
 
-def _outcome(line: int, session: str, case: str, passed: str) -> Outcome:
+def _outcome(line: int, session: str, case: str, passed: str) -> ReportedRun:
     if not session or not case:
         raise _at(line, say("the session or the case is missing"))
     whole, _, fraction = passed.lower().replace(",", ".").partition(".")
     if whole not in _TRUTHS or fraction.strip("0"):
         shown = excerpt(passed, 30)
         raise _at(line, say("passed is {shown!r}; use 1 or 0, true or false", shown=shown))
-    return Outcome(line, session, case, _TRUTHS[whole])
+    return ReportedRun(line, session, case, _TRUTHS[whole])
 
 
 def _at(line: int, cause: str) -> ValueError:
     return ValueError(say("row {line}: {cause}", line=line, cause=cause))
 
 
-def pair(path: Path, sides: Sequence[Sequence[Family]]) -> tuple[list[list[Run]], list[str]]:
-    """Each side's runs that have an outcome in the file, and notes on what has no partner."""
+def names_of(session: Summary) -> list[str]:
+    """All that a row may call it."""
+    log = Path(os.path.realpath(session["path"]))
+    return [session["id"], *map(str, (log, *log.parents))]
+
+
+def pair(path: Path, sides: Sequence[Selection], others: Container[str]) -> tuple[list[list[Run]], list[str]]:
+    """Each side's runs that have an outcome in the file, and notes on what has no partner.
+
+    `others` are the names of all readable sessions, so that one which was not chosen is not taken for lost.
+    """
     known: dict[str, list[Family]] = defaultdict(list)
-    for family in (family for side in sides for family in side):
-        log = Path(os.path.realpath(family[0]["path"]))
-        for name in (family[0]["id"], *map(str, (log, *log.parents))):
+    for family in (family for side in sides for family in side.runs):
+        for name in names_of(family[0]):
             known[name].append(family)
-    found: dict[tuple[str, str | None], Outcome] = {}
+    found: dict[tuple[str, str | None], ReportedRun] = {}
+    lost: list[dict[Path, ReportedRun]] = [{} for _ in sides]
     strays = []
     for outcome in read_outcomes(path):
-        names = [outcome.session]
-        with suppress(ValueError):  # no file can have this name
-            names += [os.path.realpath(base / outcome.session) for base in (path.parent, Path())]
-        named = next((known[name] for name in names if name in known), [])
-        if not named:
+        places = _places(outcome.session, path.parent)
+        named = next((known[name] for name in (outcome.session, *map(str, places)) if name in known), [])
+        if not named and (outcome.session in others or any(str(place) in others for place in places)):
             strays.append(outcome.session)
+            continue
+        if not named:
+            if holder := _holder(outcome.session, places, sides):
+                lost[holder[0]].setdefault(holder[1], outcome)
+            elif any(place.exists() and discover([place]).logs for place in places):  # a run of some third side
+                strays.append(outcome.session)
+            else:
+                cause = say(
+                    "{session} has no log, so it is a failed run, but of which side? Give a path in that side's folder",
+                    session=excerpt(outcome.session, 200),
+                )
+                raise HealthError(f"{path}: {_at(outcome.line, cause)}")
             continue
         if (sessions := len({(family[0]["id"], family[0]["created_ms"]) for family in named})) > 1:
             cause = say(
@@ -137,8 +158,35 @@ def pair(path: Path, sides: Sequence[Sequence[Family]]) -> tuple[list[list[Run]]
                 raise HealthError(f"{path}: {_at(outcome.line, cause)}")
     if not found:
         raise HealthError(say("{path} names no session of either side", path=path))
-    runs = [[Run(f, row.case, row.passed) for f in side if (row := found.get(_identity(f)))] for side in sides]
-    return runs, _leftovers(strays, [f[0]["id"] for side in sides for f in side if _identity(f) not in found], runs)
+    runs = [[Run(f, row.case, row.passed) for f in side.runs if (row := found.get(_identity(f)))] for side in sides]
+    notes = _leftovers(strays, [f[0]["id"] for side in sides for f in side.runs if _identity(f) not in found], runs)
+    for side, kept, rows in zip(sides, runs, lost, strict=True):
+        kept += [Run([], row.case, passed=False) for row in rows.values()]
+        if names := [row.session for row in rows.values()]:
+            failed = say(
+                "Counted as failed for {label}, {runs:run(s)} with no log: ", label=side.label, runs=len(names)
+            )
+            notes.insert(0, failed + some(names))
+    return runs, notes
+
+
+def _places(session: str, folder: Path) -> list[Path]:
+    """What a row's path may mean: from the file's own folder, or from the current one."""
+    with suppress(ValueError):  # no file can have this name
+        return [Path(os.path.realpath(base / session)) for base in (folder, Path())]
+    return []
+
+
+def _holder(session: str, places: list[Path], sides: Sequence[Selection]) -> tuple[int, Path] | None:
+    """The one side whose folder holds the path, and the path. A bare name that names nothing is an id."""
+    depths = {
+        (at, place): (place.parent.exists(), len(side.folder.parts))
+        for place in places
+        for at, side in enumerate(sides)
+        if side.folder and place.is_relative_to(side.folder) and (Path(session).name != session or place.exists())
+    }
+    best = [holder for holder, depth in depths.items() if depth == max(depths.values())]
+    return best[0] if len({at for at, _ in best}) == 1 else None
 
 
 def _identity(family: Family) -> tuple[str, str | None]:

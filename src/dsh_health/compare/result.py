@@ -32,7 +32,7 @@ class Measure(TypedDict):
     change: float
     low: float | None  # None: the data set no bound
     high: float | None
-    p_value: float  # two-sided, corrected for the number of measures
+    p_value: float  # two-sided; but for the pass rate, corrected for the number of measures
     direction: Direction
 
 
@@ -40,6 +40,7 @@ class Side(TypedDict):
     label: str
     runs: int  # those compared; a run is a session with its subagents
     broken: int  # trials that could not run
+    snapshot_at: str | None  # when its guards were checked
     tokens: int  # in all
     cost: float | None  # in all, at the comparison's tariff; None if a price is missing
 
@@ -53,7 +54,7 @@ class CaseResult(TypedDict):
     case: str
     before: Tally
     after: Tally
-    flipped: Literal["fixed", "regressed"] | None  # from mostly failing to mostly passing, or the reverse
+    flipped: Literal["fixed", "regressed"] | None  # from mostly failing to mostly passing or back, beyond chance
 
 
 class Guards(TypedDict):
@@ -61,6 +62,21 @@ class Guards(TypedDict):
     regressed: list[str]
     guardChanges: list[str]  # a sentence for each rule that counts neither way, such as one whose guard broke
     texts: dict[str, str]  # by rule id
+
+
+class Violations(TypedDict):
+    violated: int
+    runs: int
+
+
+class RuleResult(TypedDict):
+    """A rule about behaviour, checked on the trials' own sessions."""
+
+    id: str
+    text: str
+    before: Violations
+    after: Violations
+    direction: Direction
 
 
 class Needed(TypedDict):
@@ -78,11 +94,14 @@ class Comparison(TypedDict):
     after: Side
     setup_changes: list[Change] | None  # None: a side's setup is not known
     guards: Guards | None
+    rules: list[RuleResult]
     measures: list[Measure]
+    withheld: list[MeasureName]  # clear changes that wait for more certainty about the pass rate
     cases: list[CaseResult]
     needed: Needed | None
-    confidence: float  # that all the intervals hold at once
+    confidence: float  # of the pass rate's interval, and that all the others hold at once
     currency: str
+    cost_estimated: bool  # some of it is at list prices that the provider may not charge
     tariff_at: str | None
     notes: list[str]
 

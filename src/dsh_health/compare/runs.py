@@ -1,25 +1,21 @@
 """The unit of comparison: a session with its subagents, which are no samples of their own."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from dsh_health.base.clock import now_ms
 from dsh_health.base.settings import Settings
-from dsh_health.pricing import Rates, rates_for
-from dsh_health.scanning.family import trees
+from dsh_health.compare.result import Fingerprint
+from dsh_health.pricing import Rates, price_of
+from dsh_health.queries.conversations import conversations
 from dsh_health.summary import LOOP_KINDS, Summary, Tokens, is_alarm, total_tokens
 
 Family = list[Summary]  # a session, then its subagents at any depth
 
 
 def families(sessions: Sequence[Summary]) -> list[Family]:
-    """Each subagent joins the session that started it. Those whose parent is missing stay with their siblings."""
-    grouped: dict[int | str, Family] = defaultdict(list)
-    for position, tree in enumerate(trees(sorted(sessions, key=began), forks=False)):
-        missing_parent = tree[0]["parent"] if tree[0]["subagent"] else None
-        grouped[missing_parent or position] += tree
-    return list(grouped.values())
+    return [conversation.members for conversation in conversations(sorted(sessions, key=began))]
 
 
 def began(session: Summary) -> int:
@@ -33,16 +29,18 @@ class Tariff:
         self._at_ms = now_ms() if at_ms is None else at_ms
         self._settings = settings._replace(tariff_ms=self._at_ms)
         self.unpriced: set[str] = set()
+        self.is_estimated = False  # some price so far was a list price that the provider may not charge
 
     def cost(self, family: Family) -> float | None:
         """None if any of its tokens have no price: a part of a cost would pass for a saving."""
         total = 0.0
         for usage in (usage for session in family for usage in session["usage"] if total_tokens(usage["tokens"])):
-            rates = rates_for(usage["model"], self._settings, self._at_ms, usage["provider"])
-            if rates is None:
+            found = price_of(usage["provider"], usage["model"], self._settings, self._at_ms)
+            if found is None:
                 self.unpriced.add(usage["model"])
                 return None
-            total += price(usage["tokens"], rates) - usage["echoed"] * rates.cache_write / 1e6
+            self.is_estimated |= found.is_estimated
+            total += price(usage["tokens"], found.rates) - usage["echoed"] * found.rates.cache_write / 1e6
         return total
 
 
@@ -68,7 +66,17 @@ def family_looped(family: Family) -> bool:
     return any(finding["kind"] in LOOP_KINDS and is_alarm(finding) for s in family for finding in s["findings"])
 
 
+class Selection(NamedTuple):
+    """The sessions of one side."""
+
+    label: str
+    runs: Sequence[Family]
+    setup: Fingerprint | None = None  # when all of its runs are known to share one
+    folder: Path | None = None  # when that is how they were chosen; its real path
+
+
 class Run(NamedTuple):
     sessions: Family  # empty when the log is lost and only the outcome is known
     case: str | None = None
     passed: bool | None = None
+    violated: Mapping[str, bool] = {}  # by the id of each rule about behaviour that was checked on it

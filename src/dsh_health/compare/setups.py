@@ -33,6 +33,7 @@ class SetupProfile(TypedDict):
     looped: int
     median_tokens: float
     median_cost: float | None  # at today's off-peak prices
+    cost_estimated: bool
     previous: str | None  # the setup that was in use before it in the same project
     changes: list[Change]  # since `previous`
 
@@ -67,8 +68,7 @@ def profiles(groups: Sequence[Group], settings: Settings) -> list[SetupProfile]:
     for run, group in sorted(history, key=lambda pair: began(pair[0][0])):
         previous.setdefault(group.id, last_in.get(run[0]["cwd"]))
         last_in[run[0]["cwd"]] = group
-    tariff = Tariff(settings)
-    found = [_profile(group, previous[group.id], tariff) for group in groups]
+    found = [_profile(group, previous[group.id], Tariff(settings)) for group in groups]
     return sorted(found, key=lambda profile: profile["last_at"] or "", reverse=True)
 
 
@@ -85,6 +85,7 @@ def _profile(group: Group, previous: Group | None, tariff: Tariff) -> SetupProfi
         looped=sum(map(family_looped, group.runs)),
         median_tokens=median(map(family_tokens, group.runs)),
         median_cost=median(costs) if costs else None,
+        cost_estimated=tariff.is_estimated,
         previous=previous.id if previous else None,
         changes=setup_changes(previous.setup, group.setup) if previous else [],
     )

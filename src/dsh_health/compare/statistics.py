@@ -1,19 +1,19 @@
 """Tests and intervals for a difference between two sides, within strata.
 
 A stratum is one case: its values before and its values after, neither empty. Unpaired data is a single stratum.
-Strata are combined with Mantel-Haenszel weights. `alpha` is two-sided, and an interval excludes zero only if the
+Strata are combined with Mantel-Haenszel weights. `alpha` is two-sided, and an interval excludes zero just when the
 test rejects at that level.
 """
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from math import inf
+from math import inf, lgamma
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import optimize, special
 
 Floats = NDArray[np.float64]
 Stratum = tuple[Sequence[float], Sequence[float]]
@@ -21,6 +21,7 @@ Stratum = tuple[Sequence[float], Sequence[float]]
 PERMUTATIONS = 4999
 POWER = 0.8
 _BLOCK = 1 << 16  # values shuffled at once: few enough to stay in cache, and for BLAS to start no threads
+_PRECISION = 1e-6  # of the bounds on a difference in rates
 _DECIMALS = 9  # sums that agree this far are ties
 
 
@@ -49,44 +50,48 @@ class _Tables(NamedTuple):
 
     def pooled(self) -> tuple[float, float]:
         before, after = np.average(self.means, axis=1, weights=self.weights)
-        return float(before), float(after)
+        return round(float(before), 12), round(float(after), 12)  # or 44 of 44 would fall just short of 1
 
 
 def compare_rates(strata: Sequence[Stratum], alpha: float) -> Estimate:
     """For values of 0 and 1: the exact Cochran-Mantel-Haenszel test, and a Miettinen-Nurminen score interval."""
     tables = _Tables.of(strata)
-    p_value = _exact_cmh(strata)
-    low, high = _score_interval(tables, float(special.ndtri(1 - alpha / 2)))
-    if p_value > alpha:  # the interval is asymptotic, and must not claim more than the exact test
+    p_value = exact_p_value(strata)
+    before, after = tables.pooled()
+    excess = _score_test(tables, NormalDist().inv_cdf(1 - alpha / 2))
+    low, high = (_last_not_ruled_out(excess, after - before, end) for end in (-1.0, 1.0))
+    # The interval is asymptotic, and must say neither more nor less than the exact test.
+    if p_value > alpha:
         low, high = min(low, 0), max(high, 0)
-    return Estimate(*tables.pooled(), low, high, p_value)
+    else:
+        low, high = (max(low, _PRECISION), high) if after > before else (low, min(high, -_PRECISION))
+    return Estimate(before, after, low, high, p_value)
 
 
-def _exact_cmh(strata: Sequence[Stratum]) -> float:
+def exact_p_value(strata: Sequence[Stratum]) -> float:
     """Given each stratum's margins, the ones after are a sum of hypergeometric counts."""
     margins = Counter((len(before), len(after), round(sum(before) + sum(after))) for before, after in strata)
     chances = np.ones(1)
     for (before, after, ones), count in margins.items():
-        drawn = np.arange(min(after, ones) + 1)
-        stratum = special.softmax(_log_choose(after, drawn) + _log_choose(before, ones - drawn))
+        ways = np.array([_log_choose(after, k) + _log_choose(before, ones - k) for k in range(min(after, ones) + 1)])
+        stratum = np.exp(ways - _log_choose(before + after, ones))
         for _ in range(count):
             chances = np.convolve(chances, stratum)
     observed = round(sum(sum(after) for _, after in strata))
-    return min(1.0, 2 * float(min(chances[: observed + 1].sum(), chances[observed:].sum())))
+    return min(1.0, round(2 * float(min(chances[: observed + 1].sum(), chances[observed:].sum())), 12))
 
 
-def _log_choose(n: int, k: NDArray[np.int_]) -> Floats:
-    """The logarithm of a binomial coefficient, but for a term in `n` alone. scipy.stats takes a second to import."""
-    return np.asarray(-special.gammaln(k + 1) - special.gammaln(n - k + 1))
+def _log_choose(n: int, k: int) -> float:
+    return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1) if k <= n else -inf
 
 
-def _score_interval(tables: _Tables, z: float) -> tuple[float, float]:
-    before, after = tables.pooled()
-    excess = _score_test(tables, z)
-    low, high = (
-        optimize.brentq(excess, after - before, end, xtol=1e-6) if excess(end) > 0 else end for end in (-1.0, 1.0)
-    )
-    return low, high
+def _last_not_ruled_out(excess: Callable[[float], float], inside: float, outside: float) -> float:
+    if excess(outside) <= 0:
+        return outside
+    while abs(outside - inside) > _PRECISION:
+        middle = (inside + outside) / 2
+        inside, outside = (inside, middle) if excess(middle) > 0 else (middle, outside)
+    return outside
 
 
 def _score_test(tables: _Tables, z: float) -> Callable[[float], float]:
@@ -116,15 +121,15 @@ def _rates_that_differ_by(difference: float, tables: _Tables) -> Floats:
     return np.asarray(np.clip([rate - difference, rate], 0, 1))
 
 
-def runs_to_settle(strata: Sequence[Stratum], alpha: float, margin: float) -> int:
-    """The runs that each side of each stratum needs for rates like these to either differ or agree within `margin`."""
+def runs_to_settle(strata: Sequence[Stratum], alpha: float, margins: Sequence[float]) -> int:
+    """The runs that each side of each stratum needs for rates like these to differ, or to rule out all `margins`."""
     tables = _Tables.of(strata)
-    z = float(special.ndtri(1 - alpha / 2) + special.ndtri(POWER))
+    z = NormalDist().inv_cdf(1 - alpha / 2) + NormalDist().inv_cdf(POWER)
     runs = int(tables.sizes.min())
     while True:
         runs += max(1, runs // 10)
         excess = _score_test(tables._replace(sizes=np.maximum(tables.sizes, runs)), z)
-        if excess(0) > 0 or min(excess(-margin), excess(margin)) > 0:
+        if excess(0) > 0 or min(map(excess, margins)) > 0:
             return runs
 
 

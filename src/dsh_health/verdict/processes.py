@@ -1,13 +1,16 @@
 """Running a command under a time limit, so that nothing it started outlives it."""
 
 import io
+import locale
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Literal, NamedTuple
@@ -16,12 +19,14 @@ import psutil
 
 KEPT_OUTPUT = 2000
 _POLL_SECONDS = 0.1
+_SHELL_IS_CMD = sys.platform == "win32"
+_CMD_WORDS = "call cd copy del dir echo exit for goto if md mkdir move popd pushd rd rem ren rmdir set start type"
 
-Ending = Literal["exited", "timeout", "stopped", "unstartable"]
+Exit = Literal["exited", "timeout", "stopped", "unstartable"]
 
 
 class Finished(NamedTuple):
-    ending: Ending
+    ending: Exit
     exit_code: int | None  # only when it exited; negative for a signal
     output: str  # the end of stdout and stderr together, not masked; or why it could not start
     seconds: float
@@ -41,8 +46,7 @@ def run_command(
 
     `should_stop` is asked ten times a second. However the command ends, its whole process tree is killed.
     """
-    # Descendants inherit this variable, which finds those that have left both the process group and their parent.
-    tag = f"DSH_HEALTH_RUN_{os.urandom(8).hex().upper()}"
+    tag = new_tag()
     started = time.monotonic()
     with exiting_on_termination():
         try:
@@ -67,17 +71,53 @@ def run_command(
             _kill_tree(process, tag)
     reader.join(timeout=2)
     exit_code = process.returncode if ending == "exited" else None
-    return Finished(ending, exit_code, tail.decode(errors="replace")[-keep:], time.monotonic() - started)
+    return Finished(ending, exit_code, _decode(tail)[-keep:], time.monotonic() - started)
+
+
+def _decode(output: bytearray) -> str:
+    """Line by line, since cmd writes in the console's code page, and a program that it starts may write UTF-8."""
+
+    def decode(line: bytearray) -> str:
+        try:
+            return line.decode()
+        except UnicodeDecodeError:
+            return line.decode("oem" if sys.platform == "win32" else locale.getencoding(), errors="replace")
+
+    return "\n".join(map(decode, output.split(b"\n")))
+
+
+def missing_programs(command: str, done: Finished) -> list[str]:
+    """The programs that `command` names and the shell did not find, which `!` or a pipe may hide from the exit code."""
+    if done.exit_code == 127:  # also from a shell that the command started
+        names = re.findall(r"[\w./+-]+", command)
+    elif "||" in command and not (_SHELL_IS_CMD and done.exit_code):  # the command provides for it
+        names = []
+    else:
+        names = re.findall(r"""(?:^|[!|&;(`\n])\s*"?([^\s!|&;()`"]+)""", command)
+    return [name for name in dict.fromkeys(names) if _was_missed(name, done)]
+
+
+def _was_missed(name: str, done: Finished) -> bool:
+    """Shells complain in the user's language, so this goes by the shape of the line, and then looks for itself."""
+    word = re.escape(name)
+    if _SHELL_IS_CMD:
+        is_named = re.search(rf"""(?m)^[^'"\n]{{0,20}}['"]{{1,2}}{word}['"]""", done.output)
+        return bool(is_named) and name.lower() not in _CMD_WORDS.split() and not shutil.which(name)
+    if done.exit_code == 127:
+        return bool(re.search(rf"[:：] ?{word}[:：]", done.output)) and not shutil.which(name)
+    return bool(re.search(rf"(?m)^/bin/sh: (?:(?:line )?\d+: )?{word}: (?:command )?not found", done.output))
 
 
 def _keep_tail(pipe: io.BufferedReader, tail: bytearray, size: int) -> None:
     with pipe:
         while chunk := pipe.read1():
             tail += chunk
-            del tail[:-size]
+            if len(tail) > size:  # cut between characters, in UTF-8 and in any code page
+                blank = re.compile(rb"\s").search(tail, len(tail) - size, len(tail) - size // 2)
+                del tail[: blank.end() if blank else -size]
 
 
-def _wait(process: subprocess.Popen[bytes], deadline: float, should_stop: Callable[[], bool] | None) -> Ending:
+def _wait(process: subprocess.Popen[bytes], deadline: float, should_stop: Callable[[], bool] | None) -> Exit:
     while (left := deadline - time.monotonic()) > 0:
         with suppress(subprocess.TimeoutExpired):
             process.wait(min(left, _POLL_SECONDS))
@@ -96,11 +136,34 @@ def _kill_tree(process: subprocess.Popen[bytes], tag: str) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
     process.kill()
-    victims += [other for other in psutil.process_iter() if _carries(other, tag)]
-    for victim in victims:
-        with suppress(psutil.Error):
-            victim.kill()
+    _kill(victims)
+    kill_tagged(tag)
     process.wait()
+
+
+def new_tag() -> str:
+    """A variable for descendants to inherit, which finds those that have left both their group and their parent.
+
+    DSH hides from its children every name that starts with DSH_, or holds KEY, PASSWORD, SECRET or TOKEN.
+    """
+    return f"VERDICT_RUN_{os.urandom(8).hex().upper()}"
+
+
+def kill_tagged(tag: str) -> None:
+    """With their children, which may have cleared their environment, and any that they start meanwhile."""
+    killed: set[psutil.Process] = set()
+    while found := {process for process in psutil.process_iter() if _carries(process, tag)} - killed:
+        for process in list(found):
+            with suppress(psutil.Error):
+                found.update(process.children(recursive=True))
+        _kill(found)
+        killed |= found
+
+
+def _kill(processes: Iterable[psutil.Process]) -> None:
+    for process in processes:
+        with suppress(psutil.Error):
+            process.kill()
 
 
 def _carries(process: psutil.Process, tag: str) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dsh_health.compare.result import Comparison, Measure
 from dsh_health.formats.document import span
-from dsh_health.formats.html import page
+from dsh_health.formats.html import Page
 from dsh_health.views import comparison_view
 
 _WIDEST_RATIO = 10
@@ -19,12 +19,12 @@ class _Plot(NamedTuple):
     high: float
 
 
-def comparison_page(comparison: Comparison) -> str:
+def comparison_page(comparison: Comparison) -> Page:
     measures = [
-        (list(map(span, comparison_view.measure_row(measure, comparison["currency"]))), _plot(measure))
+        (list(map(span, comparison_view.measure_row(measure, comparison))), _plot(measure))
         for measure in comparison["measures"]
     ]
-    return page("comparison.html", comparison=comparison, words=comparison_view, measures=measures)
+    return Page("comparison.html", {"comparison": comparison, "words": comparison_view, "measures": measures})
 
 
 def _plot(measure: Measure) -> _Plot:

@@ -46,7 +46,7 @@ def _row(setup: SetupProfile, currency: str) -> list[Cell]:
         score_cell(round(setup["mean_score"])),
         percent(setup["looped"], len(setup["sessions"])),
         compact(setup["median_tokens"]),
-        money(setup["median_cost"], currency),
+        "~" * setup["cost_estimated"] + money(setup["median_cost"], currency),
     ]
 
 

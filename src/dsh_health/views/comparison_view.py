@@ -23,10 +23,13 @@ def comparison_view(comparison: Comparison) -> list[Block]:
         blocks += [
             Heading(say("Guards"), 3),
             Paragraph([[label, " ", text] for label, text in guard_lines(guards)]),
+            Paragraph([Span(snapshot_line(comparison), "dim")]),
         ]
+    if rules := rule_lines(comparison):
+        blocks += [Heading(say("Rules in the trials"), 3), Paragraph([[label, " ", text] for label, text in rules])]
     if measures := comparison["measures"]:
         columns = [Column(name, right=0 < at < 5) for at, name in enumerate(measure_titles(comparison))]
-        rows = [measure_row(measure, comparison["currency"]) for measure in measures]
+        rows = [measure_row(measure, comparison) for measure in measures]
         blocks += [Heading(say("Measures"), 3), Table(columns, rows)]
         blocks.append(Paragraph([Span(line, "dim") for line in method_lines(comparison)]))
     if flipped := flipped_cases(comparison):
@@ -68,11 +71,15 @@ def _runs(comparison: Comparison, number: int) -> str:
     return say("{number:session(s)}", number=number)
 
 
+def _cost(amount: float | None, comparison: Comparison) -> str:
+    return "~" * (comparison["cost_estimated"] and amount is not None) + money(amount, comparison["currency"])
+
+
 def side_lines(comparison: Comparison) -> list[str]:
     def line(side: Side) -> str:
         parts = [_runs(comparison, side["runs"])]
         if side["runs"]:
-            tokens, cost = compact(side["tokens"]), money(side["cost"], comparison["currency"])
+            tokens, cost = compact(side["tokens"]), _cost(side["cost"], comparison)
             parts.append(say("{tokens} tokens, cost {cost}", tokens=tokens, cost=cost))
         if side["broken"]:
             parts.append(say("{broken:,} broken and left out", broken=side["broken"]))
@@ -94,8 +101,31 @@ def guard_lines(guards: Guards) -> list[tuple[Span, str]]:
 
     lines = [(Span(say("improved"), "green"), named(rule)) for rule in guards["improved"]]
     lines += [(Span(say("regressed"), "red"), named(rule)) for rule in guards["regressed"]]
-    lines += [(Span(say("not judged"), "yellow"), change) for change in guards["guardChanges"]]
+    for rule, _, change in (sentence.partition(":") for sentence in guards["guardChanges"]):
+        lines.append((Span(say("not judged"), "yellow"), f"{named(rule)}:{change}"))
     return [*lines, (Span(f"improved={len(guards['improved'])} regressed={len(guards['regressed'])}", "dim"), "")]
+
+
+def snapshot_line(comparison: Comparison) -> str:
+    before, after = ((comparison[side]["snapshot_at"] or "?")[:16].replace("T", " ") for side in SIDES)
+    return say("The snapshots were taken at {before} and {after} UTC.", before=before, after=after)
+
+
+def rule_lines(comparison: Comparison) -> list[tuple[Span, str]]:
+    lines = []
+    for rule in comparison["rules"]:
+        before, after = (f"{rule[side]['violated']}/{rule[side]['runs']}" for side in SIDES)
+        label = _direction_label(rule["direction"])
+        if rule["direction"] == "unclear":
+            label = Span(say("violated"), "yellow") if rule["after"]["violated"] else Span(say("not violated"), "dim")
+        counts = say("violated in {before} → {after}", before=before, after=after)
+        lines.append((label, f"{rule['id']} {rule['text']}: {counts}"))
+    return lines
+
+
+def _direction_label(direction: Direction) -> Span:
+    words = {"better": say("better"), "worse": say("worse"), "minor": say("minor"), "unclear": say("unclear")}
+    return Span(words[direction], _DIRECTION_STYLES[direction])
 
 
 def measure_titles(comparison: Comparison) -> list[str]:
@@ -103,7 +133,7 @@ def measure_titles(comparison: Comparison) -> list[str]:
     return [say("Measure"), say("Before"), say("After"), say("Change"), interval, ""]
 
 
-def measure_row(measure: Measure, currency: str) -> list[Cell]:
+def measure_row(measure: Measure, comparison: Comparison) -> list[Cell]:
     name, direction = measure["name"], measure["direction"]
     titles = {
         "pass_rate": say("pass rate"),
@@ -116,7 +146,7 @@ def measure_row(measure: Measure, currency: str) -> list[Cell]:
     writers: dict[str, Callable[[float], str]] = {
         "score": "{:.1f}".format,
         "tokens": compact,
-        "cost": lambda amount: money(amount, currency),
+        "cost": lambda amount: _cost(amount, comparison),
         "time": lambda seconds: duration(seconds * 1000),
     }
     write = writers.get(name, lambda share: percent(share, 1))
@@ -126,14 +156,13 @@ def measure_row(measure: Measure, currency: str) -> list[Cell]:
     else:
         interval = _change(measure, low) + say(" to ") + _change(measure, high)
     unit = "" if name in writers else say(" pts")
-    words = {"better": say("better"), "worse": say("worse"), "minor": say("minor"), "unclear": say("unclear")}
     return [
         titles[name],
         write(measure["before"]),
         write(measure["after"]),
         _change(measure, measure["change"]) + unit,
         interval,
-        Span(words[direction], _DIRECTION_STYLES[direction]),
+        _direction_label(direction),
     ]
 
 
@@ -180,6 +209,11 @@ def scope_lines(comparison: Comparison) -> list[str]:
         lines.append(say("This compares guards only. To measure the agent, see `verdict case add` and `verdict run`."))
     elif cases := len(comparison["cases"]):
         lines.append(say("The result is about {cases:case(s)}, not about other tasks.", cases=cases))
+    withheld = {m["direction"] for m in comparison["measures"] if m["name"] in comparison["withheld"]}
+    if "better" in withheld:
+        lines.append(say("What got better does not count yet: the pass rate may have fallen by 10 points or more."))
+    if "worse" in withheld:
+        lines.append(say("The rise in spending does not count yet: the pass rate may have risen with it."))
     if needed := comparison["needed"]:
         lines.append(_needed_line(comparison, needed))
     return lines

@@ -28,6 +28,7 @@ class Fail:
 
     status: int
     message: str = "scripted failure"
+    kind: str = "api_error"  # DSH takes this one for a fault of the server, whatever the status
 
 
 @dataclass
@@ -136,7 +137,7 @@ class _Handler(BaseHTTPRequestHandler):
         purpose = "compaction" if compacting else "agent" if body.get("tools") else "title"
         reply, usage = self.server.answer(self.headers.get("x-deepseek-harness-session-id", ""), purpose, body)
         if isinstance(reply, Fail):
-            error = {"type": "error", "error": {"type": "api_error", "message": reply.message}}
+            error = {"type": "error", "error": {"type": reply.kind, "message": reply.message}}
             self._send(reply.status, "application/json", json.dumps(error))
         elif not self.server.closing.wait(reply.delay):
             events = _events(body["model"], reply, usage)

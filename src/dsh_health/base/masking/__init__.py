@@ -32,7 +32,7 @@ def mask(text: str) -> str:
             merged[-1] = merged[-1][0], max(end, merged[-1][1])
         else:
             merged.append((start, end))
-    parts, at = [], 0
+    parts, at = list[str](), 0
     for start, end in merged:
         parts += text[at:start], f"{MASK}\n" * text.count("\n", start, end), MASK
         at = end

@@ -37,7 +37,8 @@ _PATH = r"(?:~|\.\.?|/(?:app|etc|home|mnt|opt|root|run|srv|tmp|usr|var|Users))/|
 # How much a value must look like a credential, given its name: not at all, more than a word does, or like a key.
 Evidence = Literal["any", "some", "much"]
 _NAMES: dict[Evidence, str] = {
-    "any": r"""(?x) (?i: pass(?:word|wd|phrase|code) | secret | (?:db|user|admin|root|smtp|mail|(?-i:SSH)|require)[-_]?pass
+    "any": r"""(?x) (?i: pass(?:word|wd|phrase|code) | secret
+        | (?:db|user|admin|root|smtp|mail|(?-i:SSH)|require)[-_]?pass
         | (?:api|app|access|private|secret|account|auth|license|master|signing|encryption|subscription)[-_.\ ]?key
         | (?:api|access|auth|refresh|bearer|bot|private|session|github|gitlab|slack|npm|hf|vault|jwt)[-_.]?token
         | \bx-[a-z-]+-(?:key|token) | [-_]pwd | ^pwd

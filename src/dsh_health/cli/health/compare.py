@@ -7,17 +7,17 @@ import click
 
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say
-from dsh_health.cli.comparing import FORMATS, show_comparison
+from dsh_health.cli.comparing import FORMATS, write_comparison
 from dsh_health.cli.health.filters import Filters, Moment, filter_options
-from dsh_health.cli.health.options import Shared, UserPath, shared_options
+from dsh_health.cli.health.options import Shared, shared_options
 from dsh_health.cli.health.scanning import filtered_scan, note_unreadable
-from dsh_health.cli.plumbing import examples, note
-from dsh_health.compare.history import Selection, begun_between, compare_history, with_setup
+from dsh_health.cli.plumbing import UserPath, examples, note
+from dsh_health.compare.history import begun_between, compare_history, with_setup
 from dsh_health.compare.result import has_empty_side, is_regression
-from dsh_health.compare.runs import Family, families, has_begun
+from dsh_health.compare.runs import Family, Selection, families, has_begun
 from dsh_health.compare.setups import Group, group_by_setup
 from dsh_health.stores import Discovery, discover
-from dsh_health.summary import Unreadable
+from dsh_health.summary import Summary, Unreadable
 
 _PERIOD = re.compile(r"(?P<first>[^/\\]*?)\.\.(?P<last>[^/\\]*)|(?P<day>\d{4}-\d\d-\d\d|today|yesterday)")
 
@@ -63,8 +63,8 @@ def command(
                 after=after,
             )
         )
-    comparison = compare_history(*sides, sessions.settings, outcomes, sessions.unreadable)
-    show_comparison(comparison, shared.format)
+    comparison = compare_history(*sides, sessions.settings, outcomes, sessions.scanned, sessions.unreadable)
+    write_comparison(comparison, shared.output)
     note_unreadable(sessions.unreadable)
     if has_empty_side(comparison):
         note(say("Nothing was compared: a side has no sessions to use."))
@@ -78,6 +78,7 @@ class _Sessions:
     def __init__(self, shared: Shared, filters: Filters) -> None:
         self._shared, self._filters = shared, filters
         self.settings = shared.settings()
+        self.scanned: list[Summary] = []
         self.unreadable: list[Unreadable] = []
         self.periods: list[set[int]] = []  # the runs of each period that was selected
 
@@ -90,12 +91,14 @@ class _Sessions:
             return Selection(name, runs)
         if re.fullmatch(r"[0-9a-fA-F]{1,8}", name) and not path.exists():
             return with_setup(self._groups, name)
-        return Selection(name, self._scan(discover([path])))
+        return Selection(name, self._scan(discover([path])), folder=path.resolve())
 
     def _scan(self, found: Discovery) -> list[Family]:
-        result = filtered_scan(self._shared, found, self.settings, self._filters)
+        self._filters.check()
+        result = filtered_scan(self._shared, found, self.settings, Filters(None, None, None))
+        self.scanned += result.sessions
         self.unreadable += result.unreadable
-        return families(result.sessions)
+        return families(self._filters.apply(result.sessions))
 
     @cached_property
     def _stored(self) -> list[Family]:

@@ -6,11 +6,11 @@ from dsh_health.base.language import say
 from dsh_health.cli.health.filters import Filters, filter_options
 from dsh_health.cli.health.options import Shared, shared_options
 from dsh_health.cli.health.scanning import filtered_scan, note_unreadable
-from dsh_health.cli.output import show, show_json
 from dsh_health.cli.plumbing import examples
 from dsh_health.compare.result import SCHEMA
 from dsh_health.compare.runs import families, has_begun
 from dsh_health.compare.setups import group_by_setup, profiles
+from dsh_health.views.comparison_setups import setups_view
 
 
 @shared_options("text", "json", "md")
@@ -31,12 +31,9 @@ def command(shared: Shared, since: datetime | None, until: datetime | None, proj
     found = filtered_scan(shared, shared.discover(), settings, Filters(since, until, project))
     groups, unreadable = group_by_setup(list(filter(has_begun, families(found.sessions))), settings)
     setups, unreadable = profiles(groups, settings), found.unreadable + unreadable
-    if shared.format == "json":
-        show_json({"schema": SCHEMA, "currency": settings.currency, "setups": setups, "unreadable": unreadable})
-        return
-    if setups:
-        from dsh_health.views.comparison_setups import setups_view
-
-        arguments = shared.store_arguments() + (["--project", project] if project else [])
-        show(setups_view(setups, limit or None, settings.currency, arguments), shared.format)
+    arguments = shared.store_arguments() + (["--project", project] if project else [])
+    shared.output.write(
+        data=lambda: {"schema": SCHEMA, "currency": settings.currency, "setups": setups, "unreadable": unreadable},
+        document=lambda: setups_view(setups, limit or None, settings.currency, arguments) if setups else [],
+    )
     note_unreadable(unreadable)

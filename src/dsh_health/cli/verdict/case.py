@@ -7,7 +7,7 @@ import click
 
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import current_language, say
-from dsh_health.base.masking import excerpt
+from dsh_health.base.masking import excerpt, mask
 from dsh_health.cli.plumbing import examples
 from dsh_health.cli.verdict.options import format_option, respond, stores_option
 from dsh_health.verdict.approval import approve, is_approved
@@ -69,7 +69,7 @@ def command() -> None:
 @format_option()
 def add(name: str, session: str | None, stores: tuple[Path, ...], force: bool, format: str, **typed: Any) -> None:
     root = find_root()
-    values, notes = _seed(session, stores, root) if session else ({}, [])
+    values, notes = _seed(session, stores, root, with_task=not typed["task"]) if session else ({}, [])
     values |= {key: value for key, value in typed.items() if value is not None}
     if folder := typed["workspace"]:
         inside = folder.resolve().is_relative_to(root)
@@ -80,18 +80,22 @@ def add(name: str, session: str | None, stores: tuple[Path, ...], force: bool, f
     workspace_place(root, case)
     if not case.ref and not (root / case.workspace).is_dir():
         raise HealthError(say("the workspace {workspace} is not a folder", workspace=case.workspace))
+    if any(mask(text) != text for text in (case.task, *case.commands)):
+        notes.append(say("The case is saved as you typed it, and seems to hold a credential. Do not commit that."))
     path = save_case(root, case, replace=force).relative_to(root).as_posix()
     for shell in case.commands:
         approve(root, shell)
     respond(format, _record(root, case), [say("saved {path}", path=path), *_lines(root, case)], notes)
 
 
-def _seed(session: str, stores: tuple[Path, ...], root: Path) -> tuple[dict[str, object], list[str]]:
+def _seed(
+    session: str, stores: tuple[Path, ...], root: Path, *, with_task: bool
+) -> tuple[dict[str, object], list[str]]:
     from dsh_health.base.settings import load_settings
     from dsh_health.scanning.lookup import locate
     from dsh_health.verdict.trials.seed import seed_from
 
-    return seed_from(locate(session, stores), root, load_settings(language=current_language()))
+    return seed_from(locate(session, stores), root, load_settings(language=current_language()), with_task=with_task)
 
 
 @command.command("list", help=say("List the cases."), epilog=examples("verdict case list"))

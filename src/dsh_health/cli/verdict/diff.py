@@ -3,14 +3,16 @@ from collections.abc import Mapping
 import click
 
 from dsh_health.base.language import say
-from dsh_health.cli.comparing import FORMATS, show_comparison
+from dsh_health.cli.comparing import FORMATS, write_comparison
+from dsh_health.cli.output import Output, output_options
 from dsh_health.cli.plumbing import examples, note
-from dsh_health.cli.verdict.options import format_option, respond
 from dsh_health.compare.result import Comparison, Guards, has_empty_side, is_regression
+from dsh_health.formats.document import Verbatim
 from dsh_health.verdict import Verdict
 from dsh_health.verdict.snapshots import insufficient
 
 
+@output_options(*FORMATS)
 @click.command(
     "diff",
     help=say(
@@ -22,20 +24,19 @@ from dsh_health.verdict.snapshots import insufficient
 )
 @click.argument("first", metavar="[A]", required=False)
 @click.argument("second", metavar="[B]", required=False)
-@format_option(*FORMATS[2:])
-def command(first: str | None, second: str | None, format: str) -> int:
+def command(first: str | None, second: str | None, output: Output) -> int:
     if first is not None and second is None:
-        _snap(first, format)
+        _snap(first, output)
         return 0
     from dsh_health.verdict.trials.difference import before_after
 
     labels = ("before", "after") if first is None or second is None else (first, second)
     comparison = before_after(Verdict().root, *labels)
     guards, is_blank = _guard_fields(comparison), _is_blank(comparison)
-    if format == "json" or (is_blank and format == "text"):
-        respond(format, {**comparison, **guards}, [f"insufficient: {guards.get('reason')}"])
+    if is_blank and output.is_document:
+        output.write(document=lambda: [Verbatim([f"insufficient: {guards.get('reason')}"])])
     else:
-        show_comparison(comparison, format)
+        write_comparison(comparison, output, guards)
     if has_empty_side(comparison):
         note(say("Nothing was compared: a side has no trials to use."))
     # A project with nothing to compare yet passes, but labels that were typed and name nothing are a mistake.
@@ -44,12 +45,15 @@ def command(first: str | None, second: str | None, format: str) -> int:
     return int(is_regression(comparison))
 
 
-def _snap(label: str, format: str) -> None:
-    if format not in ("text", "json"):
-        raise click.UsageError(say("--format {format} is for a comparison: give two labels, or none.", format=format))
+def _snap(label: str, output: Output) -> None:
+    if output.format not in ("text", "json"):
+        raise click.UsageError(
+            say("--format {format} is for a comparison: give two labels, or none.", format=output.format)
+        )
     snapshot = Verdict().snap(label, explicit=True)
     counts = f"passed={len(snapshot['passed'])} violated={len(snapshot['violated'])} broken={len(snapshot['broken'])}"
-    respond(format, snapshot, [say("saved snapshot {label}: {counts}", label=label, counts=counts)])
+    line = say("saved snapshot {label}: {counts}", label=label, counts=counts)
+    output.write(data=lambda: snapshot, document=lambda: [Verbatim([line])])
 
 
 def _guard_fields(comparison: Comparison) -> Mapping[str, object]:

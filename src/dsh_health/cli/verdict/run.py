@@ -1,5 +1,4 @@
 import sys
-import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -8,10 +7,9 @@ import click
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import current_language, say
 from dsh_health.base.settings import Settings, load_settings
-from dsh_health.cli.health.options import UserPath
-from dsh_health.cli.output import show_json
-from dsh_health.cli.plumbing import emit, examples, note
-from dsh_health.cli.verdict.options import format_option
+from dsh_health.cli.output import Output, output_options
+from dsh_health.cli.plumbing import UserPath, emit, examples, note
+from dsh_health.formats.document import Verbatim
 from dsh_health.formats.safe import terminal
 from dsh_health.verdict import Verdict
 from dsh_health.verdict.approval import approve, is_approved
@@ -21,6 +19,7 @@ from dsh_health.verdict.trials.budget import Budget, Spend, parse_budget
 from dsh_health.verdict.trials.cases import Case, load_cases, no_cases
 from dsh_health.verdict.trials.harness import Harness, NoDshError
 from dsh_health.verdict.trials.plan import Plan, make_plan
+from dsh_health.verdict.trials.reaper import reaped_scratch
 from dsh_health.verdict.trials.runner import Progress, RunResult, run_trials
 from dsh_health.verdict.trials.store import Results, is_judged
 from dsh_health.verdict.trials.workspace import Templates
@@ -28,6 +27,7 @@ from dsh_health.verdict.trials.workspace import Templates
 _ERASE_LINE = "\r\x1b[K"
 
 
+@output_options("text", "json")
 @click.command(
     "run",
     help=say(
@@ -82,9 +82,8 @@ _ERASE_LINE = "\r\x1b[K"
 )
 @click.option(
     "--profile",
-    default="headless",
     metavar="NAME",
-    help=say("A headless DSH profile.  [default: headless]"),
+    help=say("A headless DSH profile, as it is.  [default: headless, with the settings of DSH's web UI]"),
 )
 @click.option(
     "--dsh",
@@ -99,7 +98,6 @@ _ERASE_LINE = "\r\x1b[K"
     help=say("Approve the cases' set-up and check commands without asking."),
 )
 @click.option("--restart", is_flag=True, help=say("Set earlier results aside; do not resume."))
-@format_option()
 def command(
     label: str,
     repeat: int,
@@ -109,11 +107,11 @@ def command(
     names: tuple[str, ...],
     setup_from: str | None,
     patches: tuple[Path, ...],
-    profile: str,
+    profile: str | None,
     dsh: str,
     approving: bool,
     restart: bool,
-    format: str,
+    output: Output,
 ) -> int:
     verdict = Verdict()
     results, cases = Results(verdict.root, label), load_cases(verdict.root, names)
@@ -125,12 +123,11 @@ def command(
     limit = None if budget is None else parse_budget(budget, settings.currency)
     if limit and limit.currency:
         settings = load_settings(language=current_language(), currency=limit.currency)
-    tell: Callable[[str], None] = note if format == "json" else lambda line: emit(terminal(line))
-    scratch = tempfile.TemporaryDirectory(prefix="verdict-", ignore_cleanup_errors=True)
-    with exiting_on_termination(), scratch as folder, results.claimed():
-        templates = Templates(verdict.root, Path(folder), setup_from)
+    tell: Callable[[str], None] = _print_line if output.is_document and not output.file else note
+    with exiting_on_termination(), results.claimed(), reaped_scratch() as scratch:
+        templates = Templates(verdict.root, scratch, setup_from)
         try:
-            harness = Harness(dsh, profile, patches, Path(folder))
+            harness = Harness(dsh, profile, patches, scratch)
         except NoDshError as error:
             results.save_unstarted((case.name for case in cases), repeat, str(error), settings.currency)
             raise HealthError(say("every trial is broken: {error}", error=error)) from None
@@ -148,21 +145,22 @@ def command(
             results.begin(plan.setup, guards, afresh=plan.afresh)
             outcome = _run(plan, settings, jobs, limit, tell)
     trials = [*plan.kept, *outcome.trials]
-    if format == "json":
-        spent = {"tokens": round(outcome.spent.tokens), "cost": outcome.spent.cost, "currency": settings.currency}
-        listed = [{key: value for key, value in trial.items() if key != "diagnosis"} for trial in trials]
-        show_json(
-            {
-                "label": label,
-                "counts": wording.counts(plan, outcome),
-                "spent": spent,
-                "stop": outcome.stop,
-                "trials": listed,
-            }
-        )
-    for line in wording.closing_lines(plan, outcome, settings.currency):
-        tell(line)
+    closing = list(wording.closing_lines(plan, outcome, settings.currency))
+    for line in closing if tell is note else ():
+        note(line)
+    record = {
+        "label": label,
+        "counts": wording.counts(plan, outcome),
+        "spent": {"tokens": round(outcome.spent.tokens), "cost": outcome.spent.cost, "currency": settings.currency},
+        "stop": outcome.stop,
+        "trials": [{key: value for key, value in trial.items() if key != "diagnosis"} for trial in trials],
+    }
+    output.write(data=lambda: record, document=lambda: [Verbatim(closing)])
     return 0 if any(map(is_judged, trials)) and outcome.stop in (None, "budget") else 2
+
+
+def _print_line(line: str) -> None:
+    emit(terminal(line))
 
 
 def _require_price(plan: Plan, budget: Budget | None) -> None:

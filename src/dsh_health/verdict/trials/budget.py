@@ -18,23 +18,28 @@ _SURELY_MONEY_BELOW = 1000
 class Spend(NamedTuple):
     tokens: float = 0
     cost: float | None = 0  # None when a model has no price
+    is_estimated: bool = False  # at a list price that the provider may not charge
 
     @classmethod
     def of(cls, sessions: Iterable[Summary]) -> "Spend":
-        return total(
-            cls(total_tokens(s["tokens"]), None if s["unpriced_models"] else s["cost"]["amount"] if s["cost"] else 0)
-            for s in sessions
-        )
+        spends = []
+        for session in sessions:
+            amount, is_estimated = (cost["amount"], cost["estimated"]) if (cost := session["cost"]) else (0, False)
+            spends.append(
+                cls(total_tokens(session["tokens"]), None if session["unpriced_models"] else amount, is_estimated)
+            )
+        return total(spends)
 
     def describe(self, currency: str) -> str:
         tokens = say("{tokens} tokens", tokens=compact(self.tokens))
-        return tokens if self.cost is None else f"{money(self.cost, currency)} ({tokens})"
+        return tokens if self.cost is None else "~" * self.is_estimated + f"{money(self.cost, currency)} ({tokens})"
 
 
 def total(spends: Iterable[Spend]) -> Spend:
     listed = list(spends)
     costs = [spend.cost for spend in listed if spend.cost is not None]
-    return Spend(sum(spend.tokens for spend in listed), sum(costs) if len(costs) == len(listed) else None)
+    cost = sum(costs) if len(costs) == len(listed) else None
+    return Spend(sum(spend.tokens for spend in listed), cost, any(spend.is_estimated for spend in listed))
 
 
 class Budget(NamedTuple):

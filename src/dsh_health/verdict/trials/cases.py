@@ -1,11 +1,12 @@
 """Cases: small TOML files in .verdict/cases/, written by `verdict case add` or by hand."""
 
-import json
 import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
+
+import tomli_w
 
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say
@@ -58,22 +59,23 @@ def case_names(root: Path) -> list[str]:
     return sorted(path.stem for path in (root / DATA_FOLDER / "cases").glob("[!.]*.toml"))
 
 
-def _existing(root: Path, name: str) -> Path:
-    if name not in (names := case_names(root)):
-        known = ", ".join(names) or say("none")
-        raise HealthError(say("there is no case {name!r}; the cases are: {known}", name=name, known=known))
-    return root / DATA_FOLDER / "cases" / f"{name}.toml"
+def _paths(root: Path, names: Sequence[str]) -> list[Path]:
+    """Of the named cases, or of all."""
+    known = dict.fromkeys(case_names(root))
+    if unknown := [name for name in names if name not in known]:
+        listed = ", ".join(known) or say("none")
+        raise HealthError(say("there is no case {name!r}; the cases are: {known}", name=unknown[0], known=listed))
+    return [root / DATA_FOLDER / "cases" / f"{name}.toml" for name in dict.fromkeys(names or known)]
 
 
 def load_cases(root: Path, names: Sequence[str] = ()) -> list[Case]:
     """The named cases, or all of them."""
-    return [_load(root, name) for name in dict.fromkeys(names or case_names(root))]
+    return [_load(path) for path in _paths(root, names)]
 
 
-def _load(root: Path, name: str) -> Case:
-    path = _existing(root, name)
+def _load(path: Path) -> Case:
     try:
-        case_path(root, name)
+        name = check_label(path.stem)
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         if (version := values.pop("version", VERSION)) != VERSION:
             raise ValueError(say("version {version!r} is not one that this release reads", version=version))
@@ -124,8 +126,9 @@ _READERS: dict[str, Callable[[object], object]] = {
 
 def save_case(root: Path, case: Case, *, replace: bool = False) -> Path:
     path = case_path(root, case.name)
-    values = {"version": VERSION, **asdict(case), "name": None}
-    text = "".join(f"{key} = {_toml(value)}\n" for key, value in values.items() if value is not None)
+    values = {"version": VERSION} | {k: v for k, v in asdict(case).items() if k != "name" and v is not None}
+    # In a string of several lines, TOML would drop the carriage returns.
+    text = tomli_w.dumps(values, multiline_strings=not any("\r" in str(value) for value in values.values()))
     with locked(root):
         # Names that differ only in capitals are one file on Windows and macOS.
         twin = next((name for name in case_names(root) if name.casefold() == case.name.casefold()), None)
@@ -137,15 +140,8 @@ def save_case(root: Path, case: Case, *, replace: bool = False) -> Path:
     return path
 
 
-def _toml(value: object) -> str:
-    if isinstance(value, str) and "\n" in value and "'''" not in value and value.replace("\n", "").isprintable():
-        return f"'''\n{value}\n'''"
-    number = int(value) if isinstance(value, float) and value.is_integer() else value
-    return json.dumps(number, ensure_ascii=False).replace("\x7f", "\\u007f")
-
-
 def remove_cases(root: Path, names: Sequence[str]) -> None:
-    for path in {_existing(root, name) for name in names}:
+    for path in _paths(root, names) if names else ():
         path.unlink()
 
 

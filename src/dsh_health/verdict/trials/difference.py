@@ -8,10 +8,11 @@ from dsh_health.base.settings import Settings, load_settings
 from dsh_health.compare.comparison import Sample, compare, some
 from dsh_health.compare.result import Comparison, Fingerprint
 from dsh_health.compare.runs import Family, Run
-from dsh_health.verdict import snapshots
+from dsh_health.verdict import ledger, snapshots
 from dsh_health.verdict.files import unix_ms
 from dsh_health.verdict.snapshots import GuardDiff, Snapshot
-from dsh_health.verdict.trials.store import PER_CASE, Manifest, Results, is_judged
+from dsh_health.verdict.trials.store import PER_CASE, Manifest, Results, Trial, is_judged
+from dsh_health.verdict.trials.workspace import project_of
 
 
 def before_after(
@@ -22,7 +23,9 @@ def before_after(
     sides = Results(root, before), Results(root, after)
     manifests = [side.manifest() for side in sides]
     shots = [snapshots.load(root, side.label) for side in sides]
-    guards = _guards(shots, manifests)
+    pair = _snapshot_pair(shots, manifests)
+    guards = _guards(root, *pair) if pair else None
+    taken = [shot["at"] for shot in pair] if pair else [None, None]
     notes = []
     for side, manifest in zip(sides, manifests, strict=True):
         if not manifest and any(manifests):
@@ -37,8 +40,8 @@ def before_after(
         )
     if not any(manifests) or (guards and not all(manifests)):
         old, new = (
-            Sample(side.label, setup=shot.get("setup") if shot else None)
-            for side, shot in zip(sides, shots, strict=True)
+            Sample(side.label, setup=shot.get("setup") if shot else None, snapshot_at=at)
+            for side, shot, at in zip(sides, shots, taken, strict=True)
         )
         return compare(old, new, "guards", settings, guards=guards, notes=notes)
     old_cases, new_cases = (manifest["setup"].get("cases", {}) if manifest else {} for manifest in manifests)
@@ -48,23 +51,37 @@ def before_after(
         notes.append(
             say("Left out, since their task, commands or limits were edited between the runs: ") + some(edited)
         )
-    old, new = (
-        _sample(side, _setup_for(manifest, shared) if manifest and manifest["setup"] else None, edited, settings, notes)
-        for side, manifest in zip(sides, manifests, strict=True)
-    )
-    return compare(old, new, "trials", settings, guards=guards, notes=notes)
+    texts: dict[str, str] = {}
+    samples = []
+    for side, manifest, at in zip(sides, manifests, taken, strict=True):
+        trials = [trial for trial in side.trials() if trial["case"] not in edited]
+        setup = _setup_for(manifest, shared) if manifest and manifest["setup"] else None
+        runs = _runs(side, list(filter(is_judged, trials)), settings, texts)
+        samples.append(Sample(side.label, runs, setup, _broken(side.label, trials, notes), at))
+    if unchecked := sum(not run.violated for sample in samples for run in sample.runs) * bool(texts):
+        notes.append(say("The rules were not checked on {trials:trial(s)} whose logs are gone.", trials=unchecked))
+    if guards:  # the snapshots judged these rules on the user's other sessions
+        guards["improved"] = [rule for rule in guards["improved"] if rule not in texts]
+    return compare(samples[0], samples[1], "trials", settings, guards=guards, rule_texts=texts, notes=notes)
 
 
-def _guards(shots: list[Snapshot | None], manifests: list[Manifest | None]) -> GuardDiff | None:
-    """From the snapshots of `verdict diff LABEL` or from those that the runs took, whichever pair is the newer."""
+def _snapshot_pair(shots: list[Snapshot | None], manifests: list[Manifest | None]) -> tuple[Snapshot, Snapshot] | None:
+    """Those of `verdict diff LABEL` or those that the runs took, whichever pair is the newer."""
     old, new = shots
     old_run, new_run = (manifest["guards"] if manifest else None for manifest in manifests)
     if old_run and new_run and not (old and new and unix_ms(new["at"]) > unix_ms(new_run["at"])):
-        return snapshots.compare(old_run, new_run)
+        return old_run, new_run
     if old and new:
         snapshots.require_order(old, new)
-        return snapshots.compare(old, new)
+        return old, new
     return None
+
+
+def _guards(root: Path, before: Snapshot, after: Snapshot) -> GuardDiff:
+    """The npm tool's snapshots hold ids alone, so the ledger gives the texts that they lack."""
+    guards = snapshots.compare(before, after)
+    guards["texts"] = {key: rule["text"] for key, rule in ledger.load(root)["rules"].items()} | guards["texts"]
+    return guards
 
 
 def _setup_for(manifest: Manifest, cases: set[str]) -> Fingerprint:
@@ -75,31 +92,39 @@ def _setup_for(manifest: Manifest, cases: set[str]) -> Fingerprint:
     }
 
 
-def _sample(
-    side: Results, setup: Fingerprint | None, edited: list[str], settings: Settings, notes: list[str]
-) -> Sample:
-    trials = [trial for trial in side.trials() if trial["case"] not in edited]
-    logs = _diagnoses(side, settings) if trials else {}
-    runs = [
-        Run(
-            logs.get(side.trial_folder(t["case"], t["number"]).name, t["diagnosis"]),
-            t["case"],
-            t["outcome"] == "passed",
-        )
-        for t in filter(is_judged, trials)
-    ]
+def _runs(side: Results, trials: list[Trial], settings: Settings, texts: dict[str, str]) -> list[Run]:
+    """Both sides are held to today's rules about behaviour, whose texts are added to `texts`."""
+    if not trials:
+        return []
+    from dsh_health.stores import discover
+    from dsh_health.verdict.behaviour.judge import judge_sessions
+
+    diagnoses, runs = _diagnoses(side, settings), []
+    for trial in trials:
+        folder = side.trial_folder(trial["case"], trial["number"])
+        sessions = diagnoses.get(folder.name, trial["diagnosis"])
+        logs = discover([folder]).logs if folder.name in diagnoses else []
+        workspace = next((session["cwd"] for session in sessions if not session["subagent"]), None)
+        rules = judge_sessions(side.root, logs, project_of(Path(workspace or folder)))
+        texts |= {rule["id"]: rule["text"] for rule in rules}
+        violated = {rule["id"]: rule["outcome"] == "violated" for rule in rules if logs}
+        runs.append(Run(sessions, trial["case"], trial["outcome"] == "passed", violated))
+    return runs
+
+
+def _broken(label: str, trials: list[Trial], notes: list[str]) -> int:
     broken = [trial for trial in trials if trial["outcome"] == "broken"]
     if broken:
         reasons = some(list(dict.fromkeys(trial["reason"] for trial in broken)))
         notes.append(
             say(
                 "{label} has {trials:broken trial(s)}, which `verdict run {label}` runs again: ",
-                label=side.label,
+                label=label,
                 trials=len(broken),
             )
             + reasons
         )
-    return Sample(side.label, runs, setup, len(broken))
+    return len(broken)
 
 
 def _diagnoses(side: Results, settings: Settings) -> dict[str, Family]:

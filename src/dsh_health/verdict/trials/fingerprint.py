@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -19,7 +19,7 @@ from dsh_health.verdict.trials.trees import top_of, whole_tree, working_tree
 _PATCH = "cordis.patch.yml"
 _VARIABLES = ("DSH_PERMISSION_MODE", "DSH_TOOLS_MODE")
 
-Row = dict[str, Any]
+PatchRow = dict[str, Any]
 
 
 def digest(value: object) -> str:
@@ -57,7 +57,7 @@ def project_part(guidance: Guidance) -> Fingerprint:
     return {"instructions": instructions, "skills": skills}
 
 
-def home_part(profiles: Sequence[str], patches: Sequence[Path] = ()) -> Fingerprint:
+def home_part(profiles: Sequence[str], patches: Sequence[Path] = (), rows: Container[str] | None = None) -> Fingerprint:
     """What every project shares: the user's own instructions and skills, and the profiles' plugins and settings."""
     home = dsh_home()
     agents = Path(os.environ.get("DSH_AGENTS_HOME") or "~/.agents").expanduser()
@@ -68,9 +68,19 @@ def home_part(profiles: Sequence[str], patches: Sequence[Path] = ()) -> Fingerpr
         part["skills"] |= _skills(f"{name}/skills", skill_files(folder / "skills"))
     for profile in profiles:
         part["plugins"] |= {f"{profile}/{name}": value for name, value in _plugins(home / "profiles" / profile)}
-    layers = [*(home / "profiles" / profile / _PATCH for profile in profiles), home / _PATCH, *patches]
+    layers = [*map(patch_of, (*profiles, None)), *patches]
     variables = {name: digest(os.environ[name]) for name in _VARIABLES if os.environ.get(name)}
-    return part | {"config": _settings(layers) | variables}
+    config = {name: value for name, value in _settings(layers).items() if rows is None or name in rows}
+    return part | {"config": config | variables}
+
+
+def patch_of(profile: str | None) -> Path:
+    """The user's own settings for one profile, or for all."""
+    return (dsh_home() / "profiles" / profile if profile else dsh_home()) / _PATCH
+
+
+def patched_ids(patch: Path) -> set[str]:
+    return set(_settings([patch]))
 
 
 def _file_digest(source: Path) -> str:
@@ -111,7 +121,7 @@ def _settings(layers: Iterable[Path]) -> dict[str, str]:
     return {name: digest(rows) for name, rows in edits.items() if not name.startswith("ui-")}
 
 
-def parse_rows(text: bytes | str, source: Path) -> list[Row]:
+def parse_rows(text: bytes | str, source: Path) -> list[PatchRow]:
     """The rows of a DSH patch or configuration. Every scalar stays text, `!!js` code too."""
     try:
         return _only_rows(yaml.load(text, yaml.BaseLoader))
@@ -121,5 +131,5 @@ def parse_rows(text: bytes | str, source: Path) -> list[Row]:
         raise damaged(source, f"YAML:{mark.line + 1}" if mark else "YAML") from None
 
 
-def _only_rows(value: object) -> list[Row]:
+def _only_rows(value: object) -> list[PatchRow]:
     return [row for row in value if isinstance(row, dict)] if isinstance(value, list) else []

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from dsh_health.verdict.agents_md import INSTRUCTION_NAMES
-from dsh_health.verdict.trials.trees import Tree, stays_inside, whole_tree
+from dsh_health.verdict.trials.trees import Listing, stays_inside, whole_tree
 
 SKILL_FOLDERS = (PurePosixPath(".dsh/skills"), PurePosixPath(".agents/skills"))
 
@@ -15,7 +15,7 @@ def is_skill(place: PurePosixPath) -> bool:
     return any(place.is_relative_to(folder) for folder in SKILL_FOLDERS)
 
 
-def guidance_in(tree: Tree) -> Guidance:
+def guidance_in(tree: Listing) -> Guidance:
     """DSH knows nothing of .gitignore, so ignored instructions and skills count too."""
     folders = {PurePosixPath()} | {
         folder for parent in {f.parent for f in tree.files} for folder in (parent, *parent.parents)
@@ -29,7 +29,7 @@ def guidance_in(tree: Tree) -> Guidance:
     return found
 
 
-def guidance_at(committed: Tree, working: Tree) -> Guidance:
+def guidance_at(committed: Listing, working: Listing) -> Guidance:
     """A commit's guidance, with today's ignored files, such as AGENTS.local.md, which no commit could hold."""
     known = set(working.files)
     ignored = {

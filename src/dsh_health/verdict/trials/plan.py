@@ -10,7 +10,7 @@ from dsh_health.base.settings import Settings
 from dsh_health.compare.changes import setup_changes
 from dsh_health.compare.result import Change, Fingerprint
 from dsh_health.compare.runs import price
-from dsh_health.pricing import rates_for
+from dsh_health.pricing import price_of
 from dsh_health.summary import Tokens, total_tokens
 from dsh_health.verdict.trials.budget import Spend, total
 from dsh_health.verdict.trials.cases import Case
@@ -75,8 +75,9 @@ def make_plan(
     everything = (trial for label in labels(results.root) for trial in Results(results.root, label).trials())
     history = _by_case(everything, settings.currency)
     history |= _by_case(kept, settings.currency)  # trials under this very setup are the better guide
-    rates = rates_for(harness.model, settings, now_ms())
-    typical = Spend(total_tokens(_TYPICAL), price(_TYPICAL, rates) if rates else None)
+    tariff = price_of(harness.provider, harness.model, settings, now_ms())
+    cost = price(_TYPICAL, tariff.rates) if tariff else None
+    typical = Spend(total_tokens(_TYPICAL), cost, bool(tariff and tariff.is_estimated))
     return Plan(
         results=results,
         harness=harness,
@@ -89,7 +90,7 @@ def make_plan(
         changes=changes,
         guesses={case.name: _guess(case, history[case.name], harness.model, typical) for case in cases},
         untried={case.name for case in cases if not history[case.name]},
-        priced=rates is not None,
+        priced=tariff is not None,
     )
 
 
@@ -109,4 +110,4 @@ def _guess(case: Case, trials: Sequence[Trial], model: str, typical: Spend) -> S
     tokens = min(case.token_cap, sum(trial["tokens"] for trial in trials) / len(trials) if trials else typical.tokens)
     alike = total(Spend(t["tokens"], t["cost"]) for t in trials if any(model in s["models"] for s in t["diagnosis"]))
     basis = alike if alike.tokens and alike.cost and typical.cost else typical
-    return Spend(tokens, None if basis.cost is None else basis.cost * tokens / basis.tokens)
+    return Spend(tokens, None if basis.cost is None else basis.cost * tokens / basis.tokens, typical.is_estimated)

@@ -1,6 +1,7 @@
 """The start of a case, from a session that went wrong."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,33 +20,41 @@ class Seed(NamedTuple):
     notes: list[str]
 
 
-def seed_from(located: Located, root: Path, settings: Settings) -> Seed:
+def seed_from(located: Located, root: Path, settings: Settings, *, with_task: bool) -> Seed:
     """The prompts up to the turn that went wrong, in that session's folder, as it was at the last commit before."""
     activities, unreadable = read_activity([located.log], settings, calls=False)
     if not activities:
         raise HealthError(f"{unreadable[0]['path']}: {unreadable[0]['error']}")
     activity = activities[0]
     turns = _turns_until_trouble(activity)
-    task = "\n\n".join(turn.prompt for turn in turns if turn.prompt)
-    values: dict[str, object] = {"task": mask(task), "session": activity.summary["id"], "min_score": YELLOW_FROM}
+    values: dict[str, object] = {"session": activity.summary["id"], "min_score": YELLOW_FROM}
     notes = []
-    if values["task"] != task:
-        notes.append(say("Credentials in the task were masked."))
-    if len(turns) > 1:
-        notes.append(
-            say(
-                "The task joins {count} prompts, up to the turn that went wrong. Shorten it if need be.",
-                count=len(turns),
-            )
-        )
+    task = prompts = "\n\n".join(turn.prompt for turn in turns if turn.prompt)
     folder = Path(activity.cwd).resolve() if activity.cwd else None
     if folder and folder.is_relative_to(root):
         values["workspace"] = folder.relative_to(root).as_posix()
-        values["task"] = _with_relative_paths(mask(task), {str(activity.cwd), str(folder)})
         values["ref"] = _commit_before(top_of(root), turns[0].start_ms) if turns else None
+        task = _with_relative_paths(prompts, {str(activity.cwd), str(folder)})
     else:
         notes.append(say("The session ran outside this project, so the workspace is this project as it is now."))
+    if with_task:
+        values["task"] = mask(task)
+        notes += _changes(prompts, task, len(turns))
     return Seed(values, notes)
+
+
+def _changes(prompts: str, task: str, count: int) -> Iterator[str]:
+    """Every way in which the task that trials will get differs from what the person typed."""
+    if count > 1:
+        yield say("The task joins {count} prompts, up to the turn that went wrong. Shorten it if need be.", count=count)
+    if task != prompts:
+        yield say("Paths into the session's folder were made relative.")
+    lines = enumerate(zip(task.split("\n"), mask(task).split("\n"), strict=True), 1)
+    if changed := [f"  {number}: {masked.strip()}" for number, (line, masked) in lines if line != masked]:
+        yield say(
+            "What looks like a credential became *** in these lines of the task. Edit it if the agent needs more:"
+        )
+        yield from changed
 
 
 def _with_relative_paths(task: str, folders: set[str]) -> str:

@@ -23,10 +23,11 @@ from dsh_health.verdict.trials.budget import Spend
 
 VERSION = 1
 KEPT_OUTPUT = 4000
+_OLDER_USAGE = {"provider": "", "echoed": 0}  # what an earlier release did not store
 PER_CASE = ("cases", "workspaces")  # the sections of a run's fingerprint that have an entry for each case
 
 # "stopped" is a trial cut short, or overtaken by a change of setup. Like a broken one, it is run again.
-Outcome = Literal["passed", "failed", "broken", "stopped"]
+TrialStatus = Literal["passed", "failed", "broken", "stopped"]
 
 
 class Manifest(TypedDict):
@@ -40,7 +41,7 @@ class Trial(TypedDict):
     version: int
     case: str
     number: int
-    outcome: Outcome
+    outcome: TrialStatus
     reason: str  # empty when it passed
     output: str  # the end of what the deciding command printed, masked
     finished_at: str
@@ -51,7 +52,7 @@ class Trial(TypedDict):
 
 
 class Ending(NamedTuple):
-    outcome: Outcome
+    outcome: TrialStatus
     reason: str = ""
     output: str = ""
 
@@ -80,7 +81,10 @@ class Results:
 
     def trials(self) -> list[Trial]:
         found = (_read(path, Trial.__required_keys__) for path in self.folder.glob("*/trial.json"))
-        return sorted((cast("Trial", trial) for trial in found if trial), key=lambda t: (t["case"], t["number"]))
+        trials = [trial for trial in found if trial]
+        for session in (session for trial in trials for session in trial["diagnosis"]):
+            session["usage"] = [_OLDER_USAGE | usage for usage in session["usage"]]
+        return sorted(cast("list[Trial]", trials), key=lambda trial: (trial["case"], trial["number"]))
 
     def trial_folder(self, case: str, number: int) -> Path:
         return self.folder / f"{case}-{number}"

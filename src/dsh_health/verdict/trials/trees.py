@@ -1,10 +1,13 @@
 """The files of a project as git sees them, now or at a commit. Nothing here writes to the user's repository."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -16,9 +19,10 @@ _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMM
 _CREDENTIAL_FILES = (".env", ".credentials.yaml")
 
 
-class Tree(NamedTuple):
+class Listing(NamedTuple):
     folder: Path
     files: list[PurePosixPath]  # files and links, relative to the folder
+    absent: Sequence[PurePosixPath] = ()  # submodules of a commit that have not been fetched
 
 
 def detached_environment() -> dict[str, str]:
@@ -54,11 +58,11 @@ def commit_of(top: Path, ref: str) -> str:
         raise HealthError(say("git knows no commit {ref!r} in {top}", ref=ref, top=top)) from None
 
 
-def working_tree(top: Path) -> Tree:
+def working_tree(top: Path) -> Listing:
     """Every file that git does not ignore, committed or not. A folder that is no repository may have a .gitignore."""
     if not shutil.which("git"):
         return whole_tree(top)
-    return Tree(top, _without_credentials(_unignored(top)))
+    return Listing(top, _without_credentials(_unignored(top)))
 
 
 def _unignored(top: Path) -> Iterator[PurePosixPath]:
@@ -77,16 +81,46 @@ def _unignored(top: Path) -> Iterator[PurePosixPath]:
             yield from (name / inner for inner in _unignored(path))
 
 
-def committed_tree(top: Path, ref: str, folder: Path) -> Tree:
-    """Check a commit out into `folder`, through an index of its own."""
-    index = {"GIT_INDEX_FILE": f"{folder}.index"}
-    folder.mkdir()
-    git(top, "-c", "core.splitIndex=false", "read-tree", commit_of(top, ref), **index)
-    git(top, "checkout-index", "--all", f"--prefix={folder.as_posix()}/", **index)
-    return whole_tree(folder)
+def committed_tree(top: Path, ref: str, folder: Path) -> Listing:
+    """Check a commit out into `folder`, with each submodule as that commit has it."""
+    repository = Path(git(top, "rev-parse", "--absolute-git-dir").rstrip("\n"))
+    absent = [
+        PurePosixPath(path.relative_to(folder).as_posix())
+        for path in _check_out(repository, top, commit_of(top, ref), folder)
+    ]
+    return whole_tree(folder)._replace(absent=absent)
 
 
-def whole_tree(folder: Path, skipping: tuple[str, ...] = ()) -> Tree:
+def _check_out(repository: Path, working: Path, commit: str, folder: Path) -> list[Path]:
+    """Through an index of its own. Returns the folders of the submodules whose commits are not on this machine."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        run = partial(git, folder, f"--git-dir={repository}", "--work-tree=.", GIT_INDEX_FILE=f"{scratch}/index")
+        run("-c", "core.splitIndex=false", "read-tree", commit)
+        run("checkout-index", "--all")
+        links = re.findall(r"(?:^|\0)160000 (\w+) 0\t([^\0]+)", run("ls-files", "-z", "--stage"))
+    absent = []
+    for pinned, path in links:
+        # A submodule that has since been moved or removed is still kept, under its name.
+        for source in (working / path / ".git", repository / "modules" / _submodule_name(folder, path)):
+            with suppress(HealthError):
+                inner = git(folder, "rev-parse", "--resolve-git-dir", str(source)).rstrip("\n")
+                absent += _check_out(Path(inner), working / path, pinned, folder / path)
+                break
+        else:
+            absent.append(folder / path)
+    return absent
+
+
+def _submodule_name(folder: Path, path: str) -> str:
+    with suppress(HealthError):
+        settings = git(folder, "config", "-z", "--file=.gitmodules", "--list")
+        if found := re.search(rf"submodule\.([^\0]+)\.path\n{re.escape(path)}\0", settings):
+            return found[1]
+    return path
+
+
+def whole_tree(folder: Path, skipping: tuple[str, ...] = ()) -> Listing:
     """Every file and link below `folder`. Links are not followed."""
 
     def walk(inner: PurePosixPath) -> Iterator[PurePosixPath]:
@@ -98,7 +132,7 @@ def whole_tree(folder: Path, skipping: tuple[str, ...] = ()) -> Tree:
             elif path.is_dir():
                 yield from walk(inner / path.name)
 
-    return Tree(folder, _without_credentials(walk(PurePosixPath())))
+    return Listing(folder, _without_credentials(walk(PurePosixPath())))
 
 
 def _without_credentials(files: Iterator[PurePosixPath]) -> list[PurePosixPath]:

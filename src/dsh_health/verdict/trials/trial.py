@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import sys
 import tempfile
 import threading
 from dataclasses import dataclass, field
@@ -14,16 +13,18 @@ from dsh_health.base.numbers import compact, duration
 from dsh_health.base.settings import Settings
 from dsh_health.compare.runs import family_score
 from dsh_health.summary import Summary
-from dsh_health.verdict.processes import Finished, run_command
+from dsh_health.verdict.processes import Finished, missing_programs, run_command
 from dsh_health.verdict.trials.budget import Purse, Spend
 from dsh_health.verdict.trials.cases import Case
 from dsh_health.verdict.trials.diagnosis import Meter, diagnose
 from dsh_health.verdict.trials.harness import environment
 from dsh_health.verdict.trials.plan import Plan
-from dsh_health.verdict.trials.store import KEPT_OUTPUT, Ending, Outcome, Trial
+from dsh_health.verdict.trials.reaper import scratch_beside
+from dsh_health.verdict.trials.store import KEPT_OUTPUT, Ending, Trial, TrialStatus
+from dsh_health.verdict.trials.workspace import copy_path
 
-_NOT_FOUND = (1, 9009) if sys.platform == "win32" else (127,)  # `cmd /c` exits 1, and a batch file 9009
-_MODEL_ERROR = re.compile(r"^dsh: ([A-Z_]+): .*", re.MULTILINE)
+# A code such as AUTH, HTTP_404 or invalid_request, and not a word such as "warning".
+_MODEL_ERROR = re.compile(r"^dsh: (?![a-z]+:)([\w.-]+): .*", re.MULTILINE)
 _AGENTS_OWN_ERRORS = ("CONTEXT_WINDOW_EXCEEDED",)
 _READ = 4 * KEPT_OUTPUT  # more than is kept, so that no credential is cut in two before it is masked
 
@@ -43,8 +44,8 @@ class Bench:
         results, template = self.plan.results, self.plan.templates[case.name]
         with speaking(self.settings.language):
             sessions = results.prepare(case.name, number)
-            with tempfile.TemporaryDirectory(prefix="verdict-", ignore_cleanup_errors=True) as scratch:
-                workspace = shutil.copytree(template, Path(scratch).resolve() / "workspace", symlinks=True)
+            with scratch_beside(self.plan.harness.scratch) as scratch:
+                workspace = shutil.copytree(template, copy_path(Path(scratch), results.root, case), symlinks=True)
                 ending, diagnosis = self._play(case, number, workspace, sessions)
             self.purse.settle((case.name, number), Spend.of(diagnosis))
             return results.save(case.name, number, ending, diagnosis, self.settings.currency)
@@ -101,7 +102,7 @@ class Bench:
                 return Ending("broken", say("the model did not answer in {cap}", cap=cap), done.output)
             return Ending("failed", say("over the limit of {cap}", cap=cap), done.output)
         if done.exit_code != 0 and (errors := list(_MODEL_ERROR.finditer(done.output))):
-            outcome: Outcome = "failed" if errors[-1][1] in _AGENTS_OWN_ERRORS else "broken"
+            outcome: TrialStatus = "failed" if errors[-1][1] in _AGENTS_OWN_ERRORS else "broken"
             return Ending(outcome, excerpt(errors[-1][0], 300), done.output)
         # DSH also exits 1 when the model runs out of output tokens, which is the agent's doing and may yet pass.
         finished = [s for s in diagnosis if s["steps"] and not s["subagent"] and not s["open_turn"]]
@@ -114,7 +115,8 @@ class Bench:
         done = self._shell(case, case.check, workspace)
         if done.ending == "stopped":
             return self._stopped()
-        if done.ending == "unstartable" or _lacks_program(case.check, done):
+        # A missing `./script` is the agent's failure.
+        if done.ending == "unstartable" or any(Path(name).name == name for name in missing_programs(case.check, done)):
             reason = say("the check could not run: ") + excerpt(done.output, 200)
             return Ending("broken", reason, done.output)
         if done.exit_code != 0:
@@ -139,11 +141,3 @@ def _how_it_ended(done: Finished) -> str:
 def _last_words(done: Finished) -> str:
     line = excerpt(mask(done.output).strip().rpartition("\n")[2], 160)
     return f": {line}" if line else ""
-
-
-def _lacks_program(command: str, done: Finished) -> bool:
-    """Whether the shell missed a program that the check names. A missing `./script` is the agent's failure."""
-    missed = re.findall(
-        r"(?:: |^')([\w.+-]+)(?:: (?:command )?not found|' is not recognized)", done.output, re.MULTILINE
-    )
-    return done.exit_code in _NOT_FOUND and any(name in re.findall(r"[\w./\\+-]+", command) for name in missed)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from dsh_health.base.language import say
+from dsh_health.base.masking import MASK
 from dsh_health.base.numbers import compact
 from dsh_health.compare.changes import describe
 from dsh_health.compare.runs import family_score
@@ -35,6 +36,10 @@ def plan_lines(plan: Plan, cases: int, budget: Budget | None, currency: str) -> 
         cases=cases,
         model=model,
     )
+    if profile := plan.harness.settings_from:
+        yield say("The settings are those of DSH's {profile} profile, without its installed plugins.", profile=profile)
+    if masked := sorted({case.name for case, _ in plan.pending if case.session and MASK in case.task}):
+        yield say("The agent will get *** in place of a credential in these tasks: {cases}.", cases=listed(masked))
     basis = say("a rough guess, as some cases have never run") if plan.untried else say("from earlier trials")
     estimate, most = plan.estimate.describe(currency), compact(plan.most_tokens)
     yield say("Estimate: {estimate}, {basis}. The caps allow {most} tokens.", estimate=estimate, basis=basis, most=most)
@@ -42,7 +47,7 @@ def plan_lines(plan: Plan, cases: int, budget: Budget | None, currency: str) -> 
         yield say("No price is known for {model}.", model=model)
     if budget:
         short = say(" It may not cover every trial.") * (budget.share(plan.estimate) > 1)
-        yield say("Budget: {describe}.{short}", describe=budget.describe(), short=short)
+        yield say("Budget: {amount}.", amount=budget.describe()) + short
 
 
 def trial_line(trial: Trial) -> str:
@@ -53,7 +58,7 @@ def trial_line(trial: Trial) -> str:
     parts = [f"{trial['case']} #{trial['number']} {word}" + (f": {trial['reason']}" if trial["reason"] else "")]
     if trial["tokens"]:
         parts += [say("score ") + str(family_score(trial["diagnosis"]))]
-        parts += [Spend(trial["tokens"], trial["cost"]).describe(trial["currency"])]
+        parts += [Spend.of(trial["diagnosis"]).describe(trial["currency"])]
     return " · ".join(parts)
 
 

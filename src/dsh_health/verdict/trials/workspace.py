@@ -13,8 +13,9 @@ from dsh_health.verdict.project import DATA_FOLDER
 from dsh_health.verdict.trials.cases import Case
 from dsh_health.verdict.trials.fingerprint import files_digest
 from dsh_health.verdict.trials.guidance import guidance_at, guidance_in, is_skill
-from dsh_health.verdict.trials.trees import Tree, committed_tree, git, stays_inside, top_of, working_tree
+from dsh_health.verdict.trials.trees import Listing, committed_tree, git, stays_inside, top_of, working_tree
 
+_PROJECT = "workspace"
 # The user's git settings must not sign, hook or refuse the one commit of a copy.
 _PLAIN_GIT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 _COMMITTER = ("-c", "user.name=verdict", "-c", "user.email=verdict@localhost", "-c", "gc.auto=0")
@@ -40,19 +41,31 @@ def workspace_place(root: Path, case: Case) -> PurePosixPath:
     return PurePosixPath(folder.relative_to(top).as_posix())
 
 
+def copy_path(scratch: Path, root: Path, case: Case) -> Path:
+    """A workspace keeps its place in the project, so that rules about paths can be checked on a trial's logs."""
+    folder, project = (root / case.workspace).resolve(), root.resolve()
+    return scratch.resolve() / _PROJECT / (folder.relative_to(project) if folder.is_relative_to(project) else "")
+
+
+def project_of(copy: Path) -> Path:
+    """What stands for the project's root, given a `copy_path`."""
+    tops = (path for path in (copy, *copy.parents) if path.name == _PROJECT and path.parent.name.startswith("verdict-"))
+    return next(tops, copy)
+
+
 class Templates:
     """Builds each distinct workspace once, under `scratch`, so that edits during a run reach no trial."""
 
     def __init__(self, root: Path, scratch: Path, setup_from: str | None) -> None:
         self._root, self._top, self._scratch = root, top_of(root), scratch
-        self._trees: dict[str | None, Tree] = {None: working_tree(self._top)}
+        self._trees: dict[str | None, Listing] = {None: working_tree(self._top)}
         self._built: dict[tuple[PurePosixPath, str | None], Template] = {}
         source = self._tree(setup_from)
         self.guidance = guidance_at(source, self._tree(None)) if setup_from else guidance_in(source)
         ledger = source.folder / root.relative_to(self._top) / DATA_FOLDER / "ledger.json"
         self._ledger = ledger if ledger.is_file() and stays_inside(ledger, source.folder) else None
 
-    def _tree(self, ref: str | None) -> Tree:
+    def _tree(self, ref: str | None) -> Listing:
         if ref and ref not in self._trees:
             self._trees[ref] = committed_tree(self._top, ref, self._scratch / f"commit-{len(self._trees)}")
         return self._trees[ref]
@@ -63,6 +76,15 @@ class Templates:
             place, tree = key[0], self._tree(key[1])
             files = [file.relative_to(place) for file in tree.files if place in file.parents]
             source = tree.folder / place
+            if absent := [str(path) for path in tree.absent if path.is_relative_to(place) or path in place.parents]:
+                raise HealthError(
+                    say(
+                        "case {name}: its commit needs the submodule {path} as it was then, which is not here. "
+                        "Fetch it with `git submodule update --init --recursive`",
+                        name=case.name,
+                        path=absent[0],
+                    )
+                )
             if not source.is_dir() or (place.parts and not files and any(source.iterdir())):
                 raise HealthError(
                     say(
@@ -73,7 +95,7 @@ class Templates:
                 )
             folder = self._scratch / f"template-{len(self._built)}"
             folder.mkdir()
-            wanted = Tree(source, [file for file in files if _is_copied(file, source)])
+            wanted = Listing(source, [file for file in files if _is_copied(file, source)])
             self._built[key] = Template(folder, _copy_files(wanted, folder))
             self._lay_guidance(place, folder)
             _copy_links(wanted, folder)
@@ -103,7 +125,7 @@ def _is_copied(file: PurePosixPath, source: Path) -> bool:
     return stays_inside(source / (file.parent if file.name in INSTRUCTION_NAMES else file), source)
 
 
-def _copy_files(tree: Tree, folder: Path) -> str:
+def _copy_files(tree: Listing, folder: Path) -> str:
     """Copy the regular files but for instructions, and return their digest."""
     copied = []
     for file in tree.files:
@@ -113,7 +135,7 @@ def _copy_files(tree: Tree, folder: Path) -> str:
     return files_digest(copied)
 
 
-def _copy_links(tree: Tree, folder: Path) -> None:
+def _copy_links(tree: Listing, folder: Path) -> None:
     """Every link becomes relative. An absolute one would lead back into the user's working tree."""
     for file in tree.files:
         if file.name not in INSTRUCTION_NAMES and (source := tree.folder / file).is_symlink():
