@@ -15,3 +15,10 @@ def desktop_homes() -> list[Path]:
     """Where the community's desktop app keeps a DSH home of its own, on Windows and on macOS."""
     folders = (os.environ.get("APPDATA") or "~/AppData/Roaming", "~/Library/Application Support")
     return [Path(os.path.expanduser(folder), "dsh-desktop", "harness").absolute() for folder in folders]
+
+
+def state_folder() -> Path:
+    """For what dsh-health must keep, outside any project and any store."""
+    from platformdirs import user_state_path
+
+    return Path(os.environ.get("DSH_HEALTH_STATE_DIR") or user_state_path("dsh-health", appauthor=False)).absolute()

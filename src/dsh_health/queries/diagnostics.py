@@ -7,11 +7,13 @@ from operator import itemgetter
 from dsh_health._decoder import KEEP_STRUCTURE, Encoding
 from dsh_health.arrays import Groups
 from dsh_health.base.errors import HealthError
-from dsh_health.base.language import word
+from dsh_health.base.language import say, word
 from dsh_health.detectors.wording import worded_damage
 from dsh_health.diagnose.damage import damage_of, notes_of
+from dsh_health.repairing.examination import dsh_refusal
 from dsh_health.scanning.lookup import Located
 from dsh_health.scanning.threads import decoding
+from dsh_health.stores.headers import id_from_path
 from dsh_health.stores.refusals import unreadable_in
 from dsh_health.summary import Diagnostics, Provenance
 from dsh_health.tables import NONE, Ints, Tables
@@ -25,7 +27,9 @@ def diagnostics(located: Located) -> Diagnostics:
         raise HealthError(f"{unreadable['path']}: {unreadable['error']}")
     tables = Tables(decoded.columns)
     session, events = tables.sessions, tables.events
+    refusal, unread = dsh_refusal(located)
     found: Diagnostics = {
+        "id": tables.text(int(session.id[0])) or id_from_path(log),
         "path": log.path,
         "member": log.member if log.kind == "zip" else None,
         "encoding": "sqlite" if log.kind == "sqlite" else "zstd" if session.encoding[0] == Encoding.ZSTD else "plain",
@@ -41,7 +45,15 @@ def diagnostics(located: Located) -> Diagnostics:
         "provenance": _provenance(tables),
         "damage": worded_damage(damage_of(tables).get(0, [])),
         "notes": list(map(word, notes_of(tables).get(0, []))),
+        "dsh_refuses": refusal,
     }
+    if unread:
+        found["notes"].append(
+            say(
+                "DSH opens this log, but drops {count:sound event(s)} as a torn tail. `repair` saves them.",
+                count=unread,
+            )
+        )
     if log.kind == "sqlite":
         from dsh_health.stores.database import open_store
 

@@ -1,6 +1,7 @@
 """How a log is stored."""
 
 import json
+from collections.abc import Sequence
 
 from dsh_health.base.language import say
 from dsh_health.base.numbers import size
@@ -8,39 +9,39 @@ from dsh_health.formats.document import Block, Cell, Column, Heading, Item, Para
 from dsh_health.summary import Diagnostics, Provenance
 from dsh_health.views import phrases
 
-_PROVENANCE_SHOWN = 20
 
-
-def diag_view(log: Diagnostics) -> list[Block]:
-    state = Span(say("damaged"), "yellow") if log["damage"] else Span(say("no damage"), "green")
-    header: list[Block] = [
+def diag_view(log: Diagnostics, *, with_provenance: bool = False) -> list[Block]:
+    header = [
         Item(Span(key, "dim"), [value if isinstance(value, str) else json.dumps(value)])
         for key, value in log["header"].items()
     ]
+    notes = [Span(note, "yellow") for note in log["notes"]]
     return [
-        Heading([str(log["header"].get("id") or ""), "  ", state], level=1),
-        Paragraph([Span(phrases.location(log["path"], log["member"]), "code"), *_warnings(log)]),
+        Heading([log["id"], "  ", _state(log)], level=1),
+        Paragraph([Span(phrases.location(log["path"], log["member"]), "code"), *_refusal(log), *notes]),
         *phrases.damage_section(log["damage"], most=None),
-        Heading(say("Header")),
-        *(header or [Paragraph([say("None.")])]),
-        Heading(say("Storage")),
-        *_storage(log),
-        Heading(say("Events")),
-        _event_types(log),
-        *_provenance(log["provenance"]),
+        *_section(say("Header"), header),
+        *_section(say("Storage"), _storage(log)),
+        *_section(say("Events"), [_event_types(log)] if log["events"] else []),
+        *(_provenance(log["provenance"]) if with_provenance else []),
     ]
 
 
-def _warnings(log: Diagnostics) -> list[Span]:
-    lines = list(log["notes"])
-    if types := phrases.listed(list(log["unknown_types"])):
-        lines.append(
-            say(
-                "DSH may refuse this log: it has unknown event types that are not marked ignorable ({types}).",
-                types=types,
-            )
-        )
-    return [Span(line, "yellow") for line in lines]
+def _section(title: str, blocks: Sequence[Block]) -> list[Block]:
+    return [Heading(title), *blocks] if blocks else []
+
+
+def _state(log: Diagnostics) -> Span:
+    if log["dsh_refuses"]:
+        return Span(say("DSH refuses it"), "red")
+    return Span(say("damaged"), "yellow") if log["damage"] else Span(say("no damage"), "green")
+
+
+def _refusal(log: Diagnostics) -> list[Span]:
+    if not (cause := log["dsh_refuses"]):
+        return []
+    session = [log["id"], "--root", log["path"]] if log["member"] else [log["path"]]
+    return [Span(cause, "yellow"), phrases.shell_command("dsh-health", "repair", *session)]
 
 
 def _storage(log: Diagnostics) -> list[Item]:
@@ -75,10 +76,6 @@ def _provenance(provenance: list[Provenance]) -> list[Block]:
     ]
     rows = [
         [str(event["seq"]), event["type"], ", ".join(phrases.seq_range(*span) for span in event["sources"])]
-        for event in provenance[:_PROVENANCE_SHOWN]
+        for event in provenance
     ]
-    blocks: list[Block] = [Heading(say("Provenance")), Table(columns, rows)]
-    if (more := len(provenance) - len(rows)) > 0:
-        text = say("{more:,} more: --format json has them.", more=more)
-        blocks.append(Paragraph([Span(text, "dim")]))
-    return blocks
+    return [Heading(say("Provenance")), Table(columns, rows)]

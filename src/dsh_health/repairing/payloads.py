@@ -1,0 +1,131 @@
+"""The events of each format, and their data. From v3 on, DSH admits unknown fields and checks only what it uses."""
+
+from dsh_health.repairing import old_payloads as old
+from dsh_health.repairing.shapes import (
+    OPEN,
+    Choice,
+    Default,
+    Shape,
+    is_anything,
+    is_count,
+    is_name,
+    is_positive,
+    is_text,
+    or_else,
+)
+
+SURFACE_TYPES = frozenset({"system/message", "developer/message", "user/message", "assistant/message", "tool/result"})
+
+_TOOL_CHANGES = ("tool-addition", "tool-removal")
+_BLOCKS: dict[str | None, Shape] = {
+    **dict.fromkeys(("text", "reasoning"), OPEN | {"text": or_else(is_text, "")}),
+    "tool-call": OPEN | {"id": old.CALL_ID, "name arguments": or_else(is_text, "")},
+    "tool-result": (),
+}
+_CONTENT = old.content_of(Choice("type", _BLOCKS | dict.fromkeys(_TOOL_CHANGES, ()), OPEN))
+_SOURCE = or_else(OPEN | {"kind": is_name}, {"kind": "plugin:unknown"})
+_PLACE = OPEN | old.PLACE
+_STREAM = {"stream": or_else([OPEN], [])}
+_DISPATCH = OPEN | {"rootCallId parentCallId": old.CALL_ID, "subCallId": is_name}
+_COMPACTION = OPEN | {"compactionId": is_name, "turn": lambda turn: turn is None or is_count(turn)}
+_SHADOWED = OPEN | old.SHADOWED | {"shadowedRange": OPEN | {"start end": is_count}}
+
+
+def _message(role: str, source: Shape = _SOURCE, content: Shape = _CONTENT, **more: Shape) -> dict[str, Shape]:
+    return OPEN | {"id": is_name, "role": or_else((role,), role), "source": source, "content": content, **more}
+
+
+def _system_message(source: dict[str, str]) -> dict[str, Shape]:
+    shape = OPEN | {field: (value,) for field, value in source.items()}
+    return _PLACE | {"message": _message("system", Default(shape, lambda _: dict(source)))}
+
+
+def _result(message: Shape) -> dict[str, Shape]:
+    return _PLACE | {"message": message}
+
+
+SYSTEM_SOURCES = {3: {"kind": "plugin", "plugin": "@deepseek-ai/dsh-system-prompt"}, 4: {"kind": "system-prompt"}}
+_QUEUED = OPEN | {"source": _SOURCE, "content?": _CONTENT}
+_V3_TYPES = {name.replace("/code-", "/ptc-") for name in old.V2_PAYLOADS} | {
+    "deliverables/presented",
+    "image/offload",
+    "subagent/catalog",
+    "workspace/changes",
+}
+_V3_RESULT_BLOCK = OPEN | {
+    "type": ("tool-result",),
+    "toolCallId": old.CALL_ID,
+    "content": _CONTENT,
+    "isError?": old.BOOLEAN,
+}
+_V3: dict[str, Shape] = dict.fromkeys(_V3_TYPES, is_anything) | {
+    "agent/inbox/spliced": OPEN | {"target": old.INBOXES, "start removedCount?": is_count, "inserted": [_QUEUED]},
+    "assistant/attempt": _PLACE | _STREAM,
+    "assistant/message": _PLACE
+    | _STREAM
+    | {
+        "message": _message("assistant", or_else(OPEN | old.MODEL_SOURCE, old.UNKNOWN_MODEL)),
+        "usage?": OPEN | old.TOKENS,
+    },
+    "command/done": OPEN | {"commandId": is_name, "sourceEventSeq?": is_count},
+    "command/run": OPEN | {"commandId": is_name},
+    "compaction/end": _COMPACTION,
+    "compaction/prune": _SHADOWED,
+    "compaction/start": _COMPACTION,
+    "compaction/summary": _SHADOWED | {"compactionId": is_name},
+    "image/offload": OPEN | {"targets": [OPEN | {"seq": is_count}]},
+    "llm/retry": _PLACE | {"retryId": is_name, "retry": is_count},
+    "llm/retry-started": _PLACE | {"retryId": is_name, "retry": is_count},
+    "request/context": OPEN | {"contextWindow?": is_positive},
+    "request/header": OPEN
+    | {
+        "header": OPEN
+        | {
+            "config": OPEN | {"provider model": old.KNOWN_NAME, "reasoningEffort?": is_name},
+            "system?": (),
+            "tools?": lambda tools: isinstance(tools, list) and bool(tools),
+            "adapterDefaults?": {"reasoningEffort? maxTokens?": old.TRUE},
+        },
+        "reason": old.HEADER_REASON,
+        "startsSeries?": old.TRUE,
+    },
+    "session-log-deepseek/delivery-accepted": OPEN | {"sessionFormatVersion?": is_count},
+    "session/end-seed": OPEN,
+    "session/title": OPEN | {"title": is_name, "messageSeqs": [is_count], "source": OPEN},
+    "session/title-llm-request": OPEN | {"messageSeqs": [is_count], "messages": [_QUEUED]},
+    "step/end": _PLACE,
+    "step/start": _PLACE,
+    "subagent/catalog": OPEN
+    | {
+        "version": (0, 1, 2),
+        "childId label?": is_text,
+        "childCreatedAt": is_count,
+        "mode": ("continuable", "one-shot", "external", "unknown"),
+    },
+    "system/message": _system_message(SYSTEM_SOURCES[3]),
+    "tool/call": _PLACE | {"callId": old.CALL_ID},
+    "tool/ptc-dispatch": _DISPATCH,
+    "tool/ptc-dispatch-start": _DISPATCH,
+    "tool/result": _result(_message("user", OPEN | old.TOOL_SOURCE, [_V3_RESULT_BLOCK])),
+    "turn/end": OPEN | {"turn": or_else(is_count, 0)},
+    "turn/start": OPEN | {"turn": or_else(is_count, 0)},
+    "user/message": _message("user"),
+}
+_TOOL_CHANGE = OPEN | {"toolName": is_name, "tool?": ()}
+_V4 = _V3 | {
+    "developer/message": _PLACE
+    | {
+        "message": _message("developer", content=[Choice("type", dict.fromkeys(_TOOL_CHANGES, _TOOL_CHANGE), OPEN)]),
+        "headerSeq?": is_count,
+    },
+    "job/registered": is_anything,
+    "job/settled": is_anything,
+    "system/message": _system_message(SYSTEM_SOURCES[4]),
+    "tool/result": _result(
+        _message("tool", OPEN | old.TOOL_SOURCE) | {"toolCallId": old.CALL_ID, "isError?": old.BOOLEAN}
+    ),
+    "working-directory/change": OPEN | {"cwd": is_name},
+}
+
+PAYLOADS = (old.V0_PAYLOADS, old.V1_PAYLOADS, old.V2_PAYLOADS, _V3, _V4)
+LATEST_FORMAT = len(PAYLOADS) - 1
