@@ -1,11 +1,23 @@
 """Find which DeepSeek Harness sessions went wrong, why, and at what cost."""
 
 __version__ = "0.1.0"
-__all__ = ["HealthError", "LogTables", "ScanTables", "cost", "errors", "grep", "load", "report", "scan", "show"]
+__all__ = [
+    "HealthError",
+    "LogTables",
+    "ScanTables",
+    "cost",
+    "errors",
+    "grep",
+    "load",
+    "repair",
+    "report",
+    "scan",
+    "show",
+]
 
 TYPE_CHECKING = False  # every command imports this module, so it does without even `typing`
 if TYPE_CHECKING:
-    from dsh_health.api import LogTables, ScanTables, cost, errors, grep, load, report, scan, show
+    from dsh_health.api import LogTables, ScanTables, cost, errors, grep, load, repair, report, scan, show
     from dsh_health.base.errors import HealthError
 else:
 

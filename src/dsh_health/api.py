@@ -24,7 +24,21 @@ from dsh_health.views.arrow import LogTables, ScanTables, log_tables, scan_table
 if TYPE_CHECKING:
     from distributed import Client
 
-__all__ = ["HealthError", "LogTables", "ScanTables", "cost", "errors", "grep", "load", "report", "scan", "show"]
+    from dsh_health.repairing.repair import Repair
+
+__all__ = [
+    "HealthError",
+    "LogTables",
+    "ScanTables",
+    "cost",
+    "errors",
+    "grep",
+    "load",
+    "repair",
+    "report",
+    "scan",
+    "show",
+]
 
 StrPath = str | os.PathLike[str]
 Paths = StrPath | Iterable[StrPath]
@@ -165,6 +179,25 @@ def cost(
         else:
             scanned = of_one_log(locate(os.fspath(session), _paths(root), _paths(sqlite)).log, settings)
         return explain(scanned, settings.currency)
+
+
+def repair(
+    session: StrPath,
+    root: Paths = (),
+    *,
+    out: StrPath | None = None,
+    apply: bool = False,
+    undo: bool = False,
+    language: Language = "en",
+) -> "Repair":
+    """What `dsh-health repair --format json` gives. Without `out`, `apply` or `undo`, it only explains."""
+    from dsh_health.repairing import repair as repairing
+
+    if (out is not None) + apply + undo > 1:
+        raise ValueError("give only one of out, apply and undo")
+    with speaking(language):
+        folder = None if out is None else Path(os.path.expanduser(out))
+        return repairing.repair(locate(os.fspath(session), _paths(root)), out=folder, apply=apply, undo=undo)
 
 
 def _paths(given: Paths) -> list[Path]:

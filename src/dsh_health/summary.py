@@ -233,6 +233,7 @@ class Provenance(TypedDict):
 class Diagnostics(TypedDict):
     """How a log is stored, inherited events included."""
 
+    id: str
     path: str
     member: str | None
     encoding: Literal["zstd", "plain", "sqlite"]
@@ -244,10 +245,11 @@ class Diagnostics(TypedDict):
     events: int
     inherited_events: int
     event_types: dict[str, int]
-    unknown_types: dict[str, int]  # not marked `ignorable`, so DSH may refuse this log
+    unknown_types: dict[str, int]  # not marked `ignorable`
     provenance: list[Provenance]
     damage: list[Damage]
     notes: list[str]
+    dsh_refuses: str | None  # by all of DSH's rules
     schema: NotRequired[int]  # of a SQLite store
 
 

@@ -96,17 +96,17 @@ def test_chinese_changes_the_words_but_not_the_keys_or_kinds():
     assert "该怎么办" in words("report", "demo-repeat", "--root", DEMO_HOME, "--lang", "zh")
 
 
-def test_diag_shows_the_header_events_provenance_and_what_dsh_may_refuse():
+def test_diag_shows_the_header_events_and_provenance():
     session = healthy(version=0)
     session.event("acme/ping", {})
     write_sqlite([session], "store.db")
-    text = words("diag", "s1", "--sqlite", "store.db")
+    text = words("diag", "s1", "--sqlite", "store.db", "--provenance")
     call, result = session.seqs("tool/call")[0], session.seqs("tool/result")[0]
     for part in (
         "cwd /work/shop",
         "sqlite, schema 17",
         "tool/call 4",
         f"{result} tool/result {call} ",
-        "DSH may refuse",
+        "acme/ping 1",
     ):
         assert part in text

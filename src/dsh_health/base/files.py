@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from dsh_health.base.language import say
 
 
 def write_atomic(path: Path, content: bytes) -> None:
-    """Replace a file in one step, keeping its mode and any link to it. Writers of one path must take turns."""
+    """Replace a file in one step, keeping its mode, owner and any link to it. Writers of one path must take turns."""
     target = Path(os.path.realpath(path))
     # One fixed name, so that the next write clears away what a killed writer left.
     draft = target.with_name(f".{target.name}.verdict-tmp")
@@ -18,8 +19,11 @@ def write_atomic(path: Path, content: bytes) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         draft.unlink(missing_ok=True)
         with draft.open("xb") as file:
-            with suppress(FileNotFoundError):
-                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+            with suppress(FileNotFoundError, PermissionError):
+                replaced = target.stat()
+                draft.chmod(stat.S_IMODE(replaced.st_mode))
+                if sys.platform != "win32":  # or root would take a private file from its owner
+                    os.chown(draft, replaced.st_uid, replaced.st_gid)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())

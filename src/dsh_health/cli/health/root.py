@@ -14,6 +14,7 @@ _COMMANDS = {
     "cost": say("Explain the bill: its causes, and what would save most."),
     "watch": say("Follow live sessions and announce each new alarm."),
     "diag": say("Show how a log is stored: header, events, damage."),
+    "repair": say("Mend a log that DSH will not open."),
     "export": say("Write Parquet tables for DuckDB, Polars or pandas."),
     "setups": say("List the setups that sessions ran under."),
     "compare": say("Test whether two sets of sessions differ."),
