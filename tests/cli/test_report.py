@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from fixtures.writer import frames, write_log, write_sqlite
+from fixtures.writer import Session, frames, write_log, write_sqlite
 from tests.support.cli import dsh_health, dsh_health_json
 from tests.support.paths import DEMO_HOME
 from tests.support.samples import eventful, healthy, looping
@@ -110,3 +110,38 @@ def test_diag_shows_the_header_events_and_provenance():
         "acme/ping 1",
     ):
         assert part in text
+
+
+def test_a_log_that_dsh_refuses_leads_to_repair_and_keeps_its_score():
+    session = healthy()
+    session.event("acme/ping", {})
+    write_log(session, "logs")
+    report = words("report", "s1", "--root", "logs")
+    assert re.match(
+        r"100/100 .* DSH will not open this session. .*acme/ping.* dsh-health repair s1 --root logs", report
+    )
+    for format in ("text", "md", "html"):
+        assert "DSH will not open 1 session: s1." in words("--root", "logs", "--format", format)
+    assert "acme/ping" in words("--root", "logs", "--format", "csv")
+
+
+def test_a_misplaced_log_comes_first_and_no_filter_hides_it():
+    write_log(healthy("other", cwd="/work/other"), "sessions")
+    folder = write_log(healthy(), "sessions").parent
+    folder.rename(folder.with_name("moved"))
+    assert "moved" in dsh_health("--root", "sessions", "--limit", 1).stdout.splitlines()[0]
+    assert re.search("moved.*hides every session", dsh_health("--root", "sessions", "--project", "other").stderr)
+
+
+def test_a_gate_on_one_session_passes_only_what_was_looked_at():
+    blank = write_log(Session(), "logs")
+    gates = (), ("--fail-under", 60), ("--format", "junit")
+    assert [dsh_health("report", blank, *gate).returncode for gate in gates] == [0, 1, 1]
+
+
+def test_the_report_ends_with_a_command_that_shows_its_worst_finding():
+    write_log(looping(times=12), "logs")
+    for name in ("latest", *Path("logs").rglob("*.zstd")):
+        last = dsh_health("report", name, "--root", "logs").stdout.splitlines()[-1]
+        assert last.startswith("dsh-health show ")
+        assert "◀ repeat" in dsh_health(*last.split()[1:]).stdout

@@ -44,7 +44,7 @@ SESSION: Columns = {
     "damage": ("texts", lambda session: list(dict.fromkeys(loss["kind"] for loss in session["damage"]))),
     **fields("text", "cwd", "parent"),
     **fields("bool", "subagent"),
-    **fields("text", "format", "path", "member", "label"),
+    **fields("text", "format", "path", "member", "label", "dsh_refuses"),
     **fields("texts", "providers"),
     **COST_MARKS,
 }

@@ -28,7 +28,7 @@ def report_page(report: Report, steps: Steps, log: Log, currency: str, commands:
         "headline": report_view.headline(conversation),
         "spending": say("Tokens: {tokens}. Cost: {cost}.", tokens=tokens, cost=cost),
         "identity": report_view.identity(report),
-        "caveats": report_view.caveats(report),
+        "caveats": report_view.caveats(report, commands),
         "left_out": left_out,
         "findings": [_finding(finding, report, currency, commands) for finding in findings],
         "subagents": subagents.alarm_section(conversation.subagents, commands),

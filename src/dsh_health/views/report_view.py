@@ -7,7 +7,7 @@ from dsh_health.base.numbers import compact, duration, money, percent
 from dsh_health.formats.document import Block, Cell, Column, Heading, Item, Paragraph, Span, Table, Text
 from dsh_health.queries.conversations import Conversation, alarms, conversation_of
 from dsh_health.summary import Finding, Report, Summary, is_alarm, total_tokens
-from dsh_health.views import phrases, subagents
+from dsh_health.views import phrases, refusals, subagents
 from dsh_health.views.cost_phrases import cause_rows, causes_table, cost_notes, cost_text, is_estimated, marked
 from dsh_health.views.next_steps import Commands
 
@@ -22,7 +22,9 @@ def report_view(report: Report, currency: str, commands: Commands | None = None)
     verdict = Span(score + phrases.band_name(standing), phrases.STANDING_STYLES[standing])
     blocks: list[Block] = [
         Heading([verdict, "  ", phrases.title(report) or report["id"]], level=1),
-        Paragraph([headline(conversation), *(Span(line, "dim") for line in identity(report)), *caveats(report)]),
+        Paragraph(
+            [headline(conversation), *(Span(line, "dim") for line in identity(report)), *caveats(report, commands)]
+        ),
         *_alarms(report, currency),
         *subagents.alarm_section(conversation.subagents, commands),
         *phrases.section(
@@ -78,7 +80,7 @@ def _routes(report: Summary) -> str:
     return say("{models} via {providers}", models=models, providers=phrases.listed(report["providers"]))
 
 
-def caveats(report: Report) -> list[Text]:
+def caveats(report: Report, commands: Commands | None) -> list[Text]:
     lines = list(report["notes"])
     if report["partial"]:
         lines.append(say("Totals are partial (+): the log is damaged."))
@@ -86,7 +88,7 @@ def caveats(report: Report) -> list[Text]:
     if open_turn := report["open_turn"]:
         waiting = phrases.waiting_for(open_turn)
         lines.append(say("The last turn is still open, {waiting}.", waiting=waiting))
-    return [Span(line, "yellow") for line in lines]
+    return [*refusals.report_lines(report, commands or Commands()), *(Span(line, "yellow") for line in lines)]
 
 
 def _alarms(report: Report, currency: str) -> list[Block]:

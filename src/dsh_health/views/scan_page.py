@@ -13,7 +13,7 @@ from dsh_health.formats.html import MOST_BYTES, Page, Room, marked_up
 from dsh_health.queries.conversations import Conversation, alike_subagents
 from dsh_health.queries.totals import Group, amount, groups, totals
 from dsh_health.summary import band, total_tokens
-from dsh_health.views import phrases, report_view, scan_tables, scan_view, spending, subagents
+from dsh_health.views import phrases, refusals, report_view, scan_tables, scan_view, spending, subagents
 from dsh_health.views.cost_phrases import is_estimated
 from dsh_health.views.listing import Listing
 from dsh_health.views.next_steps import Commands
@@ -54,7 +54,12 @@ def scan_page(listing: Listing) -> Page:
         ],
         "tokens": tokens,
         "cost": cost,
-        "caveats": [*spending.caveats(scan.sessions), *scan.notes],
+        "caveats": [
+            *refusals.misplaced_lines(scan.sessions, commands),
+            *refusals.scan_lines(scan.sessions, commands),
+            *spending.caveats(scan.sessions),
+            *scan.notes,
+        ],
         "next_step": scan_view.next_step(found, commands),
         "sections": list(filter(None, sections)),
         "scores": _score_bars(found),
@@ -165,6 +170,7 @@ def _details(conversation: Conversation, commands: Commands, currency: str) -> l
     lines = [line for entry in entries[:_MOST_DETAILS] for line in entry]
     if (more := len(entries) - _MOST_DETAILS) > 0:
         lines.append(Span(say("{more:,} more are in its report.", more=more), "dim"))
+    lines += refusals.own_lines(session, commands)
     if count := len(conversation.subagents):
         lines.append(Span(say("Steps, tokens and cost include {count:subagent(s)}.", count=count), "dim"))
     return [*lines, commands.report(session), *commands.show_worst(conversation)]

@@ -10,7 +10,7 @@ from dsh_health.formats.document import Block, Cell, Column, Heading, Paragraph,
 from dsh_health.queries.conversations import Conversation, Standing, conversations
 from dsh_health.queries.totals import Totals, totals
 from dsh_health.summary import Scan, total_tokens
-from dsh_health.views import phrases, spending, subagents
+from dsh_health.views import phrases, refusals, spending, subagents
 from dsh_health.views.listing import Listing
 from dsh_health.views.next_steps import Commands
 from dsh_health.views.scan_tables import conversation_table, group_table
@@ -48,9 +48,13 @@ def scan_view(listing: Listing) -> list[Block]:
         table = group_table(listing.group_by, listing.groups[:limit], scan.sessions)
     else:
         table = conversation_table(found[:limit], scan.sessions, commands.short_ids, listing.sort or "time", currency)
-    blocks: list[Block] = [Paragraph([_verdict(found, scan)]), table]
+    urgent = refusals.misplaced_lines(scan.sessions, commands)
+    blocks: list[Block] = [Paragraph(lines) for lines in (urgent, [_verdict(found, scan)]) if lines]
+    blocks.append(table)
     if (more := len(listing.groups or found) - len(table.rows)) > 0:
         blocks.append(Paragraph([Span(say("{more:,} more not shown; --limit 0 shows all.", more=more), "dim")]))
+    if refused := refusals.scan_lines(scan.sessions, commands):
+        blocks.append(Paragraph(refused))
     total = Paragraph([_total(sums, scan), *spending.caveats(scan.sessions)])
     return [
         *blocks,

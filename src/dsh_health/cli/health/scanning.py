@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from dsh_health.base.language import say
+from dsh_health.base.language import say, word
 from dsh_health.cli.health.filters import Filters
 from dsh_health.cli.health.options import Shared
 from dsh_health.cli.plumbing import note
@@ -14,7 +14,7 @@ from dsh_health.cli.progress import progress_bar
 if TYPE_CHECKING:
     from dsh_health.base.settings import Settings
     from dsh_health.stores import Discovery
-    from dsh_health.summary import Scan, Unreadable
+    from dsh_health.summary import Scan, Summary, Unreadable
 
 
 def filtered_scan(
@@ -50,11 +50,23 @@ def filtered_scan(
     for text in result.notes:
         note(text)
     kept = filters.apply(result.sessions)
+    if len(kept) < len(result.sessions):
+        _note_misplaced(result.sessions, kept)
     if not result.sessions and not result.unreadable:
         note(nothing_found(found.searched))
     elif result.sessions and not kept:
         note(_nothing_matches(len(result.sessions)))
     return result._replace(sessions=kept)
+
+
+def _note_misplaced(sessions: Sequence[Summary], kept: Sequence[Summary]) -> None:
+    """Such a log also hides from DSH the sessions that a filter kept."""
+    from dsh_health.stores.layout import misplaced
+
+    cause = word(misplaced())
+    everywhere, shown = ({s["path"] for s in some if s["dsh_refuses"] == cause} for some in (sessions, kept))
+    for path in sorted(everywhere - shown):
+        note(f"{path}: {cause}")
 
 
 def note_unreadable(unreadable: Sequence[Unreadable]) -> None:
