@@ -117,3 +117,15 @@ def test_a_procedure_is_found_whole_whatever_comes_before_it(project):
         project.agent(*map(bash, [first, "npm ci", "npm test"]))
     found = {(skill["steps"][0], len(skill["steps"]), skill["occurrences"]) for skill in project.verdict.skills()}
     assert found == {("`make a`", 41, 3), ("`npm ci`", 2, 3)}
+
+
+@pytest.mark.parametrize(("token", "is_changed"), [("$(gh auth token)", False), ("hunter2", True)])
+def test_a_step_is_changed_only_for_a_credential_and_never_in_silence(project, token, is_changed):
+    for _ in range(3):
+        project.agent(bash(f"TOKEN={token} make login"), bash("make deploy"))
+    notes = []
+    [skill] = project.verdict.skills(notes=notes)
+    written = project.verdict.write_skill_by_key(skill["key"])
+    text = Path(written["path"]).read_text(encoding="utf-8")
+    assert (token in text, written["verified"]) == (not is_changed, not is_changed)
+    assert ("stands for a credential" in text, bool(notes)) == (is_changed, is_changed)

@@ -9,7 +9,7 @@ from typing import Literal, NotRequired, TypedDict
 
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say
-from dsh_health.base.masking import excerpt, mask
+from dsh_health.base.masking import MASK, excerpt, mask
 from dsh_health.verdict.behaviour.history import project_sessions
 from dsh_health.verdict.skills.records import Record, read_records
 from dsh_health.verdict.skills.recurring import procedures
@@ -40,7 +40,14 @@ def distil(root: Path, stores: Sequence[Path], threshold: int, notes: list[str])
     for skill in skills:
         if names[skill["name"]] > 1:
             skill["name"] = distinct_name(skill["name"], skill["key"])
+        if is_masked(skill):
+            notes.append(say("{name}: a credential in its steps became ***, so it is not verified", name=skill["name"]))
     return sorted(skills, key=lambda skill: -skill["occurrences"])
+
+
+def is_masked(skill: Skill) -> bool:
+    """Then its steps are not the ones that succeeded."""
+    return any(MASK in step for step in skill["steps"])
 
 
 def _normal(steps: Sequence[str]) -> tuple[str, ...]:

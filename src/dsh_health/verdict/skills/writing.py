@@ -11,7 +11,7 @@ from dsh_health.base.language import say
 from dsh_health.base.masking import excerpt
 from dsh_health.formats.safe import terminal
 from dsh_health.verdict.files import locked, read_bytes, write_atomic
-from dsh_health.verdict.skills.distil import Skill, digest, distinct_name
+from dsh_health.verdict.skills.distil import Skill, digest, distinct_name, is_masked
 
 _FOLDER, _OTHER_FOLDER = Path(".dsh", "skills"), Path(".agents", "skills")
 _SEAL = r"(?m)^<!-- verdict-skill:1 key=(\w+) content=(\w+) -->$"
@@ -36,7 +36,8 @@ def write_skill(root: Path, skill: Skill) -> Written:
         if present != content:
             write_atomic(path, content.encode())
     status: Literal["written", "unchanged"] = "unchanged" if present == content else "written"
-    return Written(key=skill["key"], path=str(path), status=status, verified=skill["source"] == "sessions")
+    verified = skill["source"] == "sessions" and not is_masked(skill)
+    return Written(key=skill["key"], path=str(path), status=status, verified=verified)
 
 
 def _text(path: Path) -> str | None:
@@ -82,5 +83,6 @@ def _document(skill: Skill, name: str) -> str:
     steps = (
         f"{number}. " + "\n    ".join(map(terminal, step.splitlines())) for number, step in enumerate(skill["steps"], 1)
     )
-    body = "\n".join(["---", f"{front}---", "", f"# {title}", "", *steps, "", ""])
+    warning = [say("`***` stands for a credential that was left out. Get the real one before you run that step."), ""]
+    body = "\n".join(["---", f"{front}---", "", f"# {title}", "", *warning * is_masked(skill), *steps, "", ""])
     return f"{body}<!-- verdict-skill:1 key={digest(skill['key'])} content={digest(body)} -->\n"
