@@ -57,6 +57,8 @@ def false_alarms(record, summary):
 
 def group_of(row):
     if row["set"] == "terminal-bench":
+        if row["cut_off"] == "1":
+            return "cut off"
         return "clean" if row["passed"] == "1" else "failed, no labels"
     labels = int(row["repetition_labels"])
     return "looping" if labels >= 3 else "1 or 2 labels" if labels else "no repetition"
@@ -76,7 +78,7 @@ def print_staged(pairs):
 
 def print_real(pairs):
     print(f"  {'group':20}{'runs':>6}{'loop alarm':>12}{'any alarm':>11}  by kind")
-    for group in ("looping", "1 or 2 labels", "no repetition", "clean", "failed, no labels"):
+    for group in ("looping", "1 or 2 labels", "no repetition", "clean", "failed, no labels", "cut off"):
         members = {row["id"]: alarms(summary) for row, summary in pairs if group_of(row) == group}
         looped = {id for id, kinds in members.items() if kinds & LOOP_KINDS}
         by_kind = Counter(kind for kinds in members.values() for kind in kinds)

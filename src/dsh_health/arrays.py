@@ -49,6 +49,13 @@ def previous_equal(column: Ints) -> Ints:
     return previous
 
 
+def occurrences(column: Ints) -> Ints:
+    """For each row, how many have its value."""
+    _, groups, counts = np.unique(column, return_inverse=True, return_counts=True)
+    sizes: Ints = counts[groups]
+    return sizes
+
+
 def running_total(values: Ints | Mask) -> Ints:
     """total[j] - total[i] is the sum of the rows from i up to j."""
     total = np.zeros(len(values) + 1, np.int64)

@@ -42,17 +42,13 @@ def score_of(adjustments: Iterable[Adjustment]) -> int:
 
 
 def adjustments_for(findings: list[RuledFinding], progress_seq: int) -> list[Adjustment]:
-    """`progress_seq` is the last sign of progress in a session that ended well; a fault before it was overcome."""
+    """`progress_seq` is the last sign of progress in a session that ended well; alarms before it were overcome."""
     alarms = [ruled for ruled in findings if is_alarm(ruled.finding)]
     alarms.sort(key=lambda alarm: PROVISIONAL in alarm.finding)  # so that the others cost the same without them
     adjustments = list(_penalties(alarms))
     lost = -sum(adjustment["points"] for adjustment in adjustments)
-    overcome = -sum(
-        adjustment["points"]
-        for adjustment, alarm in zip(adjustments, alarms, strict=True)
-        if alarm.finding["evidence"][-1] < progress_seq
-    )
-    if earned := overcome and min(round(MOST_RECOVERED * overcome / lost), overcome // 4):
+    is_overcome = all(alarm.finding["evidence"][-1] < progress_seq for alarm in alarms)
+    if is_overcome and (earned := min(MOST_RECOVERED, lost // 4)):
         adjustments.append(_adjustment(earned, defer("recovered: new work followed, and the last turn completed")))
     return adjustments
 

@@ -93,11 +93,36 @@ def goal_rounds(work):
 
 @pytest.mark.parametrize(
     ("calls", "fitting"),
-    [([], {"stuck"}), ([Call("get_goal", {}, "active")], {"stuck"}), ([bash("git status", "clean")], LOOP_KINDS)],
+    [
+        ([], {"stuck"}),
+        ([Call("get_goal", {}, "active")], {"stuck"}),
+        ([bash("git status", "clean")], LOOP_KINDS),
+        ([Call("list_agents", {}, "k1 running")], {"stuck"}),
+    ],
 )
 def test_goal_rounds_that_do_no_work_are_one_loop(calls, fitting):
     (finding,) = loops(goal_rounds(lambda round: calls))
     assert finding["kind"] in fitting
+
+
+def test_goal_rounds_that_really_wait_are_healthy():
+    assert alarms(goal_rounds(lambda round: [Call("wait_agent", {}, "timed out", ms=60_000)])) == []
+
+
+@pytest.mark.parametrize(("producer", "pause_ms"), [("schedule", 60_000), ("webhook", 0), ("my-cron-plugin", DAY)])
+def test_a_turn_that_the_outside_world_starts_may_ask_again(producer, pause_ms):
+    session = healthy()
+    for _ in range(8):
+        session.wait(pause_ms).prompt("Check the shop.", producer).run(bash("./health", "all up")).reply()
+    assert alarms(diagnose(session)) == []
+
+
+@pytest.mark.parametrize(("text", "expected"), [("Carry on.", ["repeat"]), ("Try way {}.", [])])
+def test_one_fixed_prompt_at_a_machines_pace_does_not_start_afresh(text, expected):
+    session = Session()
+    for n in range(7):
+        session.prompt(text.format(n)).run(*[bash("pg_ctl start", "in use", exit=1)] * 2).reply().wait(3000)
+    assert [finding["kind"] for finding in loops(diagnose(session))] == expected
 
 
 def test_goal_rounds_that_do_work_are_healthy():

@@ -112,6 +112,46 @@ LOOKALIKES = {
         9, lambda n: [Call("mcp__web__click", {"text": "Next"}, "Clicked"), Call("mcp__web__text", {}, WORDS[n])]
     ),
     "one flaky retry": [*[bash("git fetch", "Connection reset", exit=128)] * 2, bash("git fetch", "Fetched")],
+    "quick looks until it is up": poll("docker compose ps", "db starting", "db healthy", count=5, ms=300),
+    "quick tries until it is up": poll("curl -f localhost", "Connection refused", "ok", count=4, ms=300, exit=7),
+    "two quick looks until it is up": [*[bash("ps", "init"), bash("tail log", "boot")] * 3, bash("ps", "up")],
+    "presses, then a look": [
+        *[Call("mcp__web__click", {"text": "Next"}, "Clicked")] * 9,
+        Call("mcp__web__text", {}, "9"),
+    ],
+    "keys that move something": [bash("cat pos", "0"), *[bash("xdotool key Right")] * 6, bash("cat pos", "6")],
+    "a sweep of addresses": times(9, lambda n: bash(f"curl -f http://shop.test/{WORDS[n]}", "error: 404", exit=22)),
+    "a sweep of folders": times(9, lambda n: bash(f"ls /opt/{WORDS[n]}", "ls: No such file or directory", exit=2)),
+    "guesses made together": [tuple(read(f"{word}/setup.py", None) for word in WORDS[:5]), *times(9, fix)],
+    "probing a linter": [
+        *times(6, lambda n: bash(f"pylint --notes={WORDS[n]} t.py", f"{'W0511' * n}\nrated at 0.00/10", exit=4)),
+        *times(10, fix),
+    ],
+    "results read once more": [
+        *(results := times(5, lambda n: read(f"out/{WORDS[n]}.csv", WORDS[n]))),
+        bash("du -s out", "8"),
+        *results,
+    ],
+    "a fix taken out and put back": [
+        *(with_fix := [edit("a.py", "<", "<="), bash("./demo", "right")]),
+        *(without := [edit("a.py", "<=", "<"), bash("./demo", "wrong", exit=1)]),
+        *with_fix,
+        *without,
+    ],
+    "a stash around each test": times(
+        5,
+        lambda n: [
+            bash("git stash", "Saved"),
+            bash(f"pytest {WORDS[n]}", WORDS[n]),
+            bash("git stash pop", "Dropped"),
+            bash(f"cat {n}.py", str(n)),
+        ],
+    ),
+    "a summary in a few echoes": times(4, lambda n: bash(f"echo '{WORDS[n]} is done'", f"{WORDS[n]} is done")),
+    "a few looks back into a file": [
+        read("a.py", "all"),
+        *times(4, lambda n: read("a.py", "x", offset=n * 9 + 1, limit=5)),
+    ],
     "checking twice": [bash("pytest -q", "40 passed")] * 2,
     "asking for access": [
         Call("bash", {"command": "npm i"}, "[sandbox: file access denied under read-only mode]\n[exit code: 1]"),

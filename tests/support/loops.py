@@ -162,6 +162,48 @@ LOOPS = {
         ANY,
         times(7, lambda n: [read(f"{n}.py", WORDS[n]), edit(f"{n}.py", "a", "b"), pytest_fails("test_sum", n)]),
     ),
+    "one write while the file grows": (
+        REPEAT,
+        times(4, lambda n: Call("edit", {"path": "A.java", "old_str": "}", "new_str": "}}"}, f"Now {90 + n} lines.")),
+    ),
+    "one append in the shell": (REPEAT, times(5, lambda n: bash("echo 'x=1' >> .env && wc -l .env", f"{n + 3} .env"))),
+    "a failure with a counter": (REPEAT, times(8, lambda n: bash("./ship", f"refused (ticket {n + 4})", exit=1))),
+    "a short sleep before a test": (REPEAT, [bash("sleep 2 && npm test | tail -3", "Tests: 1 failed, 4 total")] * 6),
+    "a short sleep before a script": (REPEAT, [bash("sleep 1; ./deploy", "no such host", exit=1)] * 12),
+    "only the timeout grows": (
+        REPEAT,
+        times(6, lambda n: Call("bash", {"command": "pytest", "timeoutMs": n + 900}, "ok")),
+    ),
+    "only the spacing changes": (REPEAT, times(6, lambda n: bash(f"ls {' ' * n}-l src", "a.py"))),
+    "many quick looks, and at last a change": (
+        REPEAT,
+        [*[bash("docker ps", "starting")] * 20, bash("docker ps", "up")],
+    ),
+    "clicks that change nothing": (
+        REPEAT,
+        [Call("snapshot", {}, "May"), *[Call("click", {"on": "Next"}, "clicked")] * 6, Call("snapshot", {}, "May")],
+    ),
+    "echoes in place of a call": ({"stuck"}, times(8, lambda n: bash(f"echo 'calling {WORDS[n]}'", WORDS[n]))),
+    "known lines in other ranges": (
+        {"stuck"},
+        [read("a.py", "all"), *times(9, lambda n: read("a.py", "some", offset=n + 3, limit=20 - n))],
+    ),
+    "one search reordered": (
+        DRIFT,
+        times(
+            9, lambda n: bash(f"grep -rE '{'|'.join(WORDS[n:] + WORDS[:n])}' src", "src/net.py: amber = 0  # unused")
+        ),
+    ),
+    "guessing a path": (
+        DRIFT,
+        [
+            read(path, None)
+            for path in (
+                *("config.ts", "src/config.ts", "src/Config.ts", "src/config.js", "src/config/index.ts"),
+                *("lib/config.ts", "src\\config.tsx", "src/app.config.ts", "src/configs.ts"),
+            )
+        ],
+    ),
     "a script that exits 0 and keeps falling back": (
         ANY,
         times(9, lambda n: [edit("a.py", WORDS[n], "x"), bash("python repro.py", f"got {n * (n % 3 == 1)}, want 99")]),

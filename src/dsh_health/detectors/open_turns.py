@@ -4,15 +4,13 @@ from typing import Literal
 
 import numpy as np
 
-from dsh_health._decoder import CompactionStatus
+from dsh_health._decoder import CompactionStatus, Trait
 from dsh_health.detectors.context import Context
-from dsh_health.detectors.novelty import ASKING_TOOLS
 from dsh_health.detectors.rule import Threshold
 from dsh_health.summary import OpenTurn
 from dsh_health.tables import NONE, Tables
 
 SILENCE_MINUTES = Threshold("silence_minutes", 30, "Silence after which an open turn is overdue")
-AGENT_TOOLS = frozenset({"subagent", "subagent_fork", "workflow", "ralph", "wait_agent"})
 AGENT_PATIENCE_MS = 6 * 3_600_000  # their activity is in another log
 PERSON_PATIENCE_MS = 24 * 3_600_000
 
@@ -53,11 +51,12 @@ def _wait(tables: Tables, session: int, running: list[int], is_compacting: bool)
     """With the time that this wait may take beyond the usual silence."""
     sessions, calls = tables.sessions, tables.calls
     tools = [tables.excerpt(int(calls.tool[row])) for row in running]
-    asking = next((tool for tool in tools if tool in ASKING_TOOLS), None)
+    traits = dict(zip(tools, calls.traits[running].tolist(), strict=True))
+    asking = next((tool for tool in tools if traits[tool] & Trait.ASKS_PERSON), None)
     if asking or sessions.open_approvals[session]:
         return "person", asking or next(iter(tools), None), PERSON_PATIENCE_MS
     if running:
-        agent = next((tool for tool in tools if tool in AGENT_TOOLS), None)
+        agent = next((tool for tool in tools if traits[tool] & Trait.DELEGATES or tool == "wait_agent"), None)
         allowed = int(np.maximum(calls.timeout[running], calls.pause[running]).sum())
         return ("agent", agent, allowed + AGENT_PATIENCE_MS) if agent else ("tool", tools[-1], allowed)
     if sessions.back_off[session] != NONE:

@@ -1,39 +1,55 @@
 """A call that changes a little each time and keeps failing the same way."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
-from dsh_health.arrays import changes, combine, grouping_order, runs
+from dsh_health._decoder import Trait
+from dsh_health.arrays import changes, runs
 from dsh_health.base.language import defer
 from dsh_health.detectors.context import Context, position
-from dsh_health.detectors.loops import LOOP_POINTS, loop_fault
+from dsh_health.detectors.loops import LOOP_POINTS, loop_fault, streaks
 from dsh_health.detectors.rule import Explained, Fault, Precedence, Rule, Threshold
 from dsh_health.detectors.sample import NAMES, Sample
+from dsh_health.detectors.targets import is_absence, is_sweep
 from dsh_health.tables import Calls, Floats, Ints
 
 DRIFT_CALLS = Threshold("drift_calls", 5, "Variants of a call that make a loop", least=2)
 MOST_APART = 3  # calls; a look at the file between two tries does not end an episode
 LEAST_ALIKE = 0.3
+FEWEST_STEPS = 3  # calls that are made together cannot learn from each other
+SIZE_NOISE = 8  # bytes by which durations and the like change a result
+_LINT_VERDICT = re.compile(r"been rated at|^Found \d+ (?:error|issue)|\d+ (?:problem|offense)s?\b|:\d+:\d+: [A-Z]+\d+")
 
 
 def _detect(context: Context, explained: Explained) -> Iterator[Fault]:
     calls, novelty = context.tables.calls, context.novelty
     # A silent exit is how grep and test answer "no".
-    tries = np.flatnonzero((novelty.failed & (calls.last_words != 0) & ~explained(calls))[novelty.work])
-    rows = novelty.work[tries]
-    failure = calls.last_words[rows]
+    is_try = novelty.failed & (calls.last_words != 0) & ~explained(calls)
     # A change to the workspace between two tries makes the second a fair one.
-    attempt = combine(
-        novelty.stretch[tries], novelty.writes_so_far[tries], calls.tool[rows], calls.target[rows], failure
-    )
-    order = grouping_order(attempt)
-    tries, rows = tries[order], rows[order]
-    starts = changes(attempt[order]) | (np.diff(tries, prepend=0) > MOST_APART)
-    starts[1:] |= _likeness(calls, rows) < LEAST_ALIKE
-    for episode in runs(rows, starts, context.limit(DRIFT_CALLS)):
-        if not (calls.compares[episode[0]] and context.describe_failure(int(episode[0])) == "0"):  # as from `grep -c`
-            yield _describe(context, episode)
+    version = np.zeros(len(calls), np.int64)
+    version[novelty.work] = novelty.writes_so_far
+    alike, shortest = (version, calls.tool, calls.target, calls.last_words), context.limit(DRIFT_CALLS)
+    for tries in streaks(context, is_try, *alike, shortest=shortest, most_apart=MOST_APART):
+        for rows in runs(tries, np.append(True, _likeness(calls, tries) < LEAST_ALIKE), shortest):
+            if not _is_probing(context, rows):
+                yield _describe(context, rows)
+
+
+def _is_probing(context: Context, rows: Ints) -> bool:
+    """Whether each failure was an answer to a question of its own."""
+    tables, calls, first = context.tables, context.tables.calls, int(rows[0])
+    failure, traits = tables.text(int(calls.failure[first])) or "", int(calls.traits[first])
+    if changes(calls.request[rows]).sum() < FEWEST_STEPS and not calls.nested[first]:
+        return True
+    if not traits & Trait.RUNS:
+        return False
+    # The last line of a report is its summary, and says little about the rest.
+    is_report = traits & (Trait.CHECKS | Trait.EDITS) and np.ptp(calls.result_bytes[rows]) > SIZE_NOISE
+    is_count = traits & Trait.COMPARES and failure == "0"  # as from `grep -c`
+    subjects = [tables.text(number) or "" for number in calls.subject[rows].tolist()]
+    return bool(is_report or is_count or _LINT_VERDICT.search(failure) or (is_absence(failure) and is_sweep(subjects)))
 
 
 def _likeness(calls: Calls, rows: Ints) -> Floats:
@@ -84,7 +100,7 @@ RULE = Rule(
     kind="drift",
     meaning=(
         "{drift_calls} similar calls of one tool on one target fail the same way, at most 3 calls apart, with no "
-        "change to the workspace between."
+        "change to the workspace between. Probing a linter, or different addresses that are absent, does not count."
     ),
     thresholds=(DRIFT_CALLS,),
     family="loop",

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dsh_health.arrays import changes, combine, running_total, runs
+from dsh_health.arrays import changes, combine, previous_equal, running_total, runs
 from dsh_health.base.language import defer
 from dsh_health.detectors.context import Context, position
 from dsh_health.detectors.loops import LOOP_POINTS
+from dsh_health.detectors.novelty import REAL_PAUSE_MS
 from dsh_health.detectors.rule import Explained, Fault, Precedence, Rule, Threshold
 from dsh_health.detectors.sample import NAMES, Sample
+from dsh_health.tables import NONE
 
 IDLE_ROUNDS = Threshold("idle_rounds", 4, "Automatic turns in a row with no work that make a loop")
 
@@ -28,9 +30,13 @@ def _detect(context: Context, explained: Explained) -> Iterator[Fault]:
     end_call = np.where(is_last, tables.bounds(calls.session)[session + 1], messages.next_call[following])
     end_request = np.where(is_last, tables.bounds(requests.session)[session + 1], messages.next_request[following])
 
+    # A poll is work if it takes its time or has news.
+    waits = np.flatnonzero(novelty.is_wait)
+    took_time = np.maximum(calls.pause[waits], calls.result_time[waits] - calls.time[waits]) >= REAL_PAUSE_MS
     # A round whose calls are part of a reported loop needs no second finding.
-    counts = novelty.is_wait | explained(calls) | ~(context.judged | novelty.is_bookkeeping)
+    counts = explained(calls) | ~(context.judged | novelty.is_bookkeeping)
     counts[novelty.work[novelty.distance == 0]] = True
+    counts[waits[took_time | (previous_equal(novelty.answer[waits]) == NONE)]] = True
     so_far = running_total(counts)
     is_idle = (so_far[end_call] == so_far[messages.next_call[rounds]]) & (end_request > messages.next_request[rounds])
     idle = np.flatnonzero(is_idle)
@@ -73,7 +79,7 @@ def _lookalike(sample: Sample) -> Sample:
 
 RULE = Rule(
     kind="stuck",
-    meaning="{idle_rounds} automatic goal rounds in a row do no new work.",
+    meaning="{idle_rounds} automatic goal rounds in a row do no new work. A quick poll with no news is none.",
     thresholds=(IDLE_ROUNDS,),
     family="loop",
     points=LOOP_POINTS._replace(share_of="requests"),

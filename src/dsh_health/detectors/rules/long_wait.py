@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from dsh_health._decoder import Trait
 from dsh_health.arrays import changes, runs
 from dsh_health.base.clock import deferred_span
 from dsh_health.base.language import defer
@@ -17,7 +18,7 @@ FEWEST_POLLS = 5
 
 def _detect(context: Context, _: Explained) -> Iterator[Fault]:
     calls = context.tables.calls
-    waits = np.flatnonzero(context.novelty.is_wait & ~context.novelty.asks_person)
+    waits = np.flatnonzero(context.novelty.is_wait & ~calls.has(Trait.ASKS_PERSON))
     starts = changes(context.novelty.answer[waits]) | (np.diff(waits, prepend=0) > 2)
     for rows in runs(waits, starts, FEWEST_POLLS):
         waited = int(calls.result_time[rows[-1]] - calls.time[rows[0]])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from dsh_health.arrays import commonest
 from dsh_health.base.language import defer
 from dsh_health.detectors.context import Context, position
 from dsh_health.detectors.episodes import EPISODE_THRESHOLDS, Episode, episodes
@@ -17,22 +18,22 @@ def _detect(context: Context, _: Explained) -> Iterator[Fault]:
 
 
 def _fault(context: Context, episode: Episode) -> Fault:
-    rows, stale, times = episode.rows, episode.stale, episode.times
-    start, call = position(context.tables.calls, int(rows[0])), context.describe_call(episode.commonest)
+    rows = episode.rows
+    usual, times = commonest(context.tables.calls.key[rows])
     message = defer(
-        "{count:,} of {span:,} calls only fetched what the agent already had, from {start}; most often "
-        "{call}, {times:,} times.",
-        count=len(stale),
-        span=stale[-1] - stale[0] + 1,
-        start=start,
-        call=call,
+        "{count:,} of {span:,} calls from {start} repeated an earlier call and got the same result; {call} makes "
+        "{times:,} of them.",
+        count=len(rows),
+        span=rows[-1] - rows[0] + 1,
+        start=position(context.tables.calls, int(rows[0])),
+        call=context.describe_call(int(rows[usual])),
         times=times,
     )
     advice = defer(
         "Ask the agent to write down what it knows and what is still missing, then give it the missing "
         "fact or narrow the task."
     )
-    return loop_fault(context, rows, context.novelty.work[stale], message=message, advice=advice)
+    return loop_fault(context, rows, episode.wasted, message=message, advice=advice)
 
 
 def _example(sample: Sample) -> Sample:

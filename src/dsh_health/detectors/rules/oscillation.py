@@ -9,6 +9,8 @@ from dsh_health.detectors.loops import LOOP_POINTS, loop_fault
 from dsh_health.detectors.rule import Explained, Fault, Precedence, Rule
 from dsh_health.detectors.sample import NAMES, Sample
 
+MOST_SHOWN = 5
+
 
 def _detect(context: Context, _: Explained) -> Iterator[Fault]:
     for episode in context.shared(episodes):
@@ -17,21 +19,20 @@ def _detect(context: Context, _: Explained) -> Iterator[Fault]:
 
 
 def _fault(context: Context, episode: Episode) -> Fault:
-    rows, stale, period = episode.rows, episode.stale, episode.period
-    start, rounds = position(context.tables.calls, int(rows[0])), 1 + round((int(stale[-1] - stale[0]) + 1) / period)
-    cycle = " → ".join(context.tell_calls_apart(rows[: min(period, 3)].tolist())) + " → …" * (period > 3)
+    rows, period = episode.rows, episode.period
+    shown = context.tell_calls_apart(rows[: min(period, MOST_SHOWN)].tolist())
     message = defer(
-        "A cycle of {period} calls ran about {rounds} times with the same results, from {start}: {cycle}",
+        "A cycle of {period} calls ran {rounds:,} times with the same results, from {start}: {cycle}",
         period=period,
-        rounds=rounds,
-        start=start,
-        cycle=cycle,
+        rounds=len(rows) // period,
+        start=position(context.tables.calls, int(rows[0])),
+        cycle=" → ".join(shown + ["…"] * (period > MOST_SHOWN)),
     )
     advice = defer(
         "Stop the turn and tell the agent that these steps lead back to the same state. Pick one way for "
         "it, or have it state a new hypothesis before it acts again."
     )
-    return loop_fault(context, rows, context.novelty.work[stale], message=message, advice=advice)
+    return loop_fault(context, rows, episode.wasted, message=message, advice=advice)
 
 
 def _example(sample: Sample) -> Sample:

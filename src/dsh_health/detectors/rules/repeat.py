@@ -9,13 +9,18 @@ from dsh_health.detectors.loops import LOOP_POINTS, loop_fault
 from dsh_health.detectors.rule import Explained, Fault, Precedence, Rule
 from dsh_health.detectors.sample import Sample
 
+FIX_THE_CALL = defer(
+    "Run the call yourself and fix what it needs, or tell the agent another way. To prevent it, add "
+    "to AGENTS.md: after the same failure twice, change the approach or ask."
+)
+
 
 def _detect(context: Context, _: Explained) -> Iterator[Fault]:
     for episode in context.shared(episodes):
         if episode.shape == "one call":
-            start = position(context.tables.calls, int(episode.rows[0]))
-            message, advice = _words(context, episode.commonest, episode.times, start)
-            yield loop_fault(context, episode.rows, context.novelty.work[episode.stale], message=message, advice=advice)
+            first = int(episode.rows[0])
+            message, advice = _words(context, first, len(episode.rows), position(context.tables.calls, first))
+            yield loop_fault(context, episode.rows, episode.wasted, message=message, advice=advice)
 
 
 def _words(context: Context, row: int, times: int, start: Message) -> tuple[Message, Message]:
@@ -39,10 +44,7 @@ def _words(context: Context, row: int, times: int, start: Message) -> tuple[Mess
             start=start,
             failure=failure,
         ),
-        defer(
-            "Run the call yourself and fix what it needs, or tell the agent another way. To prevent it, add "
-            "to AGENTS.md: after the same failure twice, change the approach or ask."
-        ),
+        FIX_THE_CALL,
     )
 
 

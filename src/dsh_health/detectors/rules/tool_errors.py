@@ -4,17 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dsh_health._decoder import Outcome
+from dsh_health._decoder import Outcome, Trait
 from dsh_health.arrays import by_session, changes, combine, commonest, grouping_order
 from dsh_health.base.language import Message, defer
 from dsh_health.detectors.context import Context
 from dsh_health.detectors.rule import Explained, Fault, Rule, Threshold
 from dsh_health.detectors.sample import NAMES, Sample
+from dsh_health.detectors.targets import is_absence, is_sweep
 from dsh_health.score import Points
 from dsh_health.tables import Calls, Ints, Mask
 
 TOOL_ERRORS = Threshold("tool_errors", 4, "Failed or timed-out calls that raise an alarm")
 TOOL_ERROR_RATE = Threshold("tool_error_rate", 0.4, "The share of all calls that must fail")
+SHORTEST_SWEEP = 4
 
 
 def _detect(context: Context, explained: Explained) -> Iterator[Fault]:
@@ -24,10 +26,23 @@ def _detect(context: Context, explained: Explained) -> Iterator[Fault]:
 
     failed = open_to_blame & (calls.outcome == Outcome.ERROR_RESULT.value)
     failed[_unresolved_exits(calls, open_to_blame & ~context.novelty.is_wait)] = True
-    counts = tables.count(calls.session, failed)
-    too_many = (counts >= context.limit(TOOL_ERRORS)) & (counts >= context.limit(TOOL_ERROR_RATE) * totals)
-    for rows in by_session(calls.session, failed & too_many[calls.session]):
-        yield _errors(context, rows, int(totals[calls.session[rows[0]]]))
+    fewest = np.maximum(context.limit(TOOL_ERRORS), context.limit(TOOL_ERROR_RATE) * totals)
+    for failures in by_session(calls.session, failed & (tables.count(calls.session, failed) >= fewest)[calls.session]):
+        session, rows = calls.session[failures[0]], np.setdiff1d(failures, _sweeps(context, failures))
+        if len(rows) >= fewest[session]:
+            yield _errors(context, rows, int(totals[session]))
+
+
+def _sweeps(context: Context, rows: Ints) -> list[int]:
+    """One program that looks in many places, and learns that nothing is there."""
+    tables, calls = context.tables, context.tables.calls
+    by_program: dict[str, dict[int, str]] = {}
+    for row in rows[(calls.is_shell[rows] == 1) & (calls.writes[rows] == 0)].tolist():
+        if is_absence(tables.text(int(calls.failure[row])) or ""):
+            command = tables.text(int(calls.subject[row])) or ""
+            by_program.setdefault(command.partition(" ")[0], {})[row] = command
+    sweeps = (looks for looks in by_program.values() if len(looks) >= SHORTEST_SWEEP and is_sweep([*looks.values()]))
+    return [row for looks in sweeps for row in looks]
 
 
 def _unresolved_exits(calls: Calls, chosen: Mask) -> Ints:
@@ -36,9 +51,7 @@ def _unresolved_exits(calls: Calls, chosen: Mask) -> Ints:
     command = combine(calls.key[rows], calls.session[rows])
     order = grouping_order(command)
     last: Ints = rows[order[changes(command[order])]]
-    # grep, diff and test answer "no" with exit 1.
-    is_answer = (calls.exit_code[last] == 1) & ((calls.last_words[last] == 0) | (calls.compares[last] == 1))
-    unresolved: Ints = last[(calls.outcome[last] == Outcome.NONZERO.value) & ~is_answer]
+    unresolved: Ints = last[(calls.outcome[last] == Outcome.NONZERO.value) & ~calls.has(Trait.ANSWERS_NO)[last]]
     return unresolved
 
 
