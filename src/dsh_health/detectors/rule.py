@@ -35,8 +35,8 @@ class Precedence(IntEnum):
     """One event gives one alarm. A rule is told which rows the alarms of each earlier level have explained."""
 
     EXACT_LOOP = auto()  # the same calls get the same answers
-    VARIED_LOOP = auto()  # the calls differ, and get nowhere
     CAUSE = auto()  # names why something failed
+    VARIED_LOOP = auto()  # the calls differ, and get nowhere
     SYMPTOM = auto()  # counts what failed
 
 
