@@ -114,7 +114,7 @@ def test_a_notice_needs_no_reply():
 
 @pytest.mark.parametrize(("tool", "expected"), [("bash", ["hung-call"]), ("ask_user_question", [])])
 def test_a_long_wait_that_the_person_ends(tool, expected):
-    waited = failed(tool, {"command": "npm ci"}, "aborted", "ABORTED", ms=9 * MINUTE)
+    waited = failed(tool, {"command" if tool == "bash" else "questions": "npm ci"}, "aborted", "ABORTED", ms=9 * MINUTE)
     assert alarms(diagnose(conversation().prompt().run(waited).end("aborted", **BY_PERSON))) == expected
 
 

@@ -56,7 +56,15 @@ MISSING_LINES = (
 
 # The start of an error that has no code, in lower case
 REFUSAL_TEXTS = (
-    *("!*connection refused*", "!*permission denied*", "*blocked*", "*denied by*", "*refused*", "*rejected by*"),
+    *(
+        "!*conn*refused*",
+        "!*permission denied*",
+        "!*拒绝访问*",
+        "!*拒绝*连接*",
+        "!*连接*拒绝*",
+        "!*method not allowed*",
+    ),
+    *("!*webhook*", "*blocked*", "*denied by*", "*refused*", "*rejected by*"),
     *("*not allowed*", "*by*policy*", "*guard*", "*hook*", "*requires approval*", "*拦截*", "*拒绝*", "*禁止*"),
 )
 

@@ -21,7 +21,7 @@ SHORTEST_SWEEP = 4
 
 def _detect(context: Context, explained: Explained) -> Iterator[Fault]:
     tables, calls = context.tables, context.tables.calls
-    open_to_blame = context.judged & ~explained(calls)
+    open_to_blame = context.judged & ~explained(calls) & ~calls.has(Trait.SANDBOX_DENIED)
     totals = context.judged_calls
 
     failed = open_to_blame & (calls.outcome == Outcome.ERROR_RESULT.value)
