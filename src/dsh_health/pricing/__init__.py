@@ -6,7 +6,7 @@ from typing import NamedTuple
 from dsh_health.base.settings import ANY, Billing, Rates, Settings
 from dsh_health.pricing import deepseek, names
 
-__all__ = ["HOUR_MS", "Price", "Rates", "billing_of", "price_of", "rates_for"]
+__all__ = ["HOUR_MS", "Price", "Rates", "billing_of", "price_of"]
 
 HOUR_MS = 3_600_000  # prices change only on the hour
 _NOTHING = Rates(0, 0, 0, 0)
@@ -43,12 +43,6 @@ def price_of(provider: str, model: str, settings: Settings, at_ms: int) -> Price
         price = _list_price(provider, model, settings._replace(currency="USD"), moment)
         return price and _times(price, settings.yuan_per_dollar)._replace(is_estimated=True)
     return None
-
-
-def rates_for(model: str, settings: Settings, at_ms: int, provider: str = "") -> Rates | None:
-    """For a short prompt."""
-    price = price_of(provider, model, settings, at_ms)
-    return price.rates if price else None
 
 
 def _users_rates(provider: str, model: str, settings: Settings) -> Rates | None:

@@ -154,7 +154,7 @@ def _split(
 def _group(key: str | None, members: _Members, currency: str) -> Group:
     sessions = [session for session, _ in members]
     usages = [usage for _, share in members for usage in share]
-    unpriced = sum(any(_lacks_price(usage, session) for usage in share) for session, share in members)
+    unpriced = sum(any(lacks_price(usage, session) for usage in share) for session, share in members)
     return {
         "key": key,
         "sessions": len(sessions),
@@ -169,9 +169,12 @@ def _group(key: str | None, members: _Members, currency: str) -> Group:
     }
 
 
-def _lacks_price(usage: Usage, session: Summary) -> bool:
+def lacks_price(usage: Usage, session: Summary) -> bool:
     """One model may have a price through one provider and none through another."""
-    return usage["model"] in session["unpriced_models"] and (usage["cost"] is None or len(session["providers"]) == 1)
+    if usage["model"] not in session["unpriced_models"]:
+        return False
+    alike = (other for other in session["usage"] if other["model"] == usage["model"])
+    return usage["cost"] is None or all(other["cost"] is not None for other in alike)
 
 
 def _unmetered(session: Summary, share: list[Usage]) -> int:
