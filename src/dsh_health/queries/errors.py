@@ -59,6 +59,7 @@ def _recurring(cause: Cause, occurrences: list[tuple[Summary, Failure]], currenc
     session, example = occurrences[0]
     failures = [failure for _, failure in occurrences]
     costs = [failure["cost"] for failure in failures if failure["cost"] is not None]
+    estimated = any(session["cost"] and session["cost"]["estimated"] for session, _ in occurrences)
     if cause.kind == "other" and len({failure["said"] for failure in failures}) == 1:  # nothing varies
         cause = cause._replace(subject=example["said"].partition("\n")[0])
     return {
@@ -67,7 +68,7 @@ def _recurring(cause: Cause, occurrences: list[tuple[Summary, Failure]], currenc
         "sessions": len({id(session) for session, _ in occurrences}),
         "calls": sum(failure["calls"] for failure in failures),
         "tokens": sum(failure["tokens"] for failure in failures),
-        "cost": {"amount": round(sum(costs), 9), "currency": currency} if costs else None,
+        "cost": {"amount": round(sum(costs), 9), "currency": currency, "estimated": estimated} if costs else None,
         "unpriced_calls": sum(failure["calls"] for failure in failures if failure["cost"] is None),
         "advice": advice_for(cause),
         "example": {"id": session["id"], "path": session["path"], "member": session["member"], "seq": example["seq"]},

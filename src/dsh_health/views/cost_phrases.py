@@ -6,8 +6,8 @@ from typing import NamedTuple
 from dsh_health.base.language import say
 from dsh_health.base.numbers import compact, money, percent
 from dsh_health.formats.document import Column, Table
-from dsh_health.queries.totals import Cause, Group, Totals, causes, tree_total
-from dsh_health.summary import Summary, Tree, Usage, total_tokens
+from dsh_health.queries.totals import Cause, Group, Totals, causes, lacks_price, tree_total
+from dsh_health.summary import Summary, Tree, total_tokens
 from dsh_health.views.phrases import listed
 
 Priced = Summary | Tree | Totals | Group
@@ -41,12 +41,6 @@ def marked(amount: float | None, *, of: Priced) -> str:
     return "~" * cost["estimated"] + money(amount, cost["currency"])
 
 
-def usage_cost(usage: Usage, currency: str) -> str:
-    if usage["cost"] is None:
-        return say("unknown")
-    return "~" * usage["estimated"] + money(usage["cost"], currency) + "+" * (usage["unmetered"] > 0)
-
-
 def cost_notes(sessions: Sequence[Summary]) -> list[str]:
     """What the marks on the cost of these sessions stand for."""
     usages = [usage for session in sessions for usage in session["usage"]]
@@ -58,7 +52,14 @@ def cost_notes(sessions: Sequence[Summary]) -> list[str]:
                 providers=listed(providers),
             )
         )
-    if models := sorted({model for session in sessions for model in session["unpriced_models"]}):
+    unpriced = {
+        (usage["model"], usage["provider"])
+        for session in sessions
+        if session["unpriced_models"]
+        for usage in session["usage"]
+        if lacks_price(usage, session)
+    }
+    if models := [say("{models} via {providers}", models=model, providers=via) for model, via in sorted(unpriced)]:
         notes.append(say("+ No price is known for {models}. Set one in dsh-health.toml.", models=listed(models)))
     if unmetered := sum(session["unmetered_requests"] for session in sessions):
         searches = sum(session["unmetered_searches"] for session in sessions)

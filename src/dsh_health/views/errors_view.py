@@ -40,7 +40,7 @@ def _extent(error: RecurringError) -> str:
     return phrases.dotted(
         say("{count:session(s)}", count=error["sessions"]),
         say("{count:call(s)}", count=error["calls"]),
-        money(cost["amount"], cost["currency"]) + "+" * bool(error["unpriced_calls"])
+        "~" * cost["estimated"] + money(cost["amount"], cost["currency"]) + "+" * bool(error["unpriced_calls"])
         if cost
         else say("{tokens} tokens", tokens=compact(error["tokens"])),
     )
