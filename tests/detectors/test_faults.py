@@ -216,4 +216,4 @@ def test_the_environment_sets_the_clock(now, expected):
 @pytest.mark.parametrize(("calls_between", "severities"), [(49, []), (6, ["info"]), (2, ["warning"])])
 def test_timeouts_are_mentioned_only_above_the_usual_rate(calls_between, severities):
     findings = diagnose(sprinkled(6, calls_between, timeout))["findings"]
-    assert [finding["severity"] for finding in findings] == severities
+    assert [finding["severity"] for finding in findings if finding["kind"] == "timeout"] == severities

@@ -16,6 +16,7 @@ from dsh_health.tables import Ints
 
 FUTILE = Threshold("futile_compactions", 3, "Compactions in a row with no gain that raise an alarm", least=2)
 LEAST_GAIN = 0.15  # of the prompt
+LARGE_TOKENS, LARGE_FILL = 20_000, 0.4  # a smaller prompt has little to lose
 
 
 def _detect(context: Context, _: Explained) -> Iterator[Fault]:
@@ -31,7 +32,9 @@ def _detect(context: Context, _: Explained) -> Iterator[Fault]:
         is_measured = (following > 0) & (following < len(answered))
         rows, following = rows[is_measured], following[is_measured]
         before, after = (context.bill.prompt_tokens[answered[at]] for at in (following - 1, following))
-        futile = np.flatnonzero(after >= (1 - LEAST_GAIN) * before)
+        window = requests.window[answered[following]]
+        is_large = (after >= LARGE_TOKENS) | ((window > 0) & (after >= LARGE_FILL * window))
+        futile = np.flatnonzero(is_large & (after >= (1 - LEAST_GAIN) * before))
         streaks = runs(futile, np.diff(futile, prepend=-2) > 1)
         # One trigger may run two compactions.
         streaks = [streak for streak in streaks if len(set(following[streak].tolist())) >= context.limit(FUTILE)]
