@@ -152,6 +152,9 @@ LOOKALIKES = {
         read("a.py", "all"),
         *times(4, lambda n: read("a.py", "x", offset=n * 9 + 1, limit=5)),
     ],
+    "one inline script after each edit": times(
+        6, lambda n: [fix(n), bash("cat > t.py <<'EOF'\nimport shop\nEOF\npython t.py", WORDS[n])]
+    ),
     "checking twice": [bash("pytest -q", "40 passed")] * 2,
     "asking for access": [
         Call("bash", {"command": "npm i"}, "[sandbox: file access denied under read-only mode]\n[exit code: 1]"),

@@ -166,6 +166,25 @@ LOOPS = {
         REPEAT,
         times(4, lambda n: Call("edit", {"path": "A.java", "old_str": "}", "new_str": "}}"}, f"Now {90 + n} lines.")),
     ),
+    "one write and a test, while the file grows": (
+        REPEAT,
+        times(
+            5,
+            lambda n: [
+                Call("edit", {"path": "A.py", "old_str": "a", "new_str": "aa"}, f"{n} lines"),
+                bash("./A", str(n)),
+            ],
+        ),
+    ),
+    "a short answer again and again, then other work": (
+        REPEAT,
+        [
+            bash("./repro", "1"),
+            edit("a.py", "1", "2"),
+            *[bash("search_dir tax", "No matches")] * 6,
+            bash("./repro", "2"),
+        ],
+    ),
     "one append in the shell": (REPEAT, times(5, lambda n: bash("echo 'x=1' >> .env && wc -l .env", f"{n + 3} .env"))),
     "a failure with a counter": (REPEAT, times(8, lambda n: bash("./ship", f"refused (ticket {n + 4})", exit=1))),
     "a short sleep before a test": (REPEAT, [bash("sleep 2 && npm test | tail -3", "Tests: 1 failed, 4 total")] * 6),

@@ -37,8 +37,8 @@ def episodes(context: Context) -> list[Episode]:
     ends = [*(int(run[0]) for run in found[1:]), len(novelty.work)]
     described, start = [], 0
     for run, end in zip(found, ends, strict=False):
-        start = max(start, int(run[0]) - MEMORY_CALLS)
-        episode = _cycle(novelty, run, start) or _one_call(novelty, run, stale, end)
+        episode = _cycle(novelty, run, max(start, int(run[0]) - MEMORY_CALLS))
+        episode = episode or _one_call(novelty, run, stale, range(start, end))
         described.append(episode or Episode("irregular", novelty.work[run], novelty.work[run]))
         start = int(run[-1]) + 1
     return described
@@ -67,16 +67,16 @@ def _dense_runs(context: Context, stale: Ints) -> Iterator[Ints]:
             yield run
 
 
-def _one_call(novelty: Novelty, run: Ints, stale: Ints, end: int) -> Episode | None:
+def _one_call(novelty: Novelty, run: Ints, stale: Ints, reach: range) -> Episode | None:
     answers = novelty.answer[novelty.work[run]]
     usual, times = commonest(answers)
     if times < REGULAR_SHARE * len(run):
         return None
     own = run[answers == answers[usual]]
     first, last = int(own[0] - novelty.distance[own[0]]), int(own[-1])
-    while novelty.distance[first] == 1 or stale[stale.searchsorted(first)] == first:
+    while first in reach and (novelty.distance[first] == 1 or stale[stale.searchsorted(first)] == first):
         first -= int(novelty.distance[first])
-    while last + 1 < end and novelty.distance[last + 1] == 1:
+    while last + 1 in reach and novelty.distance[last + 1] == 1:
         last += 1
     rows = novelty.work[first : last + 1]
     rows = rows[novelty.answer[rows] == answers[usual]]
@@ -92,7 +92,7 @@ def _cycle(novelty: Novelty, run: Ints, start: int) -> Episode | None:
     old = novelty.work[run[0] : run[-1] + 1][novelty.distance[run[0] : run[-1] + 1] > 0]
     rows = rows[np.isin(novelty.answer[rows], novelty.answer[old])]
     answers, previous = novelty.answer[rows], previous_equal(novelty.answer[rows])
-    gaps = np.bincount((np.arange(len(rows)) - previous)[previous != NONE])
+    gaps = np.bincount((np.arange(len(rows)) - previous)[previous != NONE])[: MEMORY_CALLS + 1]
     best, best_period = rows[:0], 0
     for period in sorted(np.argsort(-gaps, kind="stable")[:MOST_PERIODS_TRIED].tolist()):
         if period > 1 and len(rounds := rows[_whole_rounds(answers, period)]) > len(best):

@@ -8,7 +8,7 @@ import re
 import numpy as np
 
 from dsh_health._decoder import Trait
-from dsh_health.arrays import occurrences, previous_equal, running_total
+from dsh_health.arrays import changes, occurrences, previous_equal, running_total
 from dsh_health.detectors.context import Context
 from dsh_health.detectors.novelty import REAL_PAUSE_MS, Novelty
 from dsh_health.tables import NONE, Ints, Mask
@@ -17,7 +17,9 @@ LOOKS_IN_A_POLL = 4  # after a pause, the log, the process and the like
 MOST_QUICK_LOOKS = 6  # repeats, before the answer changes by itself
 MOST_PRESSES = 24
 ACKNOWLEDGEMENT_BYTES = 100
-_PRESSING_TOOL = re.compile(r"(?<![a-z])(?:click|press|tap|swipe|scroll|key|keys|step|undo)(?![a-z])", re.IGNORECASE)
+_PRESSING_TOOL = re.compile(
+    r"(?<![a-z])(?:click|press|tap|swipe|scroll|key|keys|step|next|undo)(?![a-z])", re.IGNORECASE
+)
 
 
 def stale_positions(context: Context) -> Ints:
@@ -128,11 +130,11 @@ def _looks_until_it_changes(answers: _Answers) -> Ints:
     docker ps   → healthy
     """
     novelty = answers.novelty
-    deeds_so_far = running_total(~novelty.has(Trait.ONLY_LOOKS))
+    acts_so_far = running_total(~novelty.has(Trait.ONLY_LOOKS))
     later, looks = np.flatnonzero(answers.has_moved & ~novelty.has(Trait.EDITS)), []
     for _ in range(MOST_QUICK_LOOKS):
         earlier = novelty.last_asked[later]
-        is_idle = (deeds_so_far[later] == deeds_so_far[earlier + 1]) & (later - earlier <= LOOKS_IN_A_POLL)
+        is_idle = (acts_so_far[later] == acts_so_far[earlier + 1]) & (later - earlier <= LOOKS_IN_A_POLL)
         looks.append(later := earlier[is_idle & (novelty.distance[earlier] > 0)])
     return np.concatenate(looks)
 
@@ -140,9 +142,9 @@ def _looks_until_it_changes(answers: _Answers) -> Ints:
 def _presses_that_took_effect(context: Context, answers: _Answers) -> Ints:
     """An action that is only acknowledged shows its effect in the next look.
 
-    click Next   → clicked
-    click Next * → clicked
-    snapshot     → March, where it said January
+    snapshot; click Next → January; clicked
+    click Next *         → clicked
+    snapshot             → March
     """
     novelty, calls = answers.novelty, answers.novelty.calls
     acts = ~calls.has(Trait.ONLY_LOOKS | Trait.DOES_NOTHING | Trait.CHECKS | Trait.EDITS | Trait.BOOKKEEPING)[
@@ -151,11 +153,13 @@ def _presses_that_took_effect(context: Context, answers: _Answers) -> Ints:
     is_brief = answers.is_good[answers.old] & (calls.result_bytes[answers.rows] <= ACKNOWLEDGEMENT_BYTES)
     presses = answers.old[acts & is_brief & (answers.old - answers.heard == 1)]
     after_streaks = np.setdiff1d(presses + 1, presses, assume_unique=True)
-    look = after_streaks[after_streaks.searchsorted(presses)]
+    streak = after_streaks.searchsorted(presses)
+    look, first_press = after_streaks[streak], presses[changes(streak)][streak] - 1
     shown = np.minimum(look, len(novelty.work) - 1)  # a press itself, at the very end, is no news
     is_named = context.tables.where(calls.tool[novelty.work[presses]], lambda tool: bool(_PRESSING_TOOL.search(tool)))
-    took_effect = answers.has_moved[shown] | (is_named & answers.is_news[shown])
+    has_moved = answers.has_moved[shown] & (novelty.last_asked[shown] == first_press - 1)
+    took_effect = has_moved | (is_named & answers.is_news[shown])
     effective: Ints = presses[
-        took_effect & (novelty.stretch[shown] == novelty.stretch[presses]) & (look - presses <= MOST_PRESSES)
+        took_effect & (novelty.stretch[shown] == novelty.stretch[presses]) & (look - first_press <= MOST_PRESSES)
     ]
     return effective

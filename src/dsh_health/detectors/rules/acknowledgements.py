@@ -21,10 +21,10 @@ QUICK_MS = 60_000  # from one to the next; with more time, the other agent may b
 def _detect(context: Context, explained: Explained) -> Iterator[Fault]:
     tables, calls, messages = context.tables, context.tables.calls, context.tables.messages
     is_brief = calls.has(Trait.MESSAGES_AGENT) & (calls.argument_bytes <= BRIEF_BYTES) & ~explained(calls)
-    shortest = context.limit(ACKNOWLEDGEMENTS)
+    shortest, heard = context.limit(ACKNOWLEDGEMENTS), np.zeros(len(calls) + 1, np.bool_)
+    heard[messages.next_call[tables.among(messages.producer, AGENTS)]] = True
     for streak in streaks(context, is_brief, shortest=shortest):
-        heard = messages.next_call[tables.among(messages.producer, AGENTS)]
-        is_reply = np.isin(streak, heard) & (np.diff(calls.time[streak], prepend=calls.time[streak[0]]) <= QUICK_MS)
+        is_reply = heard[streak] & (np.diff(calls.time[streak], prepend=calls.time[streak[0]]) <= QUICK_MS)
         replies = np.flatnonzero(is_reply)
         for rows in runs(streak[replies], changes(replies - np.arange(len(replies))), shortest):
             first = int(rows[0])
