@@ -47,6 +47,9 @@ ANNOUNCED = [
     "PGPASSWORD={} psql",
     "machine shop.example login ann password {}",
     "requirepass {}",
+    "keytool -storepass {} -list",
+    "http -a ann:{} shop.example",
+    '<string name="api_key">{}</string>',
     "postgres://ann:{}@db:5432/shop",
     "https://shop.example/?user=ann&password={}&page=2",
     "curl -H 'X-Shop-Key: {}' shop.example",
@@ -57,7 +60,7 @@ ANNOUNCED = [
     "**Password:** `{}`",
     "数据库密码是{}，请连接",
 ]
-PASSWORDS = ["hunter2", "swordfish", "a/b&c#d9", "Tr0ub4dor&3", "p@ss;w0rd!"]
+PASSWORDS = ["hunter2", "swordfish", "a/b&c#d9", "Tr0ub4dor&3", "p@ss;w0rd!", "abc(def9"]
 
 PREFIXES = "sk- sk-ant-api03- sk_live_ ghp_ github_pat_ glpat- glrt- xoxb- xapp- pypi- npm_ hf_ AIza SG. dop_v1_ hvs."
 PREFIXES += " shpat_ whsec_ lin_api_ ntn_ pplx- xai- GOCSPX- ATATT3 dckr_pat_ PMAK- sntryu_ LTAI AKID tvly- glsa_"
@@ -109,6 +112,7 @@ PWD=/app OLDPWD=/ SSH_KEY=~/.ssh/id PASSWORD_FILE=secret.txt
 http://localhost:5173/@vite/client
 docker run -u 1000:1000 --name mysql -p 3306:3306 mysql
 curl shop.example && sort -u a:b
+API_KEY=os.getenv("K"); login({ password: password })
 cookie = jar.get(name)
 commit 3f9a61c2b07e44d13f9a61c2b07e44d13f9a61c2 in task-1234567890 by sk-learn-pipeline
 src/main/java/com/example/AbstractSingletonProxyFactoryBean2Test.java
@@ -149,6 +153,7 @@ def test_nearly_every_random_word_is_known(length, alphabet):
 
 
 def test_a_value_of_any_length_goes_whole():
+    assert mask('curl -u "ann:two words" shop.example') == 'curl -u "ann:***" shop.example'
     assert mask(f"password='{'a b ' * 5000}' token={'a1' * 5000} end") == "password='***' token=*** end"
 
 

@@ -38,7 +38,7 @@ _PATH = r"(?:~|\.\.?|/(?:app|etc|home|mnt|opt|root|run|srv|tmp|usr|var|Users))/|
 Evidence = Literal["any", "some", "much"]
 _NAMES: dict[Evidence, str] = {
     "any": r"""(?x) (?i: pass(?:word|wd|phrase|code) | secret
-        | (?:db|user|admin|root|smtp|mail|(?-i:SSH)|require)[-_]?pass
+        | (?:db|user|admin|root|smtp|mail|(?-i:SSH)|require|store|key)[-_]?pass
         | (?:api|app|access|private|secret|account|auth|license|master|signing|encryption|subscription)[-_.\ ]?key
         | (?:api|access|auth|refresh|bearer|bot|private|session|github|gitlab|slack|npm|hf|vault|jwt)[-_.]?token
         | \bx-[a-z-]+-(?:key|token) | [-_]pwd | ^pwd
@@ -54,7 +54,7 @@ _NAME_END = r"""(?x)
 _SEPARATOR = rf"""(?x)
     (?P<field>
         {_QUOTE}?[ \t]*(?:,\s*|\r?\n\s*)?{_QUOTE}?value{_QUOTE}?[ \t]*[:=][ \t]*    # name: X, then value: Y
-      | (?:\ [^<>\n]{{0,80}})?>\s*(?:<!\[CDATA\[)?(?=[^<>\n]{{1,256}}\s*(?:\]\]>)?</)
+      | {_QUOTE}?(?:\ [^<>\n]{{0,80}})?>\s*(?:<!\[CDATA\[)?(?=[^<>\n]{{1,256}}\s*(?:\]\]>)?</)
       | :\ [|>]-?\r?\n\ +
     )
   | (?P<assignment>
@@ -118,17 +118,23 @@ def _value(
         return []
     if value.rstrip("]") == metavariable.upper().replace("-", "_") or (found["quote"] == "`" and " " in value):
         return []
-    if name and part == "bare" and _is_code(name, value, text[found.end() : found.end() + 1]):
+    if part == "bare" and _is_code(name, value, text[found.end() : found.end() + _READ_AHEAD].partition("\n")[0]):
         return []
     start, end = (compiled(_VALUE).match(text, at) or found).span(part)
     return [(start, end if part == "quoted" else start + len(text[start:end].rstrip(")]}>")))]
 
 
-def _is_code(name: str, value: str, following: str) -> bool:
+def _is_code(name: str | None, value: str, rest_of_line: str) -> bool:
+    if not name:
+        return value.endswith(("(", "[")) and rest_of_line.startswith(('"', "'"))
     variable = value.rstrip(")]}:")
-    is_argument = variable != value or following == ","
-    is_variable = name.endswith(f".{variable}") or (is_argument and bool(compiled(_VARIABLE).fullmatch(variable)))
-    return is_variable or bool(compiled(_CODE).match(value))
+    if name.lower().endswith(variable.lower()) and variable.lower() in ("password", "secret", "token", "key"):
+        return True
+    is_argument = variable != value or rest_of_line.startswith(",")
+    if name.endswith(f".{variable}") or (is_argument and compiled(_VARIABLE).fullmatch(variable)):
+        return True
+    is_left_open = compiled(r"[(\[]\w+$").search(value) and not compiled(r"[)\]]|,\s*$").search(rest_of_line)
+    return bool(compiled(_CODE).match(value)) and not is_left_open
 
 
 def _shows(evidence: Evidence, value: str) -> bool:
@@ -178,14 +184,18 @@ def _option(program: str, option: str) -> Finder:
             return []
         spans, end = [], at
         while found := compiled(rf"\s(?:{option})").search(text, end, command.end()):
-            spans += (value := _value(text, found.end()))
+            value = _value(text, found.end())
+            quote = found.groupdict().get("quote")  # it opened before the user's name
+            if value and quote and (close := text.find(quote, value[0][0], min(command.end(), found.end() + 128))) > 0:
+                value = [(value[0][0], close)]
+            spans += value
             end = value[0][1] if value else found.end()
         return [*spans, (max(end, command.end()),) * 2]
 
     return find
 
 
-_USER = rf"""{_QUOTE}?[^\s:"']{{0,64}}:"""
+_USER = rf"""(?P<quote>{_QUOTE})?[^\s:"']{{0,64}}:"""
 _READS_PASSWORD = "(?:sudo -S|--password-stdin|--with-token|chpasswd)"
 _SPACED = rf"(?:=|{_GAP}*)(?![-\s])"
 
@@ -204,10 +214,11 @@ FINDERS: dict[str, Finder] = {
     "securestring": _after(r"(?i)(?<=to-)securestring +(?:-String +)?(?:-AsPlainText +)?(?:-Force +)?(?!-)"),
     "echo": _after(rf"""echo +(?:-n +)?(?=(?:"[^"]*"|'[^']*'|[^\s|]+) *\|[^|\n]{{0,120}}{_READS_PASSWORD})"""),
     "curl": _option("curl", rf"(?:-[A-Za-z]*[uU]|--(?:proxy-)?user){_SPACED}{_USER}|-b{_SPACED}(?=\S{{1,64}}=)"),
+    "http ": _option("http", rf"(?:-a|--auth){_SPACED}{_USER}"),
     "mysql": _option("mysql[a-z]*", r"-p(?!rint|erm|ath|rune|[0-9]+:)"),
     "mariadb": _option("mariadb[a-z-]*", "-p(?![0-9]+:)"),
     "mongo": _option("mongo[a-z]*", rf"-p{_SPACED}(?![0-9]+:)"),
-    "sshpass": _after(rf"sshpass{_GAP}+-p{_GAP}*"),
+    "sshpass": _after(rf"sshpass(?:{_GAP}+-v)?{_GAP}+-p{_GAP}*"),
     "login": _option("login", rf"-p{_SPACED}(?![0-9]{{1,5}}\s)"),
     "sqlcmd": _option("sqlcmd", rf"-P{_SPACED}"),
     "redis-cli": _option("redis-cli", rf"-a{_SPACED}"),
