@@ -51,9 +51,14 @@ def previous_equal(column: Ints) -> Ints:
 
 def occurrences(column: Ints) -> Ints:
     """For each row, how many have its value."""
-    _, groups, counts = np.unique(column, return_inverse=True, return_counts=True)
-    sizes: Ints = counts[groups]
-    return sizes
+    ordered = np.sort(column)
+    return ordered.searchsorted(column, "right") - ordered.searchsorted(column)
+
+
+def is_among(values: Ints, chosen: Ints) -> Mask:
+    """As `np.isin`, which is slow on small arrays and, like `np.unique`, imports `numpy.ma` in mid-scan."""
+    ordered = np.sort(chosen)
+    return ordered.searchsorted(values, "right") > ordered.searchsorted(values)
 
 
 def running_total(values: Ints | Mask) -> Ints:

@@ -8,7 +8,7 @@ import re
 import numpy as np
 
 from dsh_health._decoder import Trait
-from dsh_health.arrays import changes, occurrences, previous_equal, running_total
+from dsh_health.arrays import changes, is_among, occurrences, previous_equal, running_total
 from dsh_health.detectors.context import Context
 from dsh_health.detectors.novelty import REAL_PAUSE_MS, Novelty
 from dsh_health.tables import NONE, Ints, Mask
@@ -22,16 +22,16 @@ _PRESSING_TOOL = re.compile(
 )
 
 
-def stale_positions(context: Context) -> Ints:
+def stale_calls(context: Context) -> Mask:
     answers = _Answers(context.novelty)
-    if not len(answers.old):
-        return answers.old
-    confirms = (_follows_a_change(answers) & ~_keeps_falling_back(answers)) | _passes_after_news(answers)
     is_stale = np.zeros(len(answers.is_news), np.bool_)
+    if not len(answers.old):
+        return is_stale
+    confirms = (_follows_a_change(answers) & ~_keeps_falling_back(answers)) | _passes_after_news(answers)
     is_stale[answers.old[~(confirms | _follows_a_wait(answers) | _prepares_something_new(answers))]] = True
     is_stale[_looks_until_it_changes(answers)] = False
     is_stale[_presses_that_took_effect(context, answers)] = False
-    return np.flatnonzero(is_stale)
+    return is_stale
 
 
 class _Answers:
@@ -74,7 +74,7 @@ def _keeps_falling_back(answers: _Answers) -> Mask:
     asked, question = novelty.last_asked[old], novelty.question[old]
     relapses = question[is_doubtful & (asked != answers.heard) & answers.is_good[asked]]
     was_edited = novelty.writes_so_far[old] > novelty.writes_so_far[answers.heard]
-    falls_back: Mask = is_doubtful & was_edited & np.isin(question, relapses[occurrences(relapses) > 1])
+    falls_back: Mask = is_doubtful & was_edited & is_among(question, relapses[occurrences(relapses) > 1])
     return falls_back
 
 
@@ -152,7 +152,7 @@ def _presses_that_took_effect(context: Context, answers: _Answers) -> Ints:
     ]
     is_brief = answers.is_good[answers.old] & (calls.result_bytes[answers.rows] <= ACKNOWLEDGEMENT_BYTES)
     presses = answers.old[acts & is_brief & (answers.old - answers.heard == 1)]
-    after_streaks = np.setdiff1d(presses + 1, presses, assume_unique=True)
+    after_streaks = presses[~is_among(presses + 1, presses)] + 1
     streak = after_streaks.searchsorted(presses)
     look, first_press = after_streaks[streak], presses[changes(streak)][streak] - 1
     shown = np.minimum(look, len(novelty.work) - 1)  # a press itself, at the very end, is no news

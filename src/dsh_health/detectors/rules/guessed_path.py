@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from dsh_health._decoder import Outcome
 from dsh_health.arrays import changes
 from dsh_health.base.language import defer
@@ -24,7 +22,7 @@ def _detect(context: Context, explained: Explained) -> Iterator[Fault]:
         rows = reads[
             guesses_at_one_name([context.tables.text(number) or "" for number in calls.subject[reads].tolist()])
         ]
-        if len(np.unique(calls.target[rows])) >= shortest and changes(calls.request[rows]).sum() >= FEWEST_STEPS:
+        if len(set(calls.target[rows].tolist())) >= shortest and changes(calls.request[rows]).sum() >= FEWEST_STEPS:
             first = int(rows[0])
             yield loop_fault(
                 context,

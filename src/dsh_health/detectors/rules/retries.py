@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dsh_health.arrays import by_session, combine, commonest
+from dsh_health.arrays import by_session, combine, commonest, is_among
 from dsh_health.base.clock import deferred_span
 from dsh_health.base.language import defer
 from dsh_health.detectors.context import Context
@@ -28,8 +28,8 @@ def _detect(context: Context, _: Explained) -> Iterator[Fault]:
         total = int(context.request_counts[requests.session[rows[0]]])
         own = slice(*turns.session.searchsorted(requests.session[rows[0]] + np.arange(2)))
         steps = combine(requests.session[rows], requests.turn[rows], requests.step[rows])
-        ran_out = np.isin(steps, last_steps[own][failed[own]])
-        counts = ~np.isin(steps, last_steps[own][is_overcome[own]])  # one outage that the next turn got past
+        ran_out = is_among(steps, last_steps[own][failed[own]])
+        counts = ~is_among(steps, last_steps[own][is_overcome[own]])  # one outage that the next turn got past
         is_frequent = counts.sum() >= max(context.limit(RETRIES), context.limit(RETRY_RATE) * total)
         usual = int(rows[commonest(requests.code[rows])[0]])
         code = tables.excerpt(int(requests.code[usual]), 40) or "UNKNOWN"

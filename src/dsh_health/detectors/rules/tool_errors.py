@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from dsh_health._decoder import Outcome, Trait
-from dsh_health.arrays import by_session, changes, combine, commonest, grouping_order
+from dsh_health.arrays import by_session, changes, combine, commonest, grouping_order, is_among
 from dsh_health.base.language import Message, defer
 from dsh_health.detectors.context import Context
 from dsh_health.detectors.rule import Explained, Fault, Rule, Threshold
@@ -28,12 +28,12 @@ def _detect(context: Context, explained: Explained) -> Iterator[Fault]:
     failed[_unresolved_exits(calls, open_to_blame & ~context.novelty.is_wait)] = True
     fewest = np.maximum(context.limit(TOOL_ERRORS), context.limit(TOOL_ERROR_RATE) * totals)
     for failures in by_session(calls.session, failed & (tables.count(calls.session, failed) >= fewest)[calls.session]):
-        session, rows = calls.session[failures[0]], np.setdiff1d(failures, _sweeps(context, failures))
+        session, rows = calls.session[failures[0]], failures[~is_among(failures, _sweeps(context, failures))]
         if len(rows) >= fewest[session]:
             yield _errors(context, rows, int(totals[session]))
 
 
-def _sweeps(context: Context, rows: Ints) -> list[int]:
+def _sweeps(context: Context, rows: Ints) -> Ints:
     """One program that looks in many places, and learns that nothing is there."""
     tables, calls = context.tables, context.tables.calls
     by_program: dict[str, dict[int, str]] = {}
@@ -42,7 +42,7 @@ def _sweeps(context: Context, rows: Ints) -> list[int]:
             command = tables.text(int(calls.subject[row])) or ""
             by_program.setdefault(command.partition(" ")[0], {})[row] = command
     sweeps = (looks for looks in by_program.values() if len(looks) >= SHORTEST_SWEEP and is_sweep([*looks.values()]))
-    return [row for looks in sweeps for row in looks]
+    return np.array([row for looks in sweeps for row in looks], np.int64)
 
 
 def _unresolved_exits(calls: Calls, chosen: Mask) -> Ints:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from dsh_health._decoder import Purpose
-from dsh_health.arrays import by_session, changes, combine, runs
+from dsh_health.arrays import by_session, changes, combine, is_among, runs
 from dsh_health.base.language import Message, defer
 from dsh_health.detectors.context import Context, position
 from dsh_health.detectors.provider_advice import advice_for
@@ -46,7 +46,7 @@ def overcome_errors(context: Context) -> Mask:
         return overcome
     is_answer = requests.purpose == Purpose.ANSWERED.value
     answered = combine(requests.session[is_answer], requests.turn[is_answer])
-    works = np.isin(combine(turns.session, turns.turn), answered) & ~is_error & ~changes(turns.session)
+    works = is_among(combine(turns.session, turns.turn), answered) & ~is_error & ~changes(turns.session)
     works = np.append(works, False)
     for streak in runs(errors, changes(turns.session[errors]) | (np.diff(errors, prepend=0) > 1)):
         overcome[streak] = len(streak) <= MOST_FAILED_TRIES and works[streak[-1] + 1]
