@@ -69,10 +69,10 @@ def _conform(event: Json, value: Any, shape: Shape, path: str, draft: Draft) -> 
 def _misshapen(event: Json, path: str, draft: Draft) -> Message:
     names = {"field": mask_name(path[1:]), "type": mask_name(event["type"]), "seq": draft.old_seq}
     for message in _messages_in(event):
-        if isinstance(source := message.get("source"), dict) and is_name(source.get("plugin")):
+        if isinstance(source := message.get("source"), dict) and source.get("plugin") not in (None, "", "unknown"):
             return defer(
                 "The plugin `{plugin}` wrote a `{type}` (seq {seq}) whose `{field}` DSH does not accept.",
-                plugin=mask_name(source["plugin"]),
+                plugin=mask_name(str(source["plugin"])),
                 **names,
             )
     return defer("In the `{type}` at seq {seq}, `{field}` is missing, unknown or of the wrong kind.", **names)

@@ -21,7 +21,7 @@ from dsh_health.repairing.survey import Entry, Survey
 from dsh_health.scanning.lookup import Located
 from dsh_health.stores import Log
 from dsh_health.stores.headers import version_from_path
-from dsh_health.stores.layout import misplaced, place_in_store, rightful_path, store_around
+from dsh_health.stores.layout import misplaced, place_in_store, plain_among_compressed, rightful_path, store_around
 from dsh_health.stores.opening import explain, misnamed
 
 _FRAME_BYTES = 128 << 10  # later damage then costs one frame, and readers can seek
@@ -115,7 +115,7 @@ class Examination:
         if log.path.endswith(".zstd") != is_compressed(self.data):
             return misnamed()
         if not log.path.endswith(".zstd") and holds_compressed_logs(store):
-            return defer("It is a plain log among compressed ones, which hides every session in that store from DSH.")
+            return plain_among_compressed(log.path)
         return None
 
     def trouble_nearby(self) -> str | None:
@@ -128,9 +128,7 @@ class Examination:
             and (plain := next(Path(store).glob("*/*/session*.jsonl"), None))
             and store_around(str(plain))
         ):
-            return say(
-                "A plain log among compressed ones hides every session in the store from DSH: {path}", path=plain
-            )
+            return word(plain_among_compressed(str(plain)))
         for other in self._located.neighbours:
             path, version = other.log.path, version_from_path(other.log)
             matters = self.header["version"] < LATEST_FORMAT or Path(path).parent.name == Path(log.path).parent.name

@@ -246,7 +246,7 @@ class Mender:
         )
         if is_checkpoint and event["surfaceOp"] != "append":
             if not is_name(source.get("compactionId")):
-                self._draft.adjust(event, source, compactionId=f"repaired-{self._draft.seq}")
+                self._draft.adjust(event, source, **self._turns.compaction_owner())
             self._turns.enter_compaction(source, is_summary=False)
         self._surface.keep(event)
         if source["kind"] == "user":

@@ -88,6 +88,9 @@ def _plugin_forms(**more: Shape) -> Choice:
     return Choice("form", forms, plugin | {"form?": ("instructions", "catalog", "relay", "recall")})
 
 
+PLUGIN_SOURCE = Choice(
+    "plugin", {"compact": _plugin_forms(**{"compactionId sourceCommandId?": is_name})}, _plugin_forms()
+)
 _GOAL = {"id": is_name, "revision": is_positive}
 _GOAL_CHANGE = Choice(
     "operation",
@@ -115,9 +118,7 @@ _REFERENCE = {
 }
 _SOURCES: dict[str | None, Shape] = {
     "user": {"rpcId? clientTimeZone?": is_name},
-    "plugin": Choice(
-        "plugin", {"compact": _plugin_forms(**{"compactionId sourceCommandId?": is_name})}, _plugin_forms()
-    ),
+    "plugin": PLUGIN_SOURCE,
     "model": _ROUTE | {"replayState?": is_anything},
     "tool": {"callId": is_name},
     "agent-instructions": {
@@ -138,7 +139,7 @@ _SOURCES: dict[str | None, Shape] = {
     "subagent-settled": {"form": ("notice",), "summary": is_text, "senderSessionId": is_name},
     "webhook": {"provider source deliveryId ruleId": is_name, "form": ("notice",), "summary": is_text},
 }
-_USER_MESSAGE = {
+USER_MESSAGE = {
     "id": is_name,
     "role": or_else(("user",), "user"),
     "content": _CONTENT,
@@ -194,7 +195,7 @@ V0_PAYLOADS: dict[str, Shape] = {
     "agent/inbox/spliced": {
         "target": INBOXES,
         "start removedCount?": is_count,
-        "inserted": [_USER_MESSAGE],
+        "inserted": [USER_MESSAGE],
         "outcome?": ("canceled",),
     },
     "approval/asked": {"id toolName callId?": is_name, "reason?": is_text},
@@ -284,7 +285,7 @@ V0_PAYLOADS: dict[str, Shape] = {
         "messageSeqs": [is_count],
         "route": _ROUTE,
         "system": is_text,
-        "messages": [_USER_MESSAGE],
+        "messages": [USER_MESSAGE],
         "maxTokens": is_positive,
     },
     "step/end": PLACE,
@@ -356,7 +357,7 @@ V0_PAYLOADS: dict[str, Shape] = {
         "reason": or_else(Choice("kind", _TURN_END_REASONS, OPEN | {"kind": is_name}), {"kind": "interrupted"}),
     },
     "turn/start": {"turn": or_else(is_count, 0)},
-    "user/message": _USER_MESSAGE,
+    "user/message": USER_MESSAGE,
     "web/deepseek-search-llm-request": {
         "endpoint apiVersion": is_name,
         "body": {

@@ -48,7 +48,9 @@ class Pairs:
     def deliver(self, message: Json) -> None:
         """If damage took its removal from the inbox, DSH would send the message again on resuming."""
         for target, inbox in self._inboxes.items():
-            if self._draft.problems and message["id"] in inbox:
+            if self._draft.gaps and message["id"] in inbox:
+                cause = defer("The message at seq {seq} is delivered, and still in the inbox.", seq=self._draft.old_seq)
+                self._draft.problems.add(cause, defer("The missing `{type}` is added.", type="agent/inbox/spliced"))
                 start = inbox.index(message["id"])
                 self._draft.add(
                     "agent/inbox/spliced", {"target": target, "start": start, "removedCount": 1, "inserted": []}

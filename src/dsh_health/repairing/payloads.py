@@ -4,7 +4,6 @@ from dsh_health.repairing import old_payloads as old
 from dsh_health.repairing.shapes import (
     OPEN,
     Choice,
-    Default,
     Shape,
     is_anything,
     is_count,
@@ -31,17 +30,8 @@ _COMPACTION = OPEN | {"compactionId": is_name, "turn": lambda turn: turn is None
 _SHADOWED = OPEN | old.SHADOWED | {"shadowedRange": OPEN | {"start end": is_count}}
 
 
-def _message(role: str, source: Shape = _SOURCE, content: Shape = _CONTENT, **more: Shape) -> dict[str, Shape]:
-    return OPEN | {"id": is_name, "role": or_else((role,), role), "source": source, "content": content, **more}
-
-
-def _system_message(source: dict[str, str]) -> dict[str, Shape]:
-    shape = OPEN | {field: (value,) for field, value in source.items()}
-    return _PLACE | {"message": _message("system", Default(shape, lambda _: dict(source)))}
-
-
-def _result(message: Shape) -> dict[str, Shape]:
-    return _PLACE | {"message": message}
+def _message(role: str, source: Shape = _SOURCE, content: Shape = _CONTENT) -> dict[str, Shape]:
+    return OPEN | {"id": is_name, "role": or_else((role,), role), "source": source, "content": content}
 
 
 SYSTEM_SOURCES = {3: {"kind": "plugin", "plugin": "@deepseek-ai/dsh-system-prompt"}, 4: {"kind": "system-prompt"}}
@@ -95,18 +85,24 @@ _V3: dict[str, Shape] = dict.fromkeys(_V3_TYPES, is_anything) | {
     "session/title-llm-request": OPEN | {"messageSeqs": [is_count], "messages": [_QUEUED]},
     "step/end": _PLACE,
     "step/start": _PLACE,
-    "subagent/catalog": OPEN
-    | {
+    "subagent/catalog": {
         "version": (0, 1, 2),
         "childId label?": is_text,
         "childCreatedAt": is_count,
         "mode": ("continuable", "one-shot", "external", "unknown"),
     },
-    "system/message": _system_message(SYSTEM_SOURCES[3]),
+    "system/message": old.PLACE
+    | {
+        "message": old.USER_MESSAGE
+        | {
+            "role": or_else(("system",), "system"),
+            "source": or_else(Choice("kind", {"plugin": old.PLUGIN_SOURCE}), SYSTEM_SOURCES[3]),
+        }
+    },
     "tool/call": _PLACE | {"callId": old.CALL_ID},
     "tool/ptc-dispatch": _DISPATCH,
     "tool/ptc-dispatch-start": _DISPATCH,
-    "tool/result": _result(_message("user", OPEN | old.TOOL_SOURCE, [_V3_RESULT_BLOCK])),
+    "tool/result": _PLACE | {"message": _message("user", OPEN | old.TOOL_SOURCE, [_V3_RESULT_BLOCK])},
     "turn/end": OPEN | {"turn": or_else(is_count, 0)},
     "turn/start": OPEN | {"turn": or_else(is_count, 0)},
     "user/message": _message("user"),
@@ -120,10 +116,10 @@ _V4 = _V3 | {
     },
     "job/registered": is_anything,
     "job/settled": is_anything,
-    "system/message": _system_message(SYSTEM_SOURCES[4]),
-    "tool/result": _result(
-        _message("tool", OPEN | old.TOOL_SOURCE) | {"toolCallId": old.CALL_ID, "isError?": old.BOOLEAN}
-    ),
+    "system/message": _PLACE
+    | {"message": _message("system", or_else(OPEN | {"kind": ("system-prompt",)}, SYSTEM_SOURCES[4]))},
+    "tool/result": _PLACE
+    | {"message": _message("tool", OPEN | old.TOOL_SOURCE) | {"toolCallId": old.CALL_ID, "isError?": old.BOOLEAN}},
     "working-directory/change": OPEN | {"cwd": is_name},
 }
 

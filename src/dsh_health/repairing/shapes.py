@@ -5,6 +5,7 @@ shapes. There, "a b" stands for two fields, "a?" is optional, and "*" admits all
 """
 
 from collections.abc import Callable
+from copy import deepcopy
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -67,7 +68,7 @@ def is_anything(value: object) -> bool:
 
 
 def or_else(shape: Shape, value: object) -> Default:
-    return Default(shape, lambda _: value)
+    return Default(shape, lambda _: deepcopy(value))
 
 
 def fits(value: Any, shape: Shape) -> bool:

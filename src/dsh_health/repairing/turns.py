@@ -155,6 +155,10 @@ class Turns:
             self._supply("compaction/start", self._compaction)
         self._is_summarised |= is_summary
 
+    def compaction_owner(self) -> Json:
+        """The ids of the open compaction, or of a new one."""
+        return _owner(self._compaction or {"compactionId": f"repaired-{self._draft.seq}"})
+
     def end_compaction(self, event: Json) -> None:
         data = event["data"]
         if not self._owns(data):

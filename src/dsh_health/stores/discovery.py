@@ -6,7 +6,8 @@ from pathlib import Path
 
 from dsh_health.base.errors import HealthError
 from dsh_health.base.home import desktop_homes, dsh_home, is_home_chosen
-from dsh_health.base.language import say
+from dsh_health.base.language import say, word
+from dsh_health.stores.layout import plain_among_compressed, store_around
 from dsh_health.stores.log import Discovery, Log, file_log, unreadable
 from dsh_health.stores.recognition import SNIFFED_BYTES, generation, is_never_a_log, recognise
 from dsh_health.summary import Unreadable
@@ -34,7 +35,19 @@ def discover(roots: Sequence[Path] = (), sqlite: Sequence[Path] = ()) -> Discove
         searched = search.walk_homes()
     logs = list(dict.fromkeys(search.logs)) if len(searched) > 1 else search.logs
     logs.sort(key=lambda log: (-log.modified_ms, log.path, log.member or ""))
-    return Discovery(logs, sorted(search.unreadable, key=lambda entry: entry["path"]), searched, search.notes())
+    return Discovery(
+        logs,
+        sorted(search.unreadable, key=lambda entry: entry["path"]),
+        searched,
+        [*_mixed_stores(logs), *search.notes()],
+    )
+
+
+def _mixed_stores(logs: list[Log]) -> list[str]:
+    plain = {store_around(log.path): log.path for log in logs if log.path.endswith(".jsonl")}
+    plain.pop(None, None)
+    compressed = {store_around(log.path) for log in logs if log.path.endswith(".zstd")} if plain else set()
+    return [word(plain_among_compressed(path)) for store, path in plain.items() if store in compressed]
 
 
 def _require_regular_file(path: str) -> None:

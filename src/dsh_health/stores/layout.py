@@ -46,6 +46,10 @@ def misplaced() -> Message:
     return defer("Its path disagrees with its header, which hides every session in that store from DSH.")
 
 
+def plain_among_compressed(path: str) -> Message:
+    return defer("A plain log among compressed ones hides every session in its store from DSH: {path}", path=path)
+
+
 def _escaped(name: str) -> str:
     return _UNSAFE.sub(_as_code_units, name)
 
