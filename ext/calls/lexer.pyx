@@ -165,6 +165,20 @@ cdef const uint8_t* past_special(Lexer* lexer, const uint8_t* start, const uint8
     return past_expansion(lexer, at)
 
 
+cdef inline const uint8_t* past_plain(const uint8_t* kinds, const uint8_t* at, const uint8_t* end) noexcept nogil:
+    """Eight bytes at a time, since the end of a loop over bytes would be mispredicted for every word."""
+    cdef uint64_t others = 0
+    while at < end:
+        others = (
+            kinds[at[0]] | kinds[at[1]] << 2 | kinds[at[2]] << 4 | kinds[at[3]] << 6
+            | kinds[at[4]] << 8 | kinds[at[5]] << 10 | kinds[at[6]] << 12 | kinds[at[7]] << 14
+        )
+        if others:
+            return min(at + (lowest_bit(others) >> 1), end)
+        at += 8
+    return end
+
+
 cdef inline Word take_word(Lexer* lexer) noexcept nogil:
     cdef const uint8_t* kinds = BYTE_KINDS[lexer.is_powershell]
     cdef const uint8_t* at = lexer.at
@@ -173,8 +187,7 @@ cdef inline Word take_word(Lexer* lexer) noexcept nogil:
     cdef Word word
     word.is_quoted = False
     while True:
-        while at < end and kinds[at[0]] == IS_PLAIN:
-            at += 1
+        at = past_plain(kinds, at, end)
         if at >= end or kinds[at[0]] != IS_SPECIAL:
             break
         after = past_special(lexer, lexer.at, at)
@@ -183,7 +196,7 @@ cdef inline Word take_word(Lexer* lexer) noexcept nogil:
         word.is_quoted, at = True, after
     word.text = between(lexer.at, at)
     word.digest = hash_bytes(word.text, 0)
-    lexer.reading.digest = mix(lexer.reading.digest, word.digest)
+    lexer.reading.digest = lexer.reading.digest * ODD_A + word.digest
     lexer.at = at
     return word
 
@@ -191,65 +204,6 @@ cdef inline Word take_word(Lexer* lexer) noexcept nogil:
 cdef inline void skip_blanks(Lexer* lexer) noexcept nogil:
     while lexer.at < lexer.end and BYTE_KINDS[lexer.is_powershell][lexer.at[0]] == IS_BLANK:
         lexer.at += 1
-
-
-cdef Span take_document(Lexer* lexer, Span delimiter, bint is_indented) noexcept nogil:
-    """A here-document begins on the next line, or after the one before it."""
-    cdef const uint8_t* end = lexer.end
-    cdef const uint8_t* start = lexer.next_line
-    cdef const uint8_t* line
-    cdef const uint8_t* at
-    cdef uint64_t ends
-    if start == NULL:
-        start = find_byte(lexer.at, end, c'\n')
-        while start < end and start[-1] == c'\\':
-            start = find_byte(start + 1, end, c'\n')
-    line = start
-    while line < end:
-        ends = mask_equal(line, c'\n')
-        if delimiter.size and not is_indented:
-            ends &= mask_equal(line + 1, delimiter.at[0])
-        line += lowest_bit(ends) + 1 if ends else BLOCK
-        at = line
-        while ends and is_indented and at < end and at[0] == c'\t':
-            at += 1
-        if ends and end - at >= delimiter.size and stands_at(at, delimiter):
-            lexer.next_line = at + delimiter.size
-            if lexer.next_line == end or lexer.next_line[0] in b"\r\n":
-                return between(start + 1, line)
-    lexer.next_line = end
-    return between(min(start + 1, end), end)
-
-
-cdef void take_redirect(Lexer* lexer, Simple* command) noexcept nogil:
-    cdef const uint8_t* start = lexer.at
-    cdef int index
-    lexer.at += 1
-    while lexer.at < lexer.end and lexer.at - start < 3 and (
-        lexer.at[0] in b"<>&" or (lexer.at[0] == c'|' and lexer.at[-1] == c'>')
-        or (lexer.at[0] == c'-' and lexer.at - start == 2 and lexer.at[-1] == c'<')
-    ):
-        lexer.at += 1
-    cdef Span sign = between(start, lexer.at)
-    lexer.reading.digest = hash_bytes(sign, lexer.reading.digest)
-    if lexer.at < lexer.end and lexer.at[0] == c'(' and not lexer.is_powershell:  # a process substitution
-        lexer.at = lex_inner(lexer, between(lexer.at + 1, lexer.end), True)
-        return
-    for index in range(min(command.count, 3)):
-        if equals(command.words[index].text, "[["):  # there it compares
-            return
-    skip_blanks(lexer)
-    cdef Word word = take_word(lexer)
-    if equals(sign, "<<<"):
-        command.input = unquoted(lexer.reading, &word, False)
-    elif starts_with(sign, "<<"):
-        command.input = take_document(lexer, unquoted(lexer.reading, &word, False), ends_with(sign, "-"))
-        lexer.reading.digest = hash_bytes(command.input, lexer.reading.digest)
-    elif not ends_with(sign, "&") and command.file_count < MOST_REDIRECTS:
-        command.outputs |= (start[0] != c'<') << command.file_count
-        command.appends |= ends_with(sign, ">>") << command.file_count
-        command.files[command.file_count] = word
-        command.file_count += 1
 
 
 cdef inline void begin_command(Lexer* lexer, Simple* command, bint is_piped) noexcept nogil:

@@ -1,6 +1,7 @@
 # Lists of patterns in which `*` is any text. src/dsh_health/calls/words.py has the lists.
 
 cdef struct Pattern:
+    uint64_t needed  # the `byte_set` of its pieces
     Span start
     Span middles[4]
     Span end
@@ -22,6 +23,15 @@ cdef Span lasting(str text) except *:
     return Span(<const uint8_t*><bytes>COMPILED_TEXTS[-1], len(encoded))
 
 
+cdef inline uint64_t byte_set(Span text) noexcept nogil:
+    """A bit for each byte. Most patterns are ruled out by it alone."""
+    cdef uint64_t found = 0
+    cdef Py_ssize_t index
+    for index in range(text.size):
+        found |= <uint64_t>1 << (text.at[index] & 63)
+    return found
+
+
 cdef Patterns compile_patterns(tuple texts) except *:
     cdef Patterns patterns = Patterns(<Pattern*>calloc(len(texts), sizeof(Pattern)), len(texts))
     cdef Pattern* pattern = patterns.items
@@ -33,6 +43,7 @@ cdef Patterns compile_patterns(tuple texts) except *:
         if len(middles) > 4:
             raise ValueError(f"too many stars in {text}")
         pattern.says_yes = not text.startswith("!")
+        pattern.needed = byte_set(lasting("".join(pieces)))
         pattern.start = lasting(pieces[0])
         pattern.end = lasting(pieces[-1] if len(pieces) > 1 else "")
         pattern.middle_count = len(middles) if len(pieces) > 1 else NONE
@@ -43,11 +54,8 @@ cdef Patterns compile_patterns(tuple texts) except *:
 
 
 cdef inline bint stands_at(const uint8_t* at, Span piece) noexcept nogil:
-    cdef Py_ssize_t index
-    for index in range(piece.size):
-        if at[index] != piece.at[index]:
-            return False
-    return True
+    cdef uint64_t differences = (load64(at) ^ load64(piece.at)) & first_bits(8 * piece.size)
+    return differences == 0 and (piece.size <= 8 or memcmp(at, piece.at, piece.size) == 0)
 
 
 cdef inline const uint8_t* find_piece(Span text, Span piece) noexcept nogil:
@@ -56,6 +64,7 @@ cdef inline const uint8_t* find_piece(Span text, Span piece) noexcept nogil:
     cdef uint64_t starts
     while block < places:
         starts = mask_equal(text.at + block, piece.at[0]) & first_bits(places - block)
+        starts &= mask_equal(text.at + block + piece.size - 1, piece.at[piece.size - 1])
         while starts:
             if stands_at(text.at + block + lowest_bit(starts), piece):
                 return text.at + block + lowest_bit(starts)
@@ -81,8 +90,9 @@ cdef inline bint fits(Span text, Pattern* pattern) noexcept nogil:
 
 cdef bint is_among(Span text, Patterns patterns) noexcept nogil:
     cdef int index
-    for index in range(patterns.count):
-        if fits(text, &patterns.items[index]):
+    cdef uint64_t lacking = ~byte_set(text)
+    for index in range(patterns.count if text.at != NULL else 0):
+        if not patterns.items[index].needed & lacking and fits(text, &patterns.items[index]):
             return patterns.items[index].says_yes
     return False
 

@@ -66,7 +66,7 @@ cpdef enum _Syntax:  # the number of a bit in an entry, above its traits
     HAS_SLASH_OPTIONS
     SPARES_FILES
     FILES_FOLLOW
-    HAS_FORMS  # that go on from this one
+    HAS_FORMS  # with a subcommand, or an option that changes what it does
     IS_RESPELLED
 
 
@@ -112,6 +112,7 @@ cdef enum:
 
 
 cdef Index ENTRIES
+cdef uint64_t KNOWN_FORMS[256]  # a bit for each entry, so that an unknown word costs no miss of the cache
 cdef Index SPELLINGS  # to places in SPELLED
 cdef Buffer SPELLED
 
@@ -121,7 +122,12 @@ cdef inline uint64_t form_with(uint64_t form, Span word) noexcept nogil:
 
 
 cdef inline uint64_t entry_of(uint64_t form) noexcept nogil:
-    return slot_for(&ENTRIES, form).value
+    return slot_for(&ENTRIES, form).value if KNOWN_FORMS[form >> 56] >> (form >> 50 & 63) & 1 else 0
+
+
+cdef int set_entry(uint64_t form, uint64_t entry) except -1:
+    KNOWN_FORMS[form >> 56] |= <uint64_t>1 << (form >> 50 & 63)
+    return remember(&ENTRIES, form, entry)
 
 
 cdef inline bint says(uint64_t entry, _Syntax syntax) noexcept nogil:
@@ -136,22 +142,22 @@ cdef inline Span spelling_of(uint64_t form) noexcept nogil:
     return (<Span*>SPELLED.data)[look_up(&SPELLINGS, form)]
 
 
-cdef list digests_of(uint64_t root, str forms):
-    """Of every form that `forms` stands for. Its beginnings are marked."""
+cdef list digests_of(uint64_t root, str forms, bint options_act=False):
+    """Of every form that `forms` stands for. Its beginnings are marked, unless they need no closer look."""
     cdef list digests = [], level, words
     cdef uint64_t form, word
     cdef Span part
     cdef const uint8_t* end
     for text in forms.split(","):
-        level = [root]
-        for choices in text.split():
+        level, steps = [root], text.split()
+        for choices in steps:
             part, words = lasting(choices), []
             while part.size > 0:
                 end = part.at + part.size
                 words.append(hash_bytes(after_last(part, c'|'), 0))
                 part.size -= end - after_last(part, c'|').at + 1
-            for form in level:
-                remember(&ENTRIES, form, entry_of(form) | bit(HAS_FORMS))
+            for form in level if options_act or not (len(steps) == 2 and choices[0] == "-") else ():
+                set_entry(form, entry_of(form) | bit(HAS_FORMS))
             level = [mix(form, word) for form in level for word in words]
         digests += level
     return digests
@@ -165,15 +171,14 @@ cdef int add_entries(uint64_t root, dict table) except -1:
             bits, kept = _Value[name] << VALUE_SHIFT, first_bits(VALUE_SHIFT)
         else:
             bits = Trait[name] if name in Trait.__members__ else 1 << _Syntax[name]
-        for form in digests_of(root, forms):
-            remember(&ENTRIES, form, entry_of(form) & kept | bits)
+        for form in digests_of(root, forms, bits & first_bits(<int>IS_RESPELLED) or name == "GIVES_OUTPUT"):
+            set_entry(form, entry_of(form) & kept | bits)
     return 0
 
 
 cdef int compile_tables() except -1:
     cdef uint64_t form
     cdef Span spelled
-    remember(&ENTRIES, 0, 0)  # so that it has slots to look in
     add_entries(PROGRAM_FORMS, _programs.PROGRAMS)
     add_entries(TOOL_FORMS, _tools.TOOLS)
     add_entries(ENDING_FORMS, {"writes_code": _words.CODE_ENDINGS})
@@ -185,7 +190,7 @@ cdef int compile_tables() except -1:
         append(&SPELLED, &spelled, sizeof(Span))
     for name, forms in _tools.ARGUMENTS.items():
         for form in digests_of(ARGUMENT_FORMS, forms):
-            remember(&ENTRIES, form, _Role[name.upper()])
+            set_entry(form, _Role[name.upper()])
     return 0
 
 

@@ -174,12 +174,11 @@ cdef void judge_output(Line* line, Output* output) noexcept nogil:
     if line.code.size:
         line.text = between(line.code.at, find_byte(line.code.at, line.code.at + line.code.size, c'\n'))
         spare += line.code.size
-    cdef Ending ending = find_ending(output.last, TAIL_BYTES, spare)
+    cdef bint may_have_failed = ends_with(output.last, "]") and not ends_with(output.last, " 0]")
+    cdef Ending ending = find_ending(output.last, FAILED_TAIL_BYTES if may_have_failed else TAIL_BYTES, spare)
     if ending.last_line.size == 0 or equals(ending.last_line, "(no output)"):
         line.event.flags |= SILENT * (output.first.at == output.last.at or output.first.size == 0)
     elif ending.failed or ending.timed_out:
-        if output.last.size > TAIL_BYTES:
-            ending = find_ending(output.last, FAILED_TAIL_BYTES, spare)
         judge_failure(line, &ending)
     elif ending.last_line.size <= LONGEST_VERDICT:  # these only ever tell a check from a loop, and raise no alarm
         if is_among(ending.last_line, PASSED_LINES):

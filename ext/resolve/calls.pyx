@@ -102,18 +102,14 @@ cdef int add_result(Resolver* resolver, Event* event) except -1 nogil:
         row.traits ^= CREATES_TEST | CHANGES_TEST if row.traits & CREATES_TEST and event.flags & OVERWROTE else 0
     if row.outcome != OK:
         row.last_words = facts.last_words
-        sketch_subject(resolver, row)
+        row.sketch_low = row.sketch_high = 0
+        sketch_text(string_at(&resolver.tables.strings, row.subject), <uint8_t*>&row.sketch_low)
     cdef KeptOutput kept = KeptOutput(row - call_at(resolver, 0), event.extra)
     if row.last_words == WHOLE_RESULT:
         row.last_words = row.result = digest_output(resolver, kept)
     elif kept.text:
         append(&resolver.kept_outputs, &kept, sizeof(kept))
     return 0
-
-
-cdef inline void sketch_subject(Resolver* resolver, CallRow* row) noexcept nogil:
-    row.sketch_low = row.sketch_high = 0
-    sketch_text(string_at(&resolver.tables.strings, row.subject), <uint8_t*>&row.sketch_low)
 
 
 cdef uint64_t digest_output(Resolver* resolver, KeptOutput kept) except? 0 nogil:
@@ -159,8 +155,6 @@ cdef int digest_repeated_calls(Resolver* resolver, int64_t first_row) except -1 
         count = look_up(counts, row.key)
         if count != NONE:
             remember(counts, row.key, count + 1)
-        if row.outcome == OK and row.traits & ONLY_LOOKS and has_neighbour_of_its_size(resolver, index, first_row):
-            sketch_subject(resolver, row)
     for index in range(kept_count):
         row = call_at(resolver, kept[index].row)
         if look_up(counts, row.key) > 1 or has_neighbour_of_its_size(resolver, kept[index].row, first_row):
