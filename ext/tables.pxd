@@ -34,7 +34,7 @@ cdef struct PartRow:
 
 cdef struct CallRow:
     int64_t session, seq, time, turn, step, prompt, request, nested, tool, key, target, sketch_low, sketch_high
-    int64_t is_shell, writes, waits, may_block, compares, pause, timeout, subject, arguments
+    int64_t is_shell, writes, pause, timeout, subject, arguments
     int64_t result_seq, result_time, outcome, is_error, exit_code, code, result, last_words, failure
     int64_t is_silent, says_passed, argument_bytes, result_bytes, traits, first_line, last_line, missing
 

@@ -28,14 +28,13 @@ cdef int add_call(Resolver* resolver, Event* event) except -1 nogil:
     resolver.created_tests |= facts.created_tests
     row.is_shell = facts.traits & IS_SHELL != 0
     row.writes = facts.traits & (EDITS | CHANGES) != 0 and (facts.traits & RUNS or facts.target) != 0
-    row.waits, row.may_block = facts.traits & WAITS != 0, facts.traits & MAY_BLOCK != 0
     row.first_line, row.last_line = facts.first_line or NONE, facts.last_line or NONE
     row.pause, row.timeout = facts.pause, facts.timeout
     row.argument_bytes, row.result_bytes = facts.size, 0
     row.subject = string_of(resolver, event.text)
     row.arguments = string_of(resolver, event.extra)
     row.outcome = PENDING
-    row.is_error = row.last_words = row.is_silent = row.says_passed = row.compares = 0
+    row.is_error = row.last_words = row.is_silent = row.says_passed = 0
     row.result = facts.id  # until the result comes
     return 0
 
@@ -76,11 +75,10 @@ cdef void add_ending(CallRow* row, Event* event) noexcept nogil:
     row.outcome = TIMEOUT if event.flags & TIMED_OUT else NONZERO if event.flags & EXITED_NONZERO else OK
     row.exit_code, row.target = event.facts.result.exit_code, row.target or event.facts.result.job
     row.traits |= event.facts.result.traits
-    row.compares = row.outcome != OK and row.traits & COMPARES != 0
     # grep, diff and test answer "no" with exit 1, unless something before them failed.
     cdef bint has_failed = event.flags & NAMES_CAUSE and not row.traits & ONLY_LOOKS
     if row.outcome == NONZERO and row.exit_code == 1 and not (event.code or row.traits & SANDBOX_DENIED):
-        row.traits |= ANSWERS_NO if row.is_silent or (row.compares and not has_failed) else 0
+        row.traits |= ANSWERS_NO if row.is_silent or (row.traits & COMPARES and not has_failed) else 0
 
 
 cdef int add_result(Resolver* resolver, Event* event) except -1 nogil:

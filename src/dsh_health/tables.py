@@ -187,9 +187,6 @@ class Calls(StepTable):
     sketch_high: Ints
     is_shell: Flags
     writes: Flags  # a command or a file tool that edits or changes
-    waits: Flags  # it begins or ends with a sleep, or asks to wait
-    may_block: Flags  # it runs something like `wait` or `tail -f`
-    compares: Flags  # it failed, and ends in a program like grep or diff, whose exit 1 is an answer
     pause: Ints  # milliseconds of sleep in the command
     timeout: Ints
     subject: Texts  # the start of its main argument
