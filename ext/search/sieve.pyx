@@ -1,7 +1,15 @@
 # Which texts a reader keeps. A search drops nearly all of them here, before they cost memory or the GIL.
 
+import re
+
+
+cdef struct Needle:  # with CASE_BIT set in every byte
+    Span whole
+    Span piece  # the longest that JSON spells the same way, unless it uses an escape with a number
+
+
 cdef struct Wanted:
-    const Span* needles  # with CASE_BIT set in every byte
+    const Needle* needles
     Py_ssize_t needle_count
     const int64_t* seqs  # ascending; NULL for all
     Py_ssize_t seq_count
@@ -21,19 +29,23 @@ cdef class Sieve:
     cdef Buffer seqs
 
     def __cinit__(self, needles=(), seqs=None):
-        cdef Span span
+        cdef Needle folded
         cdef int64_t seq
-        self.folded = [bytes([byte | CASE_BIT for byte in needle]) for needle in needles]
-        for needle in self.folded:
-            span = bytes_span(needle)
-            append(&self.needles, &span, sizeof(Span))
-        if all(self.folded):  # every text holds an empty needle
-            self.wanted.needles, self.wanted.needle_count = <Span*>self.needles.data, len(self.folded)
+        self.folded = []
+        for needle in needles:
+            piece = max(re.split(rb'["\\/:\x00-\x1f]', needle), key=len).lstrip(b" ")  # `transcribe` writes ": "
+            folded = Needle(self.fold(needle), self.fold(piece))
+            append(&self.needles, &folded, sizeof(Needle))
+        self.wanted.needles, self.wanted.needle_count = <Needle*>self.needles.data, len(self.folded) // 2
         if seqs is not None:
             reserve(&self.seqs, 0)
             for seq in sorted(seqs):
                 append(&self.seqs, &seq, 8)
             self.wanted.seqs, self.wanted.seq_count = <int64_t*>self.seqs.data, self.seqs.size // 8
+
+    cdef Span fold(self, bytes text):
+        self.folded.append(bytes([byte | CASE_BIT for byte in text]))
+        return bytes_span(self.folded[-1])
 
     def __dealloc__(self):
         release(&self.needles)
@@ -44,6 +56,8 @@ cdef bint holds_folded(Span text, Span needle) noexcept nogil:
     cdef Py_ssize_t last = needle.size - 1, block = 0, matched, effort = 0
     cdef const uint8_t* at
     cdef uint64_t starts
+    if needle.size == 0:
+        return True
     while block + last < text.size:
         at = text.at + block
         starts = mask_folded(at, needle.at[0]) & mask_folded(at + last, needle.at[last])
@@ -64,9 +78,17 @@ cdef bint holds_folded(Span text, Span needle) noexcept nogil:
 cdef bint has_needle(const Wanted* wanted, Span text) noexcept nogil:
     cdef Py_ssize_t index
     for index in range(wanted.needle_count):
-        if holds_folded(text, wanted.needles[index]):
+        if holds_folded(text, wanted.needles[index].whole):
             return True
     return wanted.needle_count == 0
+
+
+cdef bint may_have_needle(const Wanted* wanted, Span escaped) noexcept nogil:
+    cdef Py_ssize_t index
+    for index in range(wanted.needle_count):
+        if holds_folded(escaped, wanted.needles[index].piece):
+            return True
+    return holds_folded(escaped, Span(<const uint8_t*>b"|u", 2))  # a backslash folds to a bar
 
 
 cdef bint has_seq(const Wanted* wanted, int64_t seq) noexcept nogil:

@@ -8,10 +8,11 @@ cdef enum:
 cdef struct Draft:  # lines that are being written. No text is longer than the JSON that it comes from
     uint8_t* start
     uint8_t* end
+    const Wanted* sought  # makes it a trial, which stays empty unless a needle may be in it
 
 
-cdef inline Draft new_draft(Cursor* json) noexcept nogil:
-    cdef Draft draft = Draft(json.spare, json.spare)
+cdef inline Draft new_draft(Cursor* json, const Wanted* sought) noexcept nogil:
+    cdef Draft draft = Draft(json.spare, json.spare, sought)
     json.spare += json.end - json.at + BLOCK
     return draft
 
@@ -23,6 +24,9 @@ cdef inline void write_text(Draft* draft, Span text, const char* ending) noexcep
 
 
 cdef inline void write_unescaped(Draft* draft, Span escaped) noexcept nogil:
+    if draft.sought != NULL:
+        draft.end += may_have_needle(draft.sought, escaped)
+        return
     draft.end += unescape(escaped, draft.end).size + 1
     draft.end[-1] = c'\n'
 
@@ -60,6 +64,9 @@ cdef void write_value(Cursor* json, Draft* draft, int depth) noexcept nogil:
 
 cdef void write_arguments(Cursor* json, Draft* draft, uint8_t* room) noexcept nogil:
     """They are JSON in a string, or for a nested call JSON itself. What is no object stays as the model wrote it."""
+    if draft.sought != NULL:
+        write_unescaped(draft, skip_value(json))
+        return
     cdef Span arguments = unescape(read_escaped(json), room) if peek(json) == c'"' else skip_value(json)
     cdef Cursor inner = open_cursor(arguments, json.spare)
     cdef bint is_object = peek(&inner) == c'{'
@@ -135,23 +142,33 @@ cdef inline bint gives_reason(uint8_t kind) noexcept nogil:
 
 
 cdef void transcribe(Line* line) noexcept nogil:
-    """The words go to `text`, and reasoning to `extra`."""
-    cdef Cursor* json = &line.json
-    cdef Draft text = new_draft(json), reasoning = new_draft(json)
-    cdef const uint8_t* data = json.at
+    """The words go to `text`, and reasoning to `extra`. A search unescapes only the few events that pass a trial."""
+    cdef const uint8_t* data = line.json.at
     if line.event.kind == USER_MESSAGE:
         read_user_message(line)
-        json.at = data
+        line.json.at = data
+    cdef uint8_t* spare = line.json.spare
+    if line.wanted.needle_count:
+        if not write_data(line, line.wanted):
+            return
+        line.json.at, line.json.spare = data, spare
+    write_data(line, NULL)
+
+
+cdef bint write_data(Line* line, const Wanted* sought) noexcept nogil:
+    """True when there is any text."""
+    cdef Draft text = new_draft(&line.json, sought), reasoning = new_draft(&line.json, sought)
     if enter_data(line, True):
         write_block(line, &text, &reasoning, 0)
     line.text, line.extra = finished(text), finished(reasoning)
-    if line.text.at == NULL and is_call_or_result(line.event.kind):
+    if line.text.at == NULL and sought == NULL and is_call_or_result(line.event.kind):
         line.text = Span(text.start, 0)
+    return line.text.at != NULL or line.extra.at != NULL
 
 
 cdef Span spell_out_reason(Line* line) noexcept nogil:
     """As in "error: AUTH: the key is not valid". A turn that was completed needs no words."""
-    cdef Draft draft = Draft(line.json.spare, line.json.spare)
+    cdef Draft draft = Draft(line.json.spare, line.json.spare, NULL)
     if line.event.kind == TURN_END and line.name.size:
         if equals(line.name, "completed"):
             return absent()

@@ -12,6 +12,7 @@ from dsh_health.queries import grep_pattern
 from fixtures.writer import (
     DAY,
     START,
+    Call,
     Session,
     bash,
     compress,
@@ -65,6 +66,22 @@ def test_it_searches_unescaped_text_in_every_store():
     ]:
         assert sorted(id for id, _, _ in found(pattern, sqlite=store, **options)) == ["file", "row", "zip"]
     assert found(r"1\sprint") == found("PRINT") == []
+
+
+@pytest.mark.parametrize(
+    ("written", "pattern"),
+    [
+        (r'{"path": "src\/\u0063art.py"}', "src/cart.py"),
+        (r'{"q": "\u8ba2\u5355"}', "订单"),
+        ('{"file_path":"a.py"}', "path: a.py"),
+        ('{"q":"name"}', " name"),
+        (r'{"q": "a\t\"b\""}', 'a\t"b"'),
+        (r'{"q": "\\"}', "\\"),
+    ],
+)
+def test_no_way_of_spelling_a_text_in_json_hides_it(written, pattern):
+    write_log(Session().step(Call("tool", written)), "logs")
+    assert [kind for _, kind, _ in found(pattern, fixed=True)] == ["call"]
 
 
 def test_a_dead_branch_is_not_searched():

@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from dsh_health.queries.errors_causes import Cause, advice_for, causes_in, name_of
+from dsh_health.queries.errors_causes import Cause, advice_for, causes_of, name_of
 from dsh_health.summary import Cost, Failure, Scan, Summary, Unreadable
 
 
@@ -40,8 +40,8 @@ def recurring_errors(scan: Scan, currency: str) -> Errors:
     unexplained = 0
     for session in scan.sessions:
         for failure in session["failures"]:
-            causes = causes_in(failure["said"], failure["code"])
-            unexplained += 0 if causes else failure["calls"]
+            causes = causes_of(failure)
+            unexplained += 0 if causes or failure["said"] is None else failure["calls"]
             for cause in causes:
                 seen.setdefault(cause, []).append((session, failure))
     grouped = [_recurring(cause, occurrences, currency) for cause, occurrences in seen.items()]
@@ -61,7 +61,7 @@ def _recurring(cause: Cause, occurrences: list[tuple[Summary, Failure]], currenc
     costs = [failure["cost"] for failure in failures if failure["cost"] is not None]
     estimated = any(session["cost"] and session["cost"]["estimated"] for session, _ in occurrences)
     if cause.kind == "other" and len({failure["said"] for failure in failures}) == 1:  # nothing varies
-        cause = cause._replace(subject=example["said"].partition("\n")[0])
+        cause = cause._replace(subject=example["said"] or "")
     return {
         "cause": name_of(cause),
         "kind": cause.kind,

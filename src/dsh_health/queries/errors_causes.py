@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from dsh_health.base.language import say, translatable
-from dsh_health.summary import TIMED_OUT
+from dsh_health.summary import TIMED_OUT, Failure
 
 
 class Cause(NamedTuple):
@@ -95,25 +95,31 @@ _ADVICE_BY_WORDS = {
 NO_KNOWN_FIX = translatable("Read the example. If the mistake is avoidable, say how in AGENTS.md.")
 
 
+def causes_of(failure: Failure) -> list[Cause]:
+    """Everything that is reported missing, or else what the failure says. A line without words names no cause."""
+    said = failure["said"]
+    missing = list(dict.fromkeys(cause for line in (said or "", *failure["missing"]) for cause in _missing_in(line)))
+    if failure["code"] == TIMED_OUT:
+        return [*missing, Cause("other", "", TIMED_OUT)]
+    return missing if missing or said is None else _stated_in(said, failure["code"])
+
+
 @lru_cache(maxsize=1 << 14)
-def causes_in(said: str, code: str | None) -> tuple[Cause, ...]:
-    """Everything that is reported missing, or else what the first line says. A line without words names no cause."""
-    missing: dict[Cause, None] = {}
-    for found in re.finditer(_MISSING, said):
-        name = found[found.lastindex or 0]
-        if found["python"] or found["node"]:
-            missing[Cause("python-module" if found["python"] else "node-module", name)] = None
-        else:
-            missing[Cause("command", name)] = None
-    if code == TIMED_OUT:
-        return *missing, Cause("other", "", code)
-    line = re.sub(_SHELL_PREFIX, "", said.partition("\n")[0])
+def _missing_in(line: str) -> list[Cause]:
+    return [
+        Cause("python-module" if found["python"] else "node-module" if found["node"] else "command", name)
+        for found in re.finditer(_MISSING, line)
+        if (name := found[found.lastindex or 0])
+    ]
+
+
+@lru_cache(maxsize=1 << 14)
+def _stated_in(line: str, code: str | None) -> list[Cause]:
+    line = re.sub(_SHELL_PREFIX, "", line)
     if code:  # DSH's tools quote the file or text that they were given
         line = re.sub(r'"[^"]*"?', '"…"', line)
     line = re.sub(_PATH, "…", line)
-    if missing or not (code or any(map(str.isalpha, line))):
-        return tuple(missing)
-    return (Cause("other", re.sub(_NUMBER, "N", line), code),)
+    return [Cause("other", re.sub(_NUMBER, "N", line), code)] if code or any(map(str.isalpha, line)) else []
 
 
 def name_of(cause: Cause) -> str:

@@ -15,7 +15,7 @@ from typing import NamedTuple, TypedDict, cast, get_args
 
 from dsh_health._decoder import DamageKind, Sieve
 from dsh_health.base.language import say
-from dsh_health.base.masking import mask
+from dsh_health.base.masking import line_masker
 from dsh_health.base.settings import Settings
 from dsh_health.queries.grep_pattern import Pattern
 from dsh_health.scanning.threads import decoding, usable_cores
@@ -159,11 +159,11 @@ def _matching_lines(texts: list[bytes], pattern: Pattern) -> Iterator[tuple[int,
     joined = b"\n".join(texts)
     starts = [0, *accumulate(len(text) + 1 for text in texts)]
     for position, offsets in groupby(pattern.lines_in(joined), lambda offset: bisect_right(starts, offset) - 1):
-        lines = mask(texts[position].decode(errors="replace")).split("\n")
+        masked = line_masker(texts[position].decode(errors="replace"))
         line, counted_to = 0, starts[position]
         for offset in offsets:
             line, counted_to = line + joined.count(b"\n", counted_to, offset), offset
-            yield position, lines[line].removesuffix("\r")
+            yield position, masked(line).removesuffix("\r")
 
 
 def _without_copies(sessions: list[_Searched], settings: Settings) -> list[_Searched]:

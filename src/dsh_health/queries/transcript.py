@@ -34,6 +34,7 @@ class Transcript(TypedDict):
     findings: list[Finding]  # those that bear on these events
     gaps: list[list[int]]  # the first and last of each run of seqs that damage has cost
     notes: list[str]
+    folded: int  # how many texts lack their middle
     events: list[Passage]
 
 
@@ -84,8 +85,9 @@ def transcript(
     events = list(passages_of(columns, rows))
     if stretch and not any(stretch.first <= (e[stretch.field] or 0) <= stretch.last for e in events):
         notes.append(say("Nothing is said there. These are the nearest events with text."))
-    if not full:
-        events = [event | {"text": fold(event["text"])} for event in events]
+    long = [] if full else [event for event in events if folds_of(event["text"]).middle]
+    for event in long:
+        event["text"] = fold(event["text"])
 
     summary = _diagnose(log, settings) if not seeks else _remembered(log, settings) if cache else None
     if summary is None:
@@ -107,6 +109,7 @@ def transcript(
         "findings": [finding for finding in summary["findings"] if _bears_on(finding, span)] if summary else [],
         "gaps": _gaps(window, span),
         "notes": notes,
+        "folded": len(long),
         "events": events,
     }
 

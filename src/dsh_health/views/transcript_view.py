@@ -1,6 +1,8 @@
 """A transcript for reading, with each finding in front of the first event that shows it."""
 
+import time
 from bisect import bisect_left
+from contextlib import suppress
 from typing import NamedTuple
 
 from dsh_health.base.language import say
@@ -99,9 +101,14 @@ def _title(transcript: Transcript) -> list[Cell]:
 
 
 def _identity(transcript: Transcript) -> str:
-    alarms = sum(map(is_alarm, transcript["findings"]))
-    marked = say("{alarms:alarm(s)} marked", alarms=alarms) if alarms else None
-    return phrases.dotted(transcript["id"], transcript["cwd"], marked)
+    alarms, folded = sum(map(is_alarm, transcript["findings"])), transcript["folded"]
+    return phrases.dotted(
+        transcript["id"] if transcript["title"] else None,
+        transcript["cwd"],
+        _local_time(transcript["events"][0], "%Y-%m-%d") if transcript["events"] else None,
+        say("{alarms:alarm(s)} marked", alarms=alarms) if alarms else None,
+        say("{count:long text(s)} folded; --full shows all", count=folded) if folded else None,
+    )
 
 
 def _notes(transcript: Transcript) -> list[str]:
@@ -134,7 +141,13 @@ def _label(event: Passage) -> Span:
 
 
 def _place(event: Passage) -> str:
-    return phrases.dotted(f"seq {event['seq']}", phrases.place(None, event["step"]))
+    return phrases.dotted(f"seq {event['seq']}", phrases.place(None, event["step"]), _local_time(event, "%H:%M:%S"))
+
+
+def _local_time(event: Passage, format: str) -> str | None:
+    with suppress(OverflowError, OSError, ValueError):  # a log's clock may be outside what this system can localise
+        return time.strftime(format, time.localtime(event["time_ms"] // 1000)) if event["time_ms"] else None
+    return None
 
 
 def _lines(text: str) -> list[str]:
