@@ -60,10 +60,8 @@ def _recurring(cause: Cause, occurrences: list[tuple[Summary, Failure]], currenc
     failures = [failure for _, failure in occurrences]
     costs = [failure["cost"] for failure in failures if failure["cost"] is not None]
     estimated = any(session["cost"] and session["cost"]["estimated"] for session, _ in occurrences)
-    if cause.kind == "other" and len({failure["said"] for failure in failures}) == 1:  # nothing varies
-        cause = cause._replace(subject=example["said"] or "")
     return {
-        "cause": name_of(cause),
+        "cause": name_of(cause, {failure["said"] for failure in failures}),
         "kind": cause.kind,
         "sessions": len({id(session) for session, _ in occurrences}),
         "calls": sum(failure["calls"] for failure in failures),

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from dsh_health.base.language import say, translatable
+from dsh_health.calls.advice import ADVICE_BY_CODE, DESCRIBE_LAYOUT
 from dsh_health.summary import TIMED_OUT, Failure
 
 
@@ -16,7 +17,7 @@ class Cause(NamedTuple):
 
 _NAME = r"[^\s:：'\"‘’“”`]{1,100}"
 _MISSING = rf"""(?x)
-    No\ module\ named\ \\?['"]?(?P<python>\w[\w.-]*\w|\w)
+    No\ module\ named\ (?:\\?['"]|\\u0027)?(?P<python>\w[\w.-]*\w|\w)
   | Cannot\ find\ (?:module|package)\ \\?['"](?P<node>[^'"\\]+)
   | command\ not\ found:\ ({_NAME})
   | (?:(?:sh|\d|exec|eval):\ ({_NAME}):\ not\ found)
@@ -57,19 +58,11 @@ _PACKAGE_OF = {
     },
 }
 
-_READ_FIRST = translatable("Say in AGENTS.md: read a file just before changing it.")
-_LAYOUT = translatable("Describe the project's layout in AGENTS.md, so that the agent need not guess paths.")
 _SANDBOX = translatable("Allow this in the sandbox, or say in AGENTS.md that it is off limits.")
 _USE_BASH = translatable("Commands run in sh, not in bash. Give the agent bash, or say so in AGENTS.md.")
 _ADVICE_BY_CODE = {
-    "FS_NOT_OBSERVED": _READ_FIRST,
-    "FS_STALE_VERSION": _READ_FIRST,
-    "FS_EDIT_NOT_FOUND": _READ_FIRST,
-    "FS_AMBIGUOUS_EDIT": translatable("Say in AGENTS.md: quote enough lines to make an edit unique."),
-    "FS_NOT_FOUND": _LAYOUT,
+    **ADVICE_BY_CODE,
     "FS_SANDBOX_DENIED": _SANDBOX,
-    "INVALID_ARGS": translatable("Make the tool's description clearer, or try another model."),
-    "UNKNOWN_TOOL": translatable("Enable this tool, or take its name out of the prompts and skills."),
     TIMED_OUT: translatable("Say in AGENTS.md which commands are slow, so that they run in the background."),
 }
 _ADVICE_BY_WORDS = {
@@ -81,7 +74,7 @@ _ADVICE_BY_WORDS = {
         "Give the agent's user this permission, or say in AGENTS.md what to do instead."
     ),
     ("no space left", "enospc"): translatable("Free some disk space where the agent runs."),
-    ("could not resolve", "name resolution", "enotfound", "network is unreachable"): translatable(
+    ("could not resolve", "name resolution", "getaddrinfo", "network is unreachable"): translatable(
         "Give the agent the network or a mirror, or say in AGENTS.md that it has neither."
     ),
     ("connection refused", "econnrefused"): translatable("Start that service first, or say in AGENTS.md how to."),
@@ -90,7 +83,7 @@ _ADVICE_BY_WORDS = {
     ("auto-detect email", "tell me who you are"): translatable("Set git's user.name and user.email for the agent."),
     ("api key", "api_key", "unauthorized"): translatable("Set a valid key for this service, or disable the tool."),
     (".h: no such file", ".h' file not found"): translatable("Install the development package that has this header."),
-    ("no such file", "enoent", "cannot find path"): _LAYOUT,
+    ("no such file", "enoent", "cannot find path"): DESCRIBE_LAYOUT,
 }
 NO_KNOWN_FIX = translatable("Read the example. If the mistake is avoidable, say how in AGENTS.md.")
 
@@ -122,8 +115,8 @@ def _stated_in(line: str, code: str | None) -> list[Cause]:
     return [Cause("other", re.sub(_NUMBER, "N", line), code)] if code or any(map(str.isalpha, line)) else []
 
 
-def name_of(cause: Cause) -> str:
-    """In the words of the logs, so that `grep` finds it."""
+def name_of(cause: Cause, lines: set[str | None]) -> str:
+    """In the words of the logs, so that `grep` finds it. Where all its `lines` are one, nothing is blanked out."""
     match cause:
         case Cause("command", name):
             return f"{name}: not found"
@@ -133,7 +126,8 @@ def name_of(cause: Cause) -> str:
             return f"Cannot find module '{name}'"
     if cause.code == TIMED_OUT:
         return say("The call timed out")
-    return ": ".join(filter(None, (cause.code, cause.subject.removeprefix("Error: ") if cause.code else cause.subject)))
+    line = re.sub(_SHELL_PREFIX, "", next(iter(lines)) or "") if len(lines) == 1 else cause.subject
+    return f"{cause.code}: {line.removeprefix('Error: ')}".removesuffix(": ") if cause.code else line
 
 
 def advice_for(cause: Cause) -> str:
@@ -143,7 +137,7 @@ def advice_for(cause: Cause) -> str:
         by_words = (advice for words, advice in _ADVICE_BY_WORDS.items() for word in words if word in line)
         return say(_ADVICE_BY_CODE.get(cause.code or "") or next(by_words, NO_KNOWN_FIX))
     if name.startswith((".", "/", "~")) or "\\" in name or (cause.kind == "command" and "/" in name):
-        return say(_LAYOUT)
+        return say(DESCRIBE_LAYOUT)
     if cause.kind == "command" and name in _BASH_WORDS:
         return say(_USE_BASH)
     if cause.kind == "command" and name in ("python", "pip"):
@@ -154,4 +148,4 @@ def advice_for(cause: Cause) -> str:
         return say("Install {name}.", name=name)
     if cause.kind == "python-module" and "." in name:
         return say("Install a version of {package} that has {name}.", package=name.partition(".")[0], name=name)
-    return say("Install {name}; if it is the project's own, say in AGENTS.md how to import it.", name=name)
+    return say("Install {name}; if it is the project's own, put it on the import path.", name=name)

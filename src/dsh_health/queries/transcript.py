@@ -14,7 +14,7 @@ from dsh_health.stores.decoding import LOG_FAILURES, decode
 from dsh_health.stores.headers import id_from_path
 from dsh_health.stores.passages import Passage, passages_of, readable
 from dsh_health.stores.seeking import Stretch, Window, window_around
-from dsh_health.summary import LOOP_KINDS, Finding, Summary
+from dsh_health.summary import LOOP_KINDS, Cost, Finding, Summary
 
 LARGE_BYTES = 8 << 20  # stored. Up to here, reading and diagnosing all of a log takes no noticeable time
 EVENTS_PER_STRIDE = 10  # a low guess
@@ -31,6 +31,7 @@ class Transcript(TypedDict):
     cwd: str | None
     parent: str | None
     score: int | None  # None when the log was not diagnosed
+    cost: Cost | None
     findings: list[Finding]  # those that bear on these events
     gaps: list[list[int]]  # the first and last of each run of seqs that damage has cost
     notes: list[str]
@@ -106,6 +107,7 @@ def transcript(
         "cwd": columns.text(cwd),
         "parent": columns.text(parent),
         "score": summary["score"] if summary else None,
+        "cost": summary["cost"] if summary else None,
         "findings": [finding for finding in summary["findings"] if _bears_on(finding, span)] if summary else [],
         "gaps": _gaps(window, span),
         "notes": notes,

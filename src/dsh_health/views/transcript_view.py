@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from dsh_health.base.language import say
-from dsh_health.formats.document import Block, Cell, Heading, Paragraph, Quotation, Span, Style
+from dsh_health.formats.document import Block, Cell, Heading, Item, Paragraph, Quotation, Span, Style
 from dsh_health.formats.html import Page
 from dsh_health.queries.transcript import Transcript, folds_of
 from dsh_health.stores.passages import Passage
@@ -30,13 +30,13 @@ def transcript_view(transcript: Transcript, currency: str) -> list[Block]:
     blocks: list[Block] = [
         Heading(_title(transcript), level=1),
         Paragraph([Span(_identity(transcript), "dim"), *(Span(note, "yellow") for note in _notes(transcript))]),
-        *(finding_item(finding, currency) for finding in unplaced),
+        *(_item(finding, transcript, currency) for finding in unplaced),
     ]
     for entry in entries:
         event = entry.event
         blocks += [Paragraph([Span(f"── {entry.turn} ──", "bold")])] if entry.turn else []
         blocks += [Paragraph([Span(remark, "yellow") for remark in entry.remarks])] if entry.remarks else []
-        blocks += [finding_item(finding, currency, with_advice=True) for finding in entry.findings]
+        blocks += [_item(finding, transcript, currency) for finding in entry.findings]
         marks = [piece for mark in entry.marks for piece in ("  ", mark._replace(text=f"◀ {mark.text}"))]
         style: Style = "dim" if event["kind"] in ("reasoning", "notice") else "plain"
         blocks += [
@@ -55,7 +55,7 @@ def transcript_page(transcript: Transcript, currency: str, *, full: bool) -> Pag
         "notes": _notes(transcript),
         "entries": entries,
         "unplaced": unplaced,
-        "item": lambda finding: finding_item(finding, currency, with_advice=True),
+        "item": lambda finding: _item(finding, transcript, currency),
         "label": _label,
         "place": _place,
         "lines": _lines,
@@ -93,6 +93,11 @@ def _entries(transcript: Transcript) -> tuple[list[Entry], list[Finding]]:
             if (entry := entry_from(seq)).event["seq"] == seq and mark not in entry.marks:
                 entry.marks.append(mark)
     return entries, [finding for finding in transcript["findings"] if not finding["evidence"]]
+
+
+def _item(finding: Finding, transcript: Transcript, currency: str) -> Item:
+    cost = transcript["cost"]
+    return finding_item(finding, currency, estimated=bool(cost and cost["estimated"]), with_advice=True)
 
 
 def _title(transcript: Transcript) -> list[Cell]:
