@@ -95,6 +95,7 @@ cdef inline int start_line(Scanner* scanner, Line* line, Span text) except -1 no
     # No string is unescaped more than twice: arguments are JSON inside JSON, and a header is walked again.
     cdef int copies = 4 if scanner.keep & KEEP_TEXT else 2  # `transcribe` takes two more for its drafts
     begin_line(line, text, reserve(&scanner.spare, copies * (text.size + BLOCK)), scanner.keep)
+    line.wanted = scanner.wanted
     line.may_keep_output = not scanner.is_later_part and scanner.texts.size + text.size < KEPT_OUTPUT_BYTES
     return 0
 

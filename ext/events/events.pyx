@@ -24,6 +24,7 @@ cdef struct Line:  # an Event whose texts still lie in the line
     Span extra
     Span sources
     int keep
+    const Wanted* wanted  # with KEEP_TEXT
     bint may_keep_output  # a tool's, so that its digest can wait until it is known to be needed
 
 

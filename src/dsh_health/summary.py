@@ -99,7 +99,8 @@ class ToolProfile(TypedDict):
 class Failure(TypedDict):
     """The calls of a session that failed in the same words, also behind exit code 0."""
 
-    said: str  # the line that says what failed, then any others that name a missing command or module
+    said: str | None  # the line that says what failed; None behind exit code 0
+    missing: list[str]  # the lines that report a missing command or module
     code: str | None  # DSH's error code, or TIMED_OUT
     calls: int
     seq: int  # of the first result

@@ -49,8 +49,8 @@ LINES_TO_SEARCH = 16  # for the cause, from the end
 # A missing command or module. The whole output is searched for the cues, and only their lines for the patterns.
 MISSING_CUES = ("not found", "No module named", "not recognized as", "Cannot find ", "未找到命令", "无法将", "不是内部")
 MISSING_LINES = (
-    *("*: *: not found", "*: command not found", "*: command not found: *", "*: No module named *"),
-    *("No module named *", "*' is not recognized as *", "*: Cannot find module '*", "*: Cannot find package '*"),
+    *("*: *: not found", "*: command not found", "*: command not found: *", "*No module named *"),
+    *("*' is not recognized as *", "*: Cannot find module '*", "*: Cannot find package '*"),
     *("*未找到命令", "*无法将“*”项识别为*", "*' 不是内部或外部命令*"),
 )
 

@@ -5,9 +5,9 @@ A credential is known by its own shape, or by what announces it. Patterns are co
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from dsh_health.base.masking import announced, shapes
 from dsh_health.base.masking.shapes import Span
@@ -25,9 +25,8 @@ _WORD_CHARACTERS = "".join(c for c in map(chr, range(128)) if not c.isspace() an
 
 def mask(text: str) -> str:
     """`text` with whatever looks like a credential replaced by `***`. Every line stays in its place."""
-    is_coloured = "[" in text and any(escape in text for escape in _ESCAPES)
     merged: list[Span] = []
-    for start, end in sorted(_credentials_between_colours(text) if is_coloured else _credentials(text)):
+    for start, end in sorted(_credentials_between_colours(text) if _is_coloured(text) else _credentials(text)):
         if merged and start <= merged[-1][1]:
             merged[-1] = merged[-1][0], max(end, merged[-1][1])
         else:
@@ -39,8 +38,23 @@ def mask(text: str) -> str:
     return "".join([*parts, text[at:]])
 
 
+def line_masker(text: str) -> Callable[[int], str]:
+    """Gives a line of `text`, masked in its context. It spares most of the work on the lines that nobody asks for."""
+    if _is_coloured(text) or any(_at_hints(text)):
+        return mask(text).split("\n").__getitem__
+    lines = text.split("\n")  # what is left to find lies within one word
+    return lambda number: mask(lines[number])
+
+
+def _is_coloured(text: str) -> bool:
+    return "[" in text and any(escape in text for escape in _ESCAPES)
+
+
 def _credentials(text: str) -> Iterator[Span]:
-    yield from shapes.in_long_words(text)
+    return chain(shapes.in_long_words(text), _at_hints(text))
+
+
+def _at_hints(text: str) -> Iterator[Span]:
     lowered = text.replace("İ", "I").lower()  # the one letter that grows in lower case
     for hint, find in _FINDERS:
         at = lowered.find(hint) if hint in lowered else -1

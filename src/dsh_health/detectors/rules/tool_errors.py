@@ -7,6 +7,7 @@ import numpy as np
 from dsh_health._decoder import Outcome, Trait
 from dsh_health.arrays import by_session, changes, combine, commonest, grouping_order, is_among
 from dsh_health.base.language import Message, defer
+from dsh_health.calls.advice import ADVICE_BY_CODE
 from dsh_health.detectors.context import Context
 from dsh_health.detectors.rule import Explained, Fault, Rule, Threshold
 from dsh_health.detectors.sample import NAMES, Sample
@@ -81,18 +82,8 @@ def _errors(context: Context, rows: Ints, total: int) -> Fault:
 
 
 def _error_advice(code: str) -> Message:
-    if code in ("INVALID_ARGS", "UNKNOWN_TOOL"):
-        return defer(
-            "Check that AGENTS.md and skills name only tools that this profile has, with their real arguments."
-        )
-    if code in ("FS_NOT_OBSERVED", "FS_STALE_VERSION", "FS_EDIT_NOT_FOUND", "FS_AMBIGUOUS_EDIT"):
-        return defer(
-            "Add to AGENTS.md: read a file just before editing it. Check for a formatter that changes files meanwhile."
-        )
-    if code == "FS_NOT_FOUND":
-        return defer(
-            "Describe the project's layout in AGENTS.md, and have the agent list a folder before it guesses a path."
-        )
+    if code in ADVICE_BY_CODE:
+        return defer(ADVICE_BY_CODE[code])
     return defer(
         "Run one of these calls yourself. Install or allow what is missing, and list working commands in AGENTS.md."
     )
