@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from fixtures.writer import Session, frames, write_log, write_sqlite
+from fixtures.writer import Session, frames, read, write_log, write_sqlite
 from tests.support.cli import dsh_health, dsh_health_json
 from tests.support.paths import DEMO_HOME
 from tests.support.samples import eventful, healthy, looping
@@ -137,6 +137,9 @@ def test_a_gate_on_one_session_passes_only_what_was_looked_at():
     blank = write_log(Session(), "logs")
     gates = (), ("--fail-under", 60), ("--format", "junit")
     assert [dsh_health("report", blank, *gate).returncode for gate in gates] == [0, 1, 1]
+    killed = write_log(Session("killed").prompt().run(read("a.py")), "logs")
+    at_once = {"DSH_HEALTH_NOW": "2026-10-14T12:01:00Z"}
+    assert [dsh_health("report", killed, *gate, env=at_once).returncode for gate in gates[:2]] == [0, 2]
 
 
 def test_the_report_ends_with_a_command_that_shows_its_worst_finding():

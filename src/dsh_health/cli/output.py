@@ -17,7 +17,6 @@ from dsh_health.formats.writers import FORMATS, Medium, Views, render
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from dsh_health.formats.document import Block
 
 
 class Output(NamedTuple):
@@ -104,10 +103,6 @@ def terminal_width() -> int:
     from shutil import get_terminal_size
 
     return min(get_terminal_size().columns, Medium().width)
-
-
-def show(blocks: Sequence[Block], format: str = "text") -> None:
-    Output(format).write(document=lambda: blocks)
 
 
 def show_json(value: object, *, one_line: bool = False) -> None:

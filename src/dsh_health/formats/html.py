@@ -64,10 +64,6 @@ def _disarmed(value: object) -> object:
     return list(map(_disarmed, value)) if isinstance(value, list | tuple) else value
 
 
-def page(template: str, **values: object) -> str:
-    return write(Page(template, values), Medium())
-
-
 def write(page: Page, _medium: Medium) -> str:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
     from markupsafe import Markup

@@ -10,8 +10,7 @@ import click
 
 from dsh_health.base.language import current_language, say
 from dsh_health.cli.output import Output, chosen_output, output_parameters
-from dsh_health.cli.plumbing import UserPath as UserPath
-from dsh_health.cli.plumbing import language_option
+from dsh_health.cli.plumbing import UserPath, language_option
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -30,10 +29,6 @@ class Shared(NamedTuple):
     config: Path | None
     currency: str | None
     output: Output
-
-    @property
-    def format(self) -> str:
-        return self.output.format
 
     def settings(self) -> Settings:
         from dsh_health.base.settings import load_settings
@@ -71,7 +66,7 @@ def shared_parameters(formats: Sequence[str], *, to_file: bool = True) -> list[c
             type=UserPath(),
             multiple=True,
             help=say(
-                "A DSH home, a sessions folder or any folder of logs; may be repeated.  [default: "
+                "A DSH home, a folder of logs, or one log, ZIP or database; may be repeated.  [default: "
                 "$DSH_HOME/sessions, else ~/.dsh/sessions]"
             ),
         ),
@@ -92,7 +87,7 @@ def shared_parameters(formats: Sequence[str], *, to_file: bool = True) -> list[c
             ["--currency"],
             type=click.Choice(["USD", "CNY"], case_sensitive=False),
             metavar="[USD|CNY]",
-            help=say("Currency of costs.  [default: USD]"),
+            help=say("Currency of costs.  [default: the settings', else USD]"),
         ),
         language_option(),
     ]

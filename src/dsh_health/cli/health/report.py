@@ -35,8 +35,8 @@ def command(shared: Shared, session: str, fail_under: int | None) -> int:
 
     settings = shared.settings()
     located = shared.locate(session)
-    result = report(located, settings)
-    if not shared.no_cache:
+    result = report(located, settings, runs_are_over=fail_under is not None)
+    if not shared.no_cache and fail_under is None:
         remember(located.log, result, settings)
     threshold = YELLOW_FROM if fail_under is None else fail_under
     # A session that was named by its path may be in none of the stores.

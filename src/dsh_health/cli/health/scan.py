@@ -49,13 +49,13 @@ _ORDERS: dict[str, Callable[[Any], Any]] = {
 @click.option(
     "--group-by",
     type=click.Choice(["project", "provider", "model", "day", "tree"]),
-    help=say("Add up sessions; a tree is a session with its subagents."),
+    help=say("Add up sessions; a tree is a session with its subagents and forks."),
 )
 @click.option(
     "--fail-under",
     type=click.IntRange(0, 100),
     metavar="SCORE",
-    help=say("Exit 2 if a session scores lower; 1 if a log is unreadable or there is none."),
+    help=say("Exit 2 if a session scores lower; 1 if one cannot be judged, or there is none."),
 )
 @click.option(
     "--max-scan",
