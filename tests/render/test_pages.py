@@ -288,3 +288,14 @@ def test_a_page_keeps_to_its_size_limit_and_to_its_evidence_and_says_what_it_lef
         page.keyboard.press("PageDown")
     command = page.locator("#chosen p code").inner_text()
     assert "cat part-20" in dsh_health(*shlex.split(command, posix=os.name != "nt")[1:]).stdout
+
+
+def test_evidence_that_is_a_prompt_stands_in_the_step_that_answers_it(visit):
+    session = explore(Session().prompt("Fix the export"), 2).reply()
+    for n in range(5):
+        explore(session.prompt(f"It still does not work, try {n}"), 2, 2 + 2 * n).reply()
+    path = write_log(session, "logs")
+    cited = dsh_health_json("report", path)["findings"][0]["evidence"]
+    rows = visit("report", path).locator("#finding-0 .step:not(.aside)")
+    expect(rows).to_have_count(len(cited))
+    assert all(re.search("step 1.*Prompt It still does not", row, re.S) for row in rows.all_inner_texts())

@@ -61,7 +61,7 @@ class Steps(list[Step]):
         """The passages of these steps. A prompt goes with the step that answers it, and a result follows its call."""
         found: dict[int, list[Passage]] = {position: [] for position in positions}
         seqs = {seq for position in found for at in (position - 1, position) for seq in self._seqs_from(at)}
-        for passage in read_passages(log, seqs):
+        for passage in read_passages(log, seqs if len(found) < len(self) else None):
             position = self.position_of(passage["seq"])
             if passage["kind"] in _BEFORE_A_REQUEST:
                 position = min(bisect_left(self._seqs, passage["seq"]), len(self) - 1)

@@ -10,7 +10,7 @@ from datetime import datetime
 
 from dsh_health.base.language import say
 from dsh_health.base.numbers import compact
-from dsh_health.formats.document import Block, Cell, Column, Heading, Item, Span, Style, Table, Text, span
+from dsh_health.formats.document import Block, Cell, Column, Heading, Item, Paragraph, Span, Style, Table, Text, span
 from dsh_health.queries.conversations import Standing
 from dsh_health.summary import (
     Damage,
@@ -136,6 +136,12 @@ def dotted(*parts: str | None) -> str:
 def section(title: str, blocks: Sequence[Block]) -> list[Block]:
     """Nothing, if there is nothing under the title."""
     return [Heading(title), *blocks] if blocks else []
+
+
+def left_out(more: int) -> list[Block]:
+    """Goes under a list that was cut."""
+    text = say("{more:,} more are left out; --format json has all.", more=more)
+    return [Paragraph([Span(text, "yellow")])] if more > 0 else []
 
 
 def without_blank_columns(columns: Sequence[Column], rows: Sequence[Sequence[Cell]]) -> Table:

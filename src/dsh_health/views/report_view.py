@@ -13,6 +13,7 @@ from dsh_health.views.next_steps import Commands
 
 _EVIDENCE_SHOWN = 5
 _COSTLIEST = 5
+_MOST_ROWS = 100
 
 
 def report_view(report: Report, currency: str, commands: Commands | None = None) -> list[Block]:
@@ -171,10 +172,10 @@ def _tools(report: Report) -> list[Block]:
             compact(tool["tokens"]),
             marked(tool["cost"], of=report),
         ]
-        for tool in report["tools"]
+        for tool in report["tools"][:_MOST_ROWS]
     ]
     columns = [Column(say("Tool"), shrink_to=12), *(Column(title, right=True) for title in titles)]
-    blocks: list[Block] = [Table(columns, rows)] if rows else []
+    blocks: list[Block] = [Table(columns, rows), *phrases.left_out(len(report["tools"]) - len(rows))] if rows else []
     if nested := report["nested_calls"]:
         text = say("Includes {nested:call(s)} made by programs.", nested=nested)
         blocks.append(Paragraph([Span(text, "dim")]))
@@ -209,6 +210,10 @@ def _compaction(report: Report) -> list[Block]:
 
 
 def _plugins(report: Report) -> list[Block]:
-    columns = [Column(say("Plugin"), shrink_to=20), Column(say("Events"), right=True)]
-    rows = [[plugin["name"], f"{plugin['events']:,}"] for plugin in report["plugins"]]
-    return [Table(columns, rows)] if rows else []
+    titles = say("Events"), say("Tokens"), say("Cost")
+    columns = [Column(say("Plugin"), shrink_to=20), *(Column(title, right=True) for title in titles)]
+    rows = [
+        [p["name"], f"{p['events']:,}", compact(p["tokens"]), marked(p["cost"], of=report)]
+        for p in report["plugins"][:_MOST_ROWS]
+    ]
+    return [Table(columns, rows), *phrases.left_out(len(report["plugins"]) - len(rows))] if rows else []

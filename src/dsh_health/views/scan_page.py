@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dsh_health.base.language import say
 from dsh_health.base.numbers import compact, money, size
-from dsh_health.formats.document import Block, Paragraph, Span, Text
+from dsh_health.formats.document import Block, Span, Text
 from dsh_health.formats.html import MOST_BYTES, Page, Room, marked_up
 from dsh_health.queries.conversations import Conversation, alike_subagents
 from dsh_health.queries.totals import Group, amount, groups, totals
@@ -20,7 +20,7 @@ from dsh_health.views.next_steps import Commands
 
 _MOST_DAYS = 90
 _COSTLIEST = 8
-_MOST_LISTED = 500  # of groups, and of unreadable logs
+_MOST_LISTED = 200  # of groups, and of unreadable logs
 _MOST_DETAILS = 12  # of a row's findings, subagents and damage
 
 
@@ -38,7 +38,9 @@ def scan_page(listing: Listing) -> Page:
     sums = totals(scan.sessions, currency)
     tokens, cost = spending.of_group(sums, lacks_logs=bool(scan.unreadable))
     rows = _rows(found[: listing.limit], commands, currency)
-    unreadable = phrases.unreadable_items(scan.unreadable[:_MOST_LISTED]) + _rest(len(scan.unreadable))
+    unreadable = phrases.unreadable_items(scan.unreadable[:_MOST_LISTED]) + phrases.left_out(
+        len(scan.unreadable) - _MOST_LISTED
+    )
     sections = [
         phrases.section(say("Unreadable logs"), unreadable),
         scan_view.subagent_section(found),
@@ -77,12 +79,7 @@ def _groups(listing: Listing) -> list[Block]:
     if not listing.group_by or not listing.groups:
         return []
     table = scan_tables.group_table(listing.group_by, listing.groups[:_MOST_LISTED], listing.scan.sessions)
-    return [table, *_rest(len(listing.groups))]
-
-
-def _rest(count: int) -> list[Block]:
-    text = say("{more:,} more are left out; --format json has all.", more=count - _MOST_LISTED)
-    return [Paragraph([Span(text, "yellow")])] if count > _MOST_LISTED else []
+    return [table, *phrases.left_out(len(listing.groups) - _MOST_LISTED)]
 
 
 def _left_out(found: int, asked: int, kept: int) -> list[str]:

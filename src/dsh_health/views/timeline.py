@@ -30,16 +30,17 @@ class Timeline(NamedTuple):
 
 
 def timeline(findings: Sequence[Finding], steps: Steps, log: Log) -> Timeline:
-    cited = [sorted({steps.position_of(seq) for seq in finding["evidence"]}) for finding in findings]
+    cited = {seq: steps.position_of(seq) for finding in findings for seq in finding["evidence"]}
     costliest = sorted(range(len(steps)), key=lambda at: (-(steps[at].cost or 0), -steps[at].output))[:_COSTLIEST]
-    # Each cited step comes with the one before it, which holds what the agent was reacting to.
-    needed = [max(at - back, 0) for positions in cited for at in positions for back in (0, 1)]
+    # The step before holds what the agent was reacting to, and the one after holds a prompt that is cited.
+    needed = [near for at in cited.values() for near in (at, at - 1, at + 1) if 0 <= near < len(steps)]
     by_claim = list(dict.fromkeys([*needed, *costliest, 0, *reversed(range(len(steps)))]))
     room, drawn = Room(), sorted(by_claim[:_MOST_DRAWN])
     while not room.take(chart := _chart([steps[at] for at in drawn], drawn)):
         drawn = sorted(by_claim[: len(drawn) // 2])
     index = {position: at for at, position in enumerate(drawn)}
     passages = steps.read(log, by_claim[: min(_MOST_READ, len(drawn))])
+    cited |= {passage["seq"]: at for at, found in passages.items() for passage in found}
     texts = _texts(steps, passages, room)
     data = {
         **chart,
@@ -50,9 +51,9 @@ def timeline(findings: Sequence[Finding], steps: Steps, log: Log) -> Timeline:
                 "kind": finding["kind"],
                 "loop": finding["kind"] in LOOP_KINDS and is_alarm(finding),
                 "seqs": finding["evidence"],
-                "steps": [index[at] for at in positions if at in index],
+                "steps": sorted({index[cited[seq]] for seq in finding["evidence"] if cited[seq] in index}),
             }
-            for finding, positions in zip(findings, cited, strict=True)
+            for finding in findings
         ],
     }
     return Timeline(data, _left_out(len(steps), len(drawn), len(texts)))

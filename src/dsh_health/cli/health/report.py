@@ -42,6 +42,8 @@ def command(shared: Shared, session: str, fail_under: int | None) -> int:
     # A session that was named by its path may be in none of the stores.
     in_stores = [] if os.path.exists(os.path.expanduser(session)) else located.neighbours
     commands = Commands((header.id for header in in_stores), shared.store_arguments())
+    if session == result["id"]:  # the bundle's mirrored sessions answer only to a whole id
+        commands.short_ids[session] = session
 
     def page() -> "Page":
         from dsh_health.queries.details import detail_tables
