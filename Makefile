@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: help demo test test-slow test-e2e test-install lint accuracy bench fuzz fixtures messages rule-tables clean
+.PHONY: help demo test test-slow test-e2e test-install lint accuracy bench fuzz fixtures messages docs clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "%-14s %s\n", $$1, $$2}' Makefile
@@ -60,8 +60,8 @@ fixtures: $(INSTALLED) ## Write fixtures/demo-home again
 messages: $(INSTALLED) .venv/extra-test ## Add new messages to the catalogues, and drop old ones
 	$(BIN)/python -m tools.catalogue
 
-rule-tables: $(INSTALLED) ## Write what follows from the rules in detectors/rules: tables in the docs, and threshold names
-	$(BIN)/python -m tools.rule_tables
+docs: $(INSTALLED) ## Write what follows from the rules and the options: tables in the docs, and threshold names
+	$(BIN)/python -m tools.docs
 
 clean: ## Remove what the build made
 	rm -rf .venv build dist src/*.egg-info src/dsh_health/*.so

@@ -12,7 +12,7 @@ from dsh_health.diagnose.batch import summarise
 from dsh_health.stores import discover
 from dsh_health.summary import is_alarm
 from tests.support.analysis import alarms, diagnose, kinds, stored
-from tools.rule_tables import THRESHOLDS, current_texts
+from tools.rule_tables import THRESHOLDS
 
 each_rule = pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
 
@@ -46,8 +46,3 @@ def test_what_is_cached_is_plain_data_in_no_language(rule):
 
 def test_a_threshold_has_one_declaration():
     assert len({threshold.name for threshold in THRESHOLDS}) == len(THRESHOLDS)
-
-
-def test_the_docs_and_the_settings_know_every_rule():
-    for path, text in current_texts().items():
-        assert path.read_text("utf-8") == text, "run `make rule-tables`"

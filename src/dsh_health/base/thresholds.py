@@ -1,4 +1,4 @@
-"""The thresholds that the rules declare. Written by `make rule-tables`."""
+"""The thresholds that the rules declare. Written by `make docs`."""
 
 # The least whole number that each may be, or None for a share.
 LEAST: dict[str, int | None] = {

@@ -16,9 +16,16 @@ from dsh_health.stores.headers import Header
 from dsh_health.summary import Report, Scan, Summary
 
 
-def report(located: Located, settings: Settings, *, now_ms: int | None = None, up_to_seq: int | None = None) -> Report:
+def report(
+    located: Located,
+    settings: Settings,
+    *,
+    now_ms: int | None = None,
+    up_to_seq: int | None = None,
+    runs_are_over: bool = False,
+) -> Report:
     if up_to_seq is None:
-        summary = only_session(_diagnosed([located.log], settings, now_ms))
+        summary = only_session(_diagnosed([located.log], settings, now_ms, runs_are_over))
     else:
         follower = Follower(settings)
         follower.update(located.log)
@@ -37,8 +44,8 @@ def with_descendants(summary: Summary, located: Located, settings: Settings, now
     }
 
 
-def _diagnosed(logs: list[Log], settings: Settings, now_ms: int | None) -> Scan:
-    return scan(Discovery(logs, [], []), settings, cache=False, now_ms=now_ms)
+def _diagnosed(logs: list[Log], settings: Settings, now_ms: int | None, runs_are_over: bool = False) -> Scan:
+    return scan(Discovery(logs, [], []), settings, cache=False, now_ms=now_ms, runs_are_over=runs_are_over)
 
 
 def _descendant_logs(located: Located, summary: Summary) -> list[Log]:
