@@ -1,16 +1,19 @@
 """The start, counts and order in each finding agree with a plain reading of the log."""
 
 import json
+import random
 import re
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
+from dsh_health.summary import LOOP_KINDS
 from fixtures.writer import Session, bash, edit, read
 from tests.support import reference
-from tests.support.analysis import diagnose
+from tests.support.analysis import by_id, diagnose, scan_of, stored
 from tests.support.corpora import real_runs, scripted
+from tests.support.lookalikes import LOOKALIKES
 from tests.support.loops import LOOPS, perform
 from tests.support.paths import needs_corpus
 from tests.support.samples import explore
@@ -94,8 +97,9 @@ def old_answers(log, evidence, count, span, call, times):
     for each in evidence:
         assert identity(each) in {identity(earlier) for earlier in log.calls if earlier["seq"] < each["seq"]}
     ((usual, most),) = Counter(map(identity, evidence)).most_common(1)
-    assert most == times
-    assert_describes(call, next(each for each in evidence if identity(each) == usual))
+    if count == len(evidence):  # a long episode keeps only a part
+        assert most == times
+        assert_describes(call, next(each for each in evidence if identity(each) == usual))
 
 
 def variants(log, evidence, count, call):
@@ -177,7 +181,7 @@ def check(summary):
                 checked.append(finding["kind"])
                 break
         else:
-            assert finding["kind"] not in ("repeat", "oscillation", "drift", "stuck"), f"no check for: {message}"
+            assert finding["kind"] not in LOOP_KINDS, f"no check for: {message}"
     return checked
 
 
@@ -198,6 +202,29 @@ def test_findings_in_real_runs():
 @pytest.mark.parametrize("name", LOOPS)
 def test_findings_in_made_up_loops(name):
     assert check(diagnose(explore(perform(explore(Session(), 12), LOOPS[name][1]), 3, first=12).reply()))
+
+
+def jumble(seed):
+    """Pieces of loops and of healthy work, in turns that begin and end in every way."""
+    rng, session = random.Random(seed), Session(f"s{seed}")
+    pieces = [*(calls for _, calls in LOOPS.values()), *LOOKALIKES.values()]
+    pieces = [calls for calls in pieces if not any(getattr(call, "nested", ()) for call in calls)]
+    for _ in range(rng.randrange(5)):
+        session.wait(rng.choice([0, 2000, 600_000])).prompt("Go on.", rng.choice(["user", "user", "agent-message"]))
+        calls = [call for piece in rng.sample(pieces, 3) for call in piece[: rng.randrange(12)]] * rng.randint(1, 2)
+        perform(session, [call for call in calls if rng.random() < 0.9]).reply()
+    return session
+
+
+@pytest.mark.slow
+def test_findings_in_jumbled_sessions_owe_nothing_to_their_neighbours():
+    paths = [stored(jumble(seed)) for seed in range(90, 260)]
+    together = by_id(scan_of(*paths))
+    checked = set()
+    for alone in map(diagnose, paths):
+        assert together[alone["id"]]["findings"] == alone["findings"]
+        checked.update(check(alone))
+    assert checked >= LOOP_KINDS
 
 
 def test_a_repeat_starts_at_its_own_first_run_whatever_came_before():

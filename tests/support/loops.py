@@ -187,6 +187,10 @@ LOOPS = {
     ),
     "one append in the shell": (REPEAT, times(5, lambda n: bash("echo 'x=1' >> .env && wc -l .env", f"{n + 3} .env"))),
     "a failure with a counter": (REPEAT, times(8, lambda n: bash("./ship", f"refused (ticket {n + 4})", exit=1))),
+    "a failure with a counter above its last line": (
+        REPEAT,
+        times(8, lambda n: bash("./ship", f"ticket {n + 4}\nrefused", exit=1)),
+    ),
     "a short sleep before a test": (REPEAT, [bash("sleep 2 && npm test | tail -3", "Tests: 1 failed, 4 total")] * 6),
     "a short sleep before a script": (REPEAT, [bash("sleep 1; ./deploy", "no such host", exit=1)] * 12),
     "only the timeout grows": (

@@ -77,10 +77,9 @@ def _one_call(novelty: Novelty, run: Ints, is_stale: Mask, reach: range) -> Epis
         first -= int(novelty.distance[first])
     while last + 1 in reach and novelty.distance[last + 1] == 1:
         last += 1
-    span = slice(first, last + 1)
-    rows = novelty.work[span]
-    is_own = novelty.answer[rows] == answers[usual]
-    return Episode("one call", rows[is_own], rows[is_own & is_stale[span]])
+    span = novelty.work[first : last + 1]
+    rows = span[0] + np.flatnonzero(novelty.answer[span[0] : span[-1] + 1] == answers[usual])  # also as a wait
+    return Episode("one call", rows, span[(novelty.answer[span] == answers[usual]) & is_stale[first : last + 1]])
 
 
 def _cycle(novelty: Novelty, run: Ints, start: int) -> Episode | None:

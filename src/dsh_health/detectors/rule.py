@@ -36,6 +36,7 @@ class Precedence(IntEnum):
 
     EXACT_LOOP = auto()  # the same calls get the same answers
     CAUSE = auto()  # names why something failed
+    SAME_CALL = auto()  # one call gets nowhere, though its answers differ
     VARIED_LOOP = auto()  # the calls differ, and get nowhere
     SYMPTOM = auto()  # counts what failed
 

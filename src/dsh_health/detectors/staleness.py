@@ -117,7 +117,7 @@ def _prepares_something_new(answers: _Answers) -> Mask:
     """
     novelty, old = answers.novelty, answers.old
     sets_stage = (novelty.has(Trait.CHANGES) & ~novelty.has(Trait.EDITS | Trait.CHECKS) & answers.is_good)[old]
-    is_new_question = np.append(novelty.last_asked == NONE, False)
+    is_new_question = np.append((novelty.last_asked == NONE) & ~changes(novelty.stretch), False)
     prepares: Mask = sets_stage & is_new_question[old + 1] & (old - answers.heard > 1)
     return prepares
 

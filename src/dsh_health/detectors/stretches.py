@@ -18,10 +18,11 @@ def stretches(tables: Tables) -> Ints:
     breaks = np.where(
         changes(turns.session) | shifted(turns.end_seq == NONE), NONE, turns.time - np.roll(turns.end_time, 1)
     )
-    # The first message of each turn, if it has one.
-    opening = (messages.session << 40 | messages.seq).searchsorted(turns.session << 40 | turns.seq)
-    afresh[opening[(breaks >= LONG_BREAK_MS) & (opening < len(messages))]] = True
-    afresh[_automatic_prompts(tables, (breaks >= 0) & (breaks <= MACHINE_PACE_MS))] = False
+    turn = (turns.session << 40 | turns.seq).searchsorted(messages.session << 40 | messages.seq) - 1
+    is_in_a_turn = np.append(turns.session, NONE)[turn] == messages.session
+    after_break = np.where(is_in_a_turn, np.append(breaks, NONE)[turn], NONE)  # of the turn that each message is in
+    afresh |= changes(turn) & (after_break >= LONG_BREAK_MS)
+    afresh[_automatic_prompts(tables, (after_break >= 0) & (after_break <= MACHINE_PACE_MS))] = False
     starts = np.append(changes(calls.session), False)
     starts[messages.next_call[afresh]] = True
     return starts[:-1].cumsum()
@@ -29,12 +30,9 @@ def stretches(tables: Tables) -> Ints:
 
 def _automatic_prompts(tables: Tables, follows_at_once: Mask) -> Ints:
     """A plugin that restarts the turn speaks as the person, but with one fixed text and without a pause."""
-    messages, turns = tables.messages, tables.turns
-    if follows_at_once.sum() < FEWEST_AUTOMATIC_PROMPTS:
-        return np.zeros(0, np.int64)
+    messages = tables.messages
     prompts = np.flatnonzero(tables.among(messages.producer, {"user"}))
-    turn = (turns.session << 40 | turns.seq).searchsorted(messages.session[prompts] << 40 | messages.seq[prompts]) - 1
-    quick = np.flatnonzero(follows_at_once[turn] & (turn >= 0))
+    quick = np.flatnonzero(follows_at_once[prompts])
     rows = prompts[quick]
     texts = [tables.text(number) for number in messages.start[rows].tolist()]
     is_new = np.array([text != before for text, before in zip(texts, [None, *texts], strict=False)], np.bool_)

@@ -46,10 +46,11 @@ def _is_probing(context: Context, rows: Ints) -> bool:
     if not traits & Trait.RUNS:
         return False
     # The last line of a report is its summary, and says little about the rest.
-    is_report = traits & (Trait.CHECKS | Trait.EDITS) and np.ptp(calls.result_bytes[rows]) > SIZE_NOISE
+    is_report = traits & Trait.CHECKS and np.ptp(calls.result_bytes[rows]) > SIZE_NOISE
     is_count = traits & Trait.COMPARES and failure == "0"  # as from `grep -c`
     subjects = [tables.text(number) or "" for number in calls.subject[rows].tolist()]
-    return bool(is_report or is_count or _LINT_VERDICT.search(failure) or (is_absence(failure) and is_sweep(subjects)))
+    finds_nothing = (is_absence(failure) or "://" in subjects[0]) and is_sweep(subjects)
+    return bool(is_report or is_count or finds_nothing or _LINT_VERDICT.search(failure))
 
 
 def _likeness(calls: Calls, rows: Ints) -> Floats:
@@ -64,17 +65,27 @@ def _describe(context: Context, rows: Ints) -> Fault:
     first, last = int(rows[0]), int(rows[-1])
     call, failure = context.describe_call(first), context.describe_failure(last)
     start = position(context.tables.calls, first)
-    return loop_fault(
-        context,
-        rows,
-        rows[1:],
-        message=defer(
+    if changes(context.tables.calls.key[rows])[1:].any():
+        message = defer(
             "{count:,} variants of {call} failed the same way, from {start}: {failure}",
             count=len(rows),
             call=call,
             start=start,
             failure=failure,
-        ),
+        )
+    else:
+        message = defer(
+            "{call} failed the same way {times:,} times, from {start}: {failure}",
+            call=call,
+            times=len(rows),
+            start=start,
+            failure=failure,
+        )
+    return loop_fault(
+        context,
+        rows,
+        rows[1:],
+        message=message,
         advice=defer(
             "The cause is not in what the agent keeps changing. Have it read the error and look at the file "
             "or the tool's help before the next try."

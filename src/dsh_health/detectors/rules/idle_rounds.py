@@ -83,7 +83,7 @@ RULE = Rule(
     thresholds=(IDLE_ROUNDS,),
     family="loop",
     points=LOOP_POINTS._replace(share_of="requests"),
-    precedence=Precedence.CAUSE,
+    precedence=Precedence.VARIED_LOOP,
     detect=_detect,
     example=_example,
     lookalike=_lookalike,
