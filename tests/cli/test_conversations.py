@@ -94,6 +94,6 @@ def test_an_unreadable_child_is_named_and_the_total_is_marked():
 
 def test_the_longest_runs_are_pointed_to_only_while_alarms_are_few():
     store(*(healthy(f"run-{n}") for n in range(4)), Session("wordy").prompt().reply(usage=Usage(5, 0, 0, 90_000)))
-    assert re.search(r"Wrote the most\n(.*\n){3}wordy +90.0k\n\n", shown())
+    assert re.search(r"Wrote the most\n(.*\n){3}wordy +90.0k\n\ndsh-health report wordy ", shown())
     store(looping("sick-1"), looping("sick-2"))
     assert "Wrote the most" not in shown()

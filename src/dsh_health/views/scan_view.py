@@ -6,7 +6,7 @@ from typing import Any
 
 from dsh_health.base.language import say, say_as
 from dsh_health.base.numbers import compact, percent
-from dsh_health.formats.document import Block, Cell, Column, Heading, Paragraph, Span, Text
+from dsh_health.formats.document import Block, Cell, Column, Paragraph, Span, Text
 from dsh_health.queries.conversations import Conversation, Standing, conversations
 from dsh_health.queries.totals import Totals, totals
 from dsh_health.summary import Scan, total_tokens
@@ -107,7 +107,8 @@ def longest_section(found: Sequence[Conversation], commands: Commands) -> list[B
         return []
     columns = [Column(say("Session")), Column(say("Title"), shrink_to=12), Column(say("Output tokens"), right=True)]
     why = say("Few have an alarm. A run can fail without one, most often a run that writes a lot. This is not scored.")
-    return [Heading(say("Wrote the most")), Paragraph([Span(why, "dim")]), phrases.without_blank_columns(columns, rows)]
+    table, first = phrases.without_blank_columns(columns, rows), commands.report(begun[0].session)
+    return phrases.section(say("Wrote the most"), [Paragraph([Span(why, "dim")]), table, Paragraph([first])])
 
 
 def _total(sums: Totals, scan: Scan) -> Text:

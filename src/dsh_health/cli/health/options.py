@@ -11,6 +11,7 @@ import click
 from dsh_health.base.language import current_language, say
 from dsh_health.cli.output import Output, chosen_output, output_parameters
 from dsh_health.cli.plumbing import UserPath, language_option
+from dsh_health.formats import writers
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from dsh_health.scanning.lookup import Located
     from dsh_health.stores import Discovery
 
-FORMATS = ("text", "json", "md", "csv", "html", "junit")
+FORMATS = tuple(writers.FORMATS)
 
 
 class Shared(NamedTuple):

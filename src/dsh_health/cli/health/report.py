@@ -28,9 +28,9 @@ def command(shared: Shared, session: str, fail_under: int | None) -> int:
     from dsh_health.queries.report import report
     from dsh_health.queries.transcript import remember
     from dsh_health.queries.unproven import why_unproven
-    from dsh_health.views.gate import sessions_as_junit
     from dsh_health.views.next_steps import Commands
     from dsh_health.views.report_view import report_view
+    from dsh_health.views.session_suite import session_suite
     from dsh_health.views.sheets import session_sheet
 
     settings = shared.settings()
@@ -58,7 +58,7 @@ def command(shared: Shared, session: str, fail_under: int | None) -> int:
         data=lambda: result,
         sheet=lambda: session_sheet([result, *result["subagents"]]),
         page=page,
-        suite=lambda: sessions_as_junit([result], [], threshold),
+        suite=lambda: session_suite([result], [], threshold),
     )
     is_gate = fail_under is not None or shared.output.format == "junit"
     if is_gate and (why := why_unproven(result, threshold)):

@@ -100,10 +100,10 @@ def command(
         limit = _ROWS_FOR_READING
     listing = Listing(result, group_by, grouped, sort, limit or None, settings.currency, shared.store_arguments())
     shared.output.write(**scan_views(listing, threshold))
-    return 0 if fail_under is None else _gate(result, fail_under)
+    return 0 if fail_under is None else _exit_code_at(result, fail_under)
 
 
-def _gate(result: Scan, threshold: int) -> int:
+def _exit_code_at(result: Scan, threshold: int) -> int:
     failing: list[Summary] = [session for session in result.sessions if session["score"] < threshold]
     if failing:
         count, total = len(failing), len(result.sessions)

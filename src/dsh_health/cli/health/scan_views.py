@@ -52,8 +52,8 @@ def scan_views(listing: Listing, threshold: int) -> Views:
         return scan_page(listing)
 
     def suite() -> Suite:
-        from dsh_health.views.gate import sessions_as_junit
+        from dsh_health.views.session_suite import session_suite
 
-        return sessions_as_junit(scan.sessions, scan.unreadable, threshold)
+        return session_suite(scan.sessions, scan.unreadable, threshold)
 
     return {"document": document, "data": data, "sheet": sheet, "page": page, "suite": suite}

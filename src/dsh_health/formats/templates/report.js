@@ -46,6 +46,7 @@ function passagesOf(position) {
 function gistOf(position, cited = []) {
   const passages = passagesOf(position).filter(({ kind }) => kind !== "reasoning");
   let at = passages.findIndex(({ seq }) => cited.includes(seq));
+  if (at < 0 && cited.length) at = passages.findIndex(({ kind }) => kind === "failure" || kind === "end");
   if (at < 0 || passages[at].kind === "reply") at = Math.max(at, passages.findIndex(({ kind }) => kind === "call"));
   if (passages[at]?.kind === "result" && passages[at - 1]?.kind === "call") at--;
   const first = passages.at(at), result = at >= 0 && passages[at + 1]?.kind === "result" && passages[at + 1];

@@ -10,7 +10,7 @@ from dsh_health.summary import Summary, Unreadable
 from dsh_health.views import phrases
 
 
-def sessions_as_junit(sessions: Sequence[Summary], unreadable: Sequence[Unreadable], threshold: int) -> Suite:
+def session_suite(sessions: Sequence[Summary], unreadable: Sequence[Unreadable], threshold: int) -> Suite:
     uses = Counter(session["id"] for session in sessions)
     cases = [_case(session, threshold, shares_id=uses[session["id"]] > 1) for session in sessions]
     cases += [Case(log["path"], "unreadable", "error", log["error"]) for log in unreadable]
