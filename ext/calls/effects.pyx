@@ -36,7 +36,7 @@ cdef uint64_t touch(Reading* reading, Span path, Effect effect, uint64_t entry) 
     if is_among(name, TEST_FILES) or is_among(plain, TEST_FOLDERS):
         if effect == WRITTEN or effect == COPIED_TO:
             reading.created_tests |= <uint64_t>1 << (hash_bytes(name, 0) >> 58)
-        else:
+        elif not (contains(name, "*") or contains(name, "$")):  # those may stand for the session's own files
             reading.changed_tests |= <uint64_t>1 << (hash_bytes(name, 0) >> 58)
     return entry | WRITES_CODE if entry & EDITS else entry
 

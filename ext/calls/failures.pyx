@@ -84,9 +84,9 @@ cdef Span find_cause(Span output) noexcept nogil:
 
 
 cdef bint is_telling(Span line) noexcept nogil:
-    """Not a divider, a bracket, or a heading under which nothing stands."""
+    """Not a divider, a bracket, a heading under which nothing stands, or an earlier step's success."""
     cdef Py_ssize_t index
     for index in range(line.size):
         if is_alphanumeric(line.at[index]) or 0xE3 <= line.at[index] or 0xC3 <= line.at[index] < 0xE2:
-            return not is_among(line, HEADING_LINES)
+            return not is_among(line, UNTELLING_LINES)
     return False

@@ -92,11 +92,12 @@ def test_only_a_test_that_was_there_before_counts_as_changed():
         bash("cat > tests/test_new.py <<E\nE"),
         edit("/p/tests/test_new.py", "a", "b"),
         edit("src/a.py", "a", "b"),
+        bash("rm test_*.py"),
         bash("sed -i s/a/b/ tests/test_old.py"),
         bash("rm src/cart.spec.ts"),
         Call("write", {"file_path": "a_test.go", "content": ""}, overwritten),
     )
-    assert facts.have(Trait.CHANGES_TEST) == [False] * 3 + [True] * 3
+    assert facts.have(Trait.CHANGES_TEST) == [False] * 4 + [True] * 3
 
 
 def test_a_pause_is_what_really_sleeps():
@@ -161,6 +162,7 @@ def test_results_of_different_calls_can_be_compared():
         ("a.c:3: error: no type\n  3 | x\nmake: *** [all] Error 1\n[exit code: 2]", "a.c:3: error: no type"),
         ("FAILED t.py::a\n=== 1 failed ===\n[exit code: 1]", "FAILED t.py::a"),
         ("KeyError: 1\n" + "  at a long frame of a trace, far below\n" * 12 + "}\n[exit code: 1]", "KeyError: 1"),
+        ("ALL TESTS PASSED\n[exit code: 1]", None),
         ("wrong password\n[exit code: 1]", "wrong password"),
         ("/bin/sh: 1: xxd: not found\n" + "more\n" * 900, "/bin/sh: 1: xxd: not found"),
         ("zsh: command not found: rg\nok", "zsh: command not found: rg"),

@@ -42,7 +42,7 @@ CAUSE_LINES = (
     *("*ERROR*", "Error*", "error*", "*Error [*", "*: error *", "*No such file*", "*Permission denied*", "*: cannot *"),
     *("*Segmentation fault*", "*Error", "*错误*"),
 )
-HEADING_LINES = ("!*fail*", "---*", "===*", "###*", "[stderr]")
+UNTELLING_LINES = ("!*fail*", "!*FAIL*", "---*", "===*", "###*", "[stderr]", "*PASSED*", "* passed*")
 EXCEPTION_LINES = ("*Error: *",)  # it names the cause, while the trace above it quotes the command
 LINES_TO_SEARCH = 16  # for the cause, from the end
 
