@@ -36,10 +36,10 @@ def resume(dsh, session_id, task):
 def dsh(tmp_path_factory):
     """It has run a session with a retry, parallel calls, prunes, compactions and a fork, and one in code mode."""
     with offline_dsh(tmp_path_factory.mktemp("real")) as dsh:
-        for number in range(10):
-            lines = (f"line {at} of part {number}\n" for at in range(200 if number else 700))
+        for number in range(16):
+            lines = (f"line {at} of part {number}\n" for at in range(250 if number else 700))
             (dsh.workspace / f"part{number}.txt").write_text("".join(lines))
-        reads = [("read", {"file_path": f"part{number}.txt"}) for number in range(10)]
+        reads = [("read", {"file_path": f"part{number}.txt"}) for number in range(16)]
         dsh.configure(*SMALL_WINDOW)
         first_turn = [
             Fail(500),

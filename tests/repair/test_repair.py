@@ -218,9 +218,18 @@ def test_undo_refuses_after_dsh_has_converted_the_log():
             dsh_health.repair(log, undo=True)
 
 
-def test_a_misplaced_log_is_moved_and_moved_back_but_never_over_another():
-    right = write_log(healthy(), STORE)
-    wrong = right.parent.rename(right.parent.with_name("copy")) / right.name
+@pytest.mark.parametrize(
+    "place",
+    [
+        "--work-shop--/copy/session.v4.jsonl.zstd",
+        "shop/s1/session.v4.jsonl.zstd",
+        "--work-shop--/s1/session.v3.jsonl.zstd",
+        "--work-shop--/s1.jsonl.zstd",
+    ],
+)
+def test_a_misplaced_log_is_moved_and_moved_back_but_never_over_another(place):
+    right, wrong = write_log(healthy(), STORE), STORE / place
+    os.renames(right, wrong)
     before = files(STORE)
     assert "hides every session" in diagnose(wrong)["dsh_refuses"]
     dsh_health.repair(wrong, apply=True)
@@ -228,7 +237,7 @@ def test_a_misplaced_log_is_moved_and_moved_back_but_never_over_another():
     dsh_health.repair(right, undo=True)
     assert files(STORE) == before
     write_log(healthy(), STORE)
-    with pytest.raises(HealthError, match="another is there"):
+    with pytest.raises(HealthError, match=r"another is there|gone on"):
         dsh_health.repair(wrong, apply=True)
 
 

@@ -14,7 +14,7 @@ from dsh_health.repairing.rows import is_compressed
 from dsh_health.scanning.lookup import Located
 from dsh_health.stores.decoding import decode
 from dsh_health.stores.headers import read_headers
-from dsh_health.stores.layout import store_around
+from dsh_health.stores.layout import is_project, store_around
 from dsh_health.stores.refusals import unreadable_in
 
 
@@ -70,7 +70,9 @@ def _repair(examination: Examination, result: Repair, out: Path | None, *, apply
     store = None if result["member"] else store_around(str(path))
     misplacement = examination.misplacement()
     result["dsh_refuses"] = word(misplacement or "") or examination.refusal or examination.trouble_nearby()
-    compress = _wants_compression(out) if out else _keeps_compression(path, store, content)
+    compress = out is not None or is_compressed(content)  # zstd is DSH's default
+    if destination := out or store:
+        compress = _is_compressed_store(Path(destination), path, if_empty=compress)
     needs_mending = examination.refusal is not None or examination.unread_events > 0
     if needs_mending or compress != is_compressed(content):
         content = examination.repaired(compress=compress)
@@ -90,15 +92,10 @@ def _repair(examination: Examination, result: Repair, out: Path | None, *, apply
         result |= {"action": "applied", "written_to": str(target), "original": str(backup)}
 
 
-def _wants_compression(store: Path) -> bool:
-    """A store holds one encoding, and DSH's default is zstd."""
-    return holds_compressed_logs(str(store)) or not any(store.glob("*/*/session*.jsonl"))
-
-
-def _keeps_compression(path: Path, store: str | None, content: bytes) -> bool:
-    if store is None:
-        return is_compressed(content)
-    return holds_compressed_logs(store) or (is_compressed(content) and len(list(Path(store).glob("*/*/*.jsonl"))) == 1)
+def _is_compressed_store(store: Path, ignored: Path, *, if_empty: bool) -> bool:
+    """A store holds one encoding."""
+    has_plain_logs = any(log != ignored for log in store.glob("*/*/session*.jsonl"))
+    return holds_compressed_logs(str(store)) or (if_empty and not has_plain_logs)
 
 
 def _write_out(target: Path, content: bytes, source: Path) -> None:
@@ -117,5 +114,4 @@ def _write_out(target: Path, content: bytes, source: Path) -> None:
 
 
 def _is_inside_a_store(folder: Path) -> bool:
-    logs = (*folder.glob("session*.jsonl*"), *folder.glob("*/session*.jsonl*"))
-    return any(store_around(str(log)) for log in logs)
+    return any(is_project(str(each)) for each in (folder, folder.parent))

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import shutil
 import sys
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from dsh_health.base.files import write_atomic
 from dsh_health.base.home import state_folder
 from dsh_health.base.language import say
 from dsh_health.repairing.lease import lease
-from dsh_health.stores.layout import store_around
+from dsh_health.stores.layout import is_project, store_around
 from dsh_health.stores.recognition import generation
 
 
@@ -77,7 +76,8 @@ def _require_current(path: Path) -> None:
 
 
 def _require_room(path: Path, target: Path) -> None:
-    is_taken = target.exists() if target.parent == path.parent else any(target.parent.glob("*"))
+    stays_near = target.parent == path.parent or is_project(str(target.parent))
+    is_taken = target.exists() if stays_near else any(target.parent.glob("session*.jsonl*"))
     if target != path and is_taken:
         raise HealthError(
             say("This log belongs at {target}, and another is there. Move one of them out of the store.", target=target)
@@ -87,12 +87,11 @@ def _require_room(path: Path, target: Path) -> None:
 def _replace(path: Path, target: Path, content: bytes) -> None:
     """After each step the store holds the old content or the new one, whole."""
     write_atomic(path, content)
-    if target.parent != path.parent:  # with its older generations, which would be misplaced as well
-        target.parent.parent.mkdir(mode=0o700, exist_ok=True)
-        if target.parent.exists():
-            target.parent.rmdir()
-        shutil.move(path.parent, target.parent)
-    (target.parent / path.name).rename(target)
+    target.parent.parent.mkdir(mode=0o700, exist_ok=True)
+    if not (target.parent.exists() or is_project(str(path.parent)) or is_project(str(target.parent))):
+        path = path.parent.rename(target.parent) / path.name  # with its older generations, which are as misplaced
+    target.parent.mkdir(mode=0o700, exist_ok=True)
+    path.rename(target)
     _flush_names(target.parent)
 
 

@@ -6,15 +6,23 @@ from functools import lru_cache
 
 from dsh_health.base.language import Message, defer
 
-_OWN_PLACE = re.compile(r"(?:--.+--|_no-cwd)[/\\][^/\\]+[/\\]session(?:\.v[1-9][0-9]*)?\.jsonl(?:\.zstd)?")
+_PROJECT = re.compile(r"--.+--|_no-cwd")
+_LOG_NAME = re.compile(r"session(?:\.v[1-9][0-9]*)?\.jsonl(?:\.zstd)?")
 _UNSAFE = re.compile(r"[^A-Za-z0-9._-]")
 _LONGEST_PROJECT_KEY = 251
 
 
 def store_around(path: str) -> str | None:
-    """The sessions folder, if `path` is a place where DSH would look for a log."""
-    store, *inside = path.rsplit(os.sep, 3)
-    return store or os.sep if _OWN_PLACE.fullmatch(os.sep.join(inside)) else None
+    """The sessions folder, if `path` is a place where DSH would come upon a log."""
+    folder, name = os.path.split(path)
+    project = os.path.dirname(folder)
+    if _LOG_NAME.fullmatch(name) and (is_project(project) or os.path.basename(os.path.dirname(project)) == "sessions"):
+        return os.path.dirname(project)
+    return project if is_project(folder) and name.endswith((".jsonl", ".jsonl.zstd")) else None
+
+
+def is_project(folder: str) -> bool:
+    return bool(_PROJECT.fullmatch(os.path.basename(folder)))
 
 
 def place_in_store(session_id: str, cwd: str | None, version: int, *, is_compressed: bool) -> str:
