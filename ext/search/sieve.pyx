@@ -5,12 +5,13 @@ import re
 
 cdef struct Needle:  # with CASE_BIT set in every byte
     Span whole
-    Span piece  # the longest that JSON spells the same way, unless it uses an escape with a number
+    Span piece  # the longest that JSON need not escape
 
 
 cdef struct Wanted:
     const Needle* needles
     Py_ssize_t needle_count
+    bint may_span_key  # a piece may match the ": " that a call's text has after a key, and its JSON has not
     const int64_t* seqs  # ascending; NULL for all
     Py_ssize_t seq_count
 
@@ -33,7 +34,8 @@ cdef class Sieve:
         cdef int64_t seq
         self.folded = []
         for needle in needles:
-            piece = max(re.split(rb'["\\/:\x00-\x1f]', needle), key=len).lstrip(b" ")  # `transcribe` writes ": "
+            piece = max(re.split(rb'["\\\x00-\x1f]', needle), key=len)
+            self.wanted.may_span_key |= b":" in piece or piece.startswith(b" ")
             folded = Needle(self.fold(needle), self.fold(piece))
             append(&self.needles, &folded, sizeof(Needle))
         self.wanted.needles, self.wanted.needle_count = <Needle*>self.needles.data, len(self.folded) // 2
@@ -88,7 +90,18 @@ cdef bint may_have_needle(const Wanted* wanted, Span escaped) noexcept nogil:
     for index in range(wanted.needle_count):
         if holds_folded(escaped, wanted.needles[index].piece):
             return True
-    return holds_folded(escaped, Span(<const uint8_t*>b"|u", 2))  # a backslash folds to a bar
+    return has_optional_escape(escaped)
+
+
+cdef bint has_optional_escape(Span escaped) noexcept nogil:
+    """DSH has next to none, but other programs write slashes and Chinese that way."""
+    cdef const uint8_t* end = escaped.at + escaped.size
+    cdef const uint8_t* at = escaped.at
+    while at < end:
+        if mask_equal(at, c'\\') & (mask_equal(at + 1, c'u') | mask_equal(at + 1, c'/')) & first_bits(end - at):
+            return True
+        at += BLOCK
+    return False
 
 
 cdef bint has_seq(const Wanted* wanted, int64_t seq) noexcept nogil:

@@ -65,7 +65,7 @@ cdef void write_value(Cursor* json, Draft* draft, int depth) noexcept nogil:
 cdef void write_arguments(Cursor* json, Draft* draft, uint8_t* room) noexcept nogil:
     """They are JSON in a string, or for a nested call JSON itself. What is no object stays as the model wrote it."""
     if draft.sought != NULL:
-        write_unescaped(draft, skip_value(json))
+        draft.end += may_have_needle(draft.sought, skip_value(json)) or draft.sought.may_span_key
         return
     cdef Span arguments = unescape(read_escaped(json), room) if peek(json) == c'"' else skip_value(json)
     cdef Cursor inner = open_cursor(arguments, json.spare)

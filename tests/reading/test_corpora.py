@@ -63,7 +63,7 @@ def test_errors_counts_the_sessions_that_miss_a_command_or_module():
         output = "\n".join(text for _, kind, text in plain.said(rows) if kind == "result")
         for name in re.findall(r"(?:sh|\d): (\S+): (?:command )?not found", output):
             sessions[f"{name}: not found"].add(log.path)
-        for name in re.findall(r"env: '?(\w+)'?: No such file", output):
+        for name in re.findall(r"(?:env:|run command) ['‘]?(\w+)['’]?: No such file", output):
             sessions[f"{name}: not found"].add(log.path)
         for name in re.findall(r"No module named (?:'|\\u0027)?(\w+(?:\.\w+)*)", output):
             sessions[f"No module named '{name}'"].add(log.path)
