@@ -6,7 +6,7 @@ from dsh_health.base.language import speaking
 from dsh_health.base.settings import Settings
 from dsh_health.scanning.scan import assemble, only_session
 from dsh_health.stores import Log
-from dsh_health.stores.decoding import LOG_FAILURES, decode_reader
+from dsh_health.stores.decoding import LOG_FAILURES, Decoded, decode_reader
 from dsh_health.stores.refusals import failed
 from dsh_health.stores.tail import Tail
 from dsh_health.summary import Summary
@@ -31,14 +31,18 @@ class Follower:
             except LOG_FAILURES as error:
                 raise HealthError(f"{log.label}: {failed(log, error)['error']}") from error
 
-    def summary(self, *, now_ms: int | None = None, up_to_seq: int | None = None) -> Summary:
-        """Of what the last `update` read."""
-        from dsh_health.diagnose.batch import diagnose
-
+    def decoded(self, up_to_seq: int | None = None) -> Decoded:
+        """What the last `update` read."""
         log, reader = self._current
         with speaking(self._settings.language):
             try:
-                decoded = decode_reader(log, reader, up_to_seq)
+                return decode_reader(log, reader, up_to_seq)
             except LOG_FAILURES as error:
                 raise HealthError(f"{log.label}: {failed(log, error)['error']}") from error
-            return only_session(assemble(diagnose(decoded, self._settings).values(), self._settings, now_ms))
+
+    def summary(self, *, now_ms: int | None = None, up_to_seq: int | None = None) -> Summary:
+        from dsh_health.diagnose.batch import diagnose
+
+        with speaking(self._settings.language):
+            results = diagnose(self.decoded(up_to_seq), self._settings)
+            return only_session(assemble(results.values(), self._settings, now_ms))

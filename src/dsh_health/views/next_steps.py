@@ -11,6 +11,12 @@ from dsh_health.views import phrases
 _LONGEST_STRETCH = 60  # seqs: about ten steps
 
 
+def seqs_to_show(finding: Finding) -> tuple[int, int]:
+    """The first and the last. A long episode is shown from its start."""
+    first = finding["evidence"][0]
+    return first, max(seq for seq in finding["evidence"] if seq - first <= _LONGEST_STRETCH)
+
+
 class Commands:
     """Names a session by its id where `store_arguments` find no other with that id, and else by its path."""
 
@@ -23,9 +29,7 @@ class Commands:
         return self.on("report", session)
 
     def show(self, session: Summary, finding: Finding) -> Span:
-        """A long episode is shown from its start."""
-        first = finding["evidence"][0]
-        last = max(seq for seq in finding["evidence"] if seq - first <= _LONGEST_STRETCH)
+        first, last = seqs_to_show(finding)
         return self.on("show", session, "--seq", f"{first}..{last}" if last > first else str(first), "--context", "2")
 
     def show_worst(self, conversation: Conversation) -> list[Span]:
