@@ -11,8 +11,8 @@ from dsh_health.base.clock import now_ms
 from dsh_health.base.errors import HealthError
 from dsh_health.base.settings import Settings
 from dsh_health.diagnose.overdue import is_overdue
-from dsh_health.live.follow import Follower
-from dsh_health.live.monitor import Changes, LogKey, Monitor, key_of
+from dsh_health.live.growing_log import GrowingLog
+from dsh_health.live.store_poller import Changes, LogKey, StorePoller, key_of
 from dsh_health.stores import Log, discover
 from dsh_health.summary import LOOP_KINDS, Finding, Summary, Unreadable, is_alarm
 
@@ -63,7 +63,7 @@ def state_of(session: Summary, at_ms: int) -> State:
 
 @dataclass
 class _Followed:
-    follower: Follower
+    log: GrowingLog
     changed_at: float = 0
     status: Status | None = None
 
@@ -75,20 +75,20 @@ class _Followed:
 class Watch:
     """Each `poll` yields what happened since the last one; the first yields the history."""
 
-    def __init__(self, monitor: Monitor, settings: Settings, *, everything: bool) -> None:
-        self.monitor = monitor
+    def __init__(self, poller: StorePoller, settings: Settings, *, everything: bool) -> None:
+        self.poller = poller
         self._settings, self._everything = settings, everything
         self._followed: dict[LogKey, _Followed] = {}
         # Kept by session, not by log, so that a copy or a new generation repeats no alarm.
         self._announced: dict[tuple[str, int | None], list[Finding]] = {}
         self._failures: set[tuple[str, str]] = set()
-        found = monitor.start()
+        found = poller.start()
         recent = [log for log in found.changed if not everything or time.time() * 1000 - log.modified_ms < _RECENT_MS]
         self._history: Changes | None = found._replace(changed=recent[:_MOST_AT_START][::-1])
 
     @classmethod
     def of_all(cls, roots: Sequence[Path], sqlite: Sequence[Path], settings: Settings) -> Self:
-        return cls(Monitor(roots, sqlite), settings, everything=True)
+        return cls(StorePoller(roots, sqlite), settings, everything=True)
 
     @classmethod
     def of_one(cls, log: Log, settings: Settings) -> Self:
@@ -100,8 +100,8 @@ class Watch:
         # DSH writes a session's next generation beside this one, under another name.
         siblings = discover([path.parent]).logs if is_generation(log) else []
         if [key_of(other) for other in siblings if is_generation(other)] == [key_of(log)]:
-            return cls(Monitor([path.parent], [], is_generation), settings, everything=False)
-        return cls(Monitor([path], [], lambda other: other.member == log.member), settings, everything=False)
+            return cls(StorePoller([path.parent], [], is_generation), settings, everything=False)
+        return cls(StorePoller([path], [], lambda other: other.member == log.member), settings, everything=False)
 
     @property
     def statuses(self) -> list[Status]:
@@ -110,13 +110,13 @@ class Watch:
         return sorted(found, key=lambda status: status.session["updated_ms"] or 0, reverse=True)
 
     def poll(self) -> Iterator[Event]:
-        changes = self._history or self.monitor.poll({path for path, _ in self._followed})
+        changes = self._history or self.poller.poll({path for path, _ in self._followed})
         self._history = None
         if self._everything:
             for log in changes.unreadable:
                 yield from self._fail(log)
         for changed in changes.changed:
-            followed = self._followed.setdefault(key_of(changed), _Followed(Follower(self._settings)))
+            followed = self._followed.setdefault(key_of(changed), _Followed(GrowingLog(self._settings)))
             followed.changed_at = time.monotonic()
             yield from self._read(followed, changed)
         yield from self._remove(changes.gone)
@@ -124,20 +124,20 @@ class Watch:
         for key, followed in list(self._followed.items()):
             status = followed.status
             if status and state_of(status.session, at_ms) != status.state:
-                yield from self._read(followed, self.monitor.logs[key])
+                yield from self._read(followed, self.poller.logs[key])
             elif self._everything and followed.is_dormant():
                 del self._followed[key]
 
     def _read(self, followed: _Followed, log: Log) -> Iterator[Event]:
         at_ms = now_ms()
         try:
-            followed.follower.update(log)
-            session = followed.follower.summary(now_ms=at_ms)
+            followed.log.update(log)
+            session = followed.log.summary(now_ms=at_ms)
         except (HealthError, OSError) as error:
             if log.size:  # an empty log is about to get its header
                 yield from self._fail({"path": log.path, "error": str(error)})
             return
-        before, status = followed.status, Status(session, state_of(session, at_ms), followed.follower.decoded_bytes)
+        before, status = followed.status, Status(session, state_of(session, at_ms), followed.log.decoded_bytes)
         followed.status = status
         if alarms := list(filter(is_alarm, session["findings"])):
             announced = self._announced.setdefault(_identity(session), [])

@@ -25,7 +25,7 @@ def watch_until_stopped(shared: Shared, session: str | None, interval: float) ->
     settings = shared.settings()
     if session is None:
         watch = Watch.of_all(shared.roots, shared.sqlite, settings)
-        count, places = len(watch.monitor.logs), ", ".join(watch.monitor.searched)
+        count, places = len(watch.poller.logs), ", ".join(watch.poller.searched)
         note(say("Watching {places}: {count:session(s)} so far.", places=places, count=count))
     else:
         watch = Watch.of_one(shared.locate(session).log, settings)
@@ -57,7 +57,7 @@ def _polls(watch: Watch, interval: float) -> Iterator[Iterator[Event]]:
         while left > 0 and asked_at is None:
             sleep(min(left, _NAP_S))
             left -= _NAP_S
-    watch.monitor.list_again()
+    watch.poller.list_again()
     yield watch.poll()
 
 
@@ -99,5 +99,5 @@ def _as_live_view(watch: Watch, polls: Iterator[Iterator[Event]], currency: str)
                 elif not isinstance(event, Update):
                     console.print(Text(watch_view.event_line(event, now_ms(), currency)))
             rows = max(1, console.height - _LIVE_MARGIN)
-            view = watch_view.live_view(watch.statuses, len(watch.monitor.logs), now_ms(), rows)
+            view = watch_view.live_view(watch.statuses, len(watch.poller.logs), now_ms(), rows)
             live.update(drawn(view), refresh=True)

@@ -12,7 +12,7 @@ from dsh_health.stores.tail import Tail
 from dsh_health.summary import Summary
 
 
-class Follower:
+class GrowingLog:
     """Its summary always equals that of a fresh read."""
 
     def __init__(self, settings: Settings) -> None:

@@ -31,7 +31,7 @@ def key_of(log: Log) -> LogKey:
     return log.path, log.member
 
 
-class Monitor:
+class StorePoller:
     """Polls with `stat`, which works on every file system.
 
     Busy logs and the folders where sessions appear are checked at each poll, the other paths in turn. A change to a
