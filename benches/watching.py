@@ -8,7 +8,7 @@ import zstandard
 
 from benches.timing import environment, script
 from dsh_health.base.settings import Settings
-from dsh_health.live.follow import Follower
+from dsh_health.live.growing_log import GrowingLog
 from dsh_health.stores import discover
 
 IDLE_SECONDS = 10
@@ -33,7 +33,7 @@ def _decoded_so_far(follower, path):
 def measure_watch(home, scratch):
     """Bytes decoded for each byte appended, and the percent of a core that `watch` takes while nothing happens."""
     path, frame = _live_log(home, scratch)
-    follower = Follower(Settings())
+    follower = GrowingLog(Settings())
     before = _decoded_so_far(follower, path)
     argv = [script("dsh-health"), "watch", path, "--format", "json"]
     with subprocess.Popen(argv, stdout=subprocess.PIPE, env=environment(scratch), cwd=scratch) as watch:

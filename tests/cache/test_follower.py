@@ -9,9 +9,7 @@ from hypothesis import strategies as st
 
 from dsh_health.base.errors import HealthError
 from dsh_health.base.settings import Settings
-from dsh_health.live.follow import Follower
-from dsh_health.queries.report import report
-from dsh_health.scanning.lookup import locate
+from dsh_health.live.growing_log import GrowingLog
 from dsh_health.stores import discover
 from fixtures.writer import START, append_sqlite, frames, lines, plain, read, write_log, write_sqlite
 from tests.support.analysis import alarms, assert_matches_ledger, diagnose, stored
@@ -35,7 +33,7 @@ def test_any_split_into_appends_equals_a_fresh_read(version, pieces, shares, dam
     if damaged:
         rest[9] = rest[9][:30] + b"\0\n"
     body = b"".join(rest)
-    path, follower, written = stored(header), Follower(Settings()), 0
+    path, follower, written = stored(header), GrowingLog(Settings()), 0
     for end in [*sorted(int(share * len(body)) for share in shares), len(body)]:
         append(path, body[written:end])
         written = end
@@ -45,7 +43,7 @@ def test_any_split_into_appends_equals_a_fresh_read(version, pieces, shares, dam
 @pytest.mark.parametrize("pieces", [frames, lines])
 def test_only_new_bytes_are_decoded(pieces):
     session = eventful()
-    path, follower = stored(pieces(session)[0]), Follower(Settings())
+    path, follower = stored(pieces(session)[0]), GrowingLog(Settings())
     for piece in pieces(session)[1:]:
         append(path, piece)
         caught_up(follower, path)
@@ -58,7 +56,7 @@ def test_a_torn_tail_that_dsh_repairs(pieces):
     whole = b"".join(pieces(healthy()))
     torn = pieces(healthy().title("Lost " * 40))[-1][:-5]
     repaired = explore(healthy().resume(), 2, first=9).reply()
-    path, follower = stored(whole + torn), Follower(Settings())
+    path, follower = stored(whole + torn), GrowingLog(Settings())
     assert caught_up(follower, path)["damage"]
     path.write_bytes(b"".join(pieces(repaired)))
     assert caught_up(follower, path) == diagnose(path, now_ms=START)
@@ -66,7 +64,7 @@ def test_a_torn_tail_that_dsh_repairs(pieces):
 
 @pytest.mark.parametrize("encoding", ["zstd", "plain"])
 def test_a_log_that_shrinks_is_replaced_or_gets_a_new_generation(tmp_path, encoding):
-    follower = Follower(Settings())
+    follower = GrowingLog(Settings())
     history = [
         healthy(version=3, steps=9),
         healthy(version=3, steps=2),
@@ -79,7 +77,7 @@ def test_a_log_that_shrinks_is_replaced_or_gets_a_new_generation(tmp_path, encod
 
 
 def test_a_sqlite_session_is_followed(tmp_path):
-    session, follower = healthy(version=0), Follower(Settings())
+    session, follower = healthy(version=0), GrowingLog(Settings())
     path = write_sqlite([session], tmp_path / "s.db")
     for step in range(3):
         with closing(sqlite3.connect(path)) as database:
@@ -89,7 +87,7 @@ def test_a_sqlite_session_is_followed(tmp_path):
 
 def test_a_log_with_nothing_readable_yet_is_an_error_that_passes():
     log = b"".join(frames(healthy()))
-    path, follower = stored(log[:20]), Follower(Settings())
+    path, follower = stored(log[:20]), GrowingLog(Settings())
     with pytest.raises(HealthError):
         caught_up(follower, path)
     append(path, log[20:])
@@ -99,11 +97,8 @@ def test_a_log_with_nothing_readable_yet_is_an_error_that_passes():
 def test_a_summary_up_to_a_seq_is_that_of_the_shorter_log():
     early = healthy()
     whole = healthy().run(*[read("x", None)] * 9).reply()
-    path, follower = stored(whole), Follower(Settings())
-    for summary in (
-        caught_up(follower, path, up_to_seq=early.seq - 1),
-        report(locate(str(path)), Settings(), up_to_seq=early.seq - 1),
-    ):
-        assert_matches_ledger(summary, early)
-        assert alarms(summary) == []
+    path, follower = stored(whole), GrowingLog(Settings())
+    summary = caught_up(follower, path, up_to_seq=early.seq - 1)
+    assert_matches_ledger(summary, early)
+    assert alarms(summary) == []
     assert "repeat" in alarms(caught_up(follower, path))

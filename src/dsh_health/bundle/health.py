@@ -9,7 +9,7 @@ from dsh_health.bundle.blocks import as_json
 from dsh_health.bundle.protocol import NotFoundError, Request
 from dsh_health.bundle.sessions import followed, scan_all
 from dsh_health.formats.document import Block, Paragraph, Span
-from dsh_health.live.follow import Follower
+from dsh_health.live.growing_log import GrowingLog
 from dsh_health.queries.totals import tree_total
 from dsh_health.summary import LOOP_KINDS, Finding, Report, ReportedTree, Summary, band, is_alarm
 from dsh_health.views import phrases
@@ -56,7 +56,7 @@ def _card(request: Request, session_id: str | None = None) -> dict[str, object]:
     return {**_standing(after), "alarms": alarms, "line": line, "blocks": as_json(blocks)}
 
 
-def _first_seq(request: Request, log: Follower, after: Summary) -> int:
+def _first_seq(request: Request, log: GrowingLog, after: Summary) -> int:
     """The browser knows where a turn starts only if it has loaded that much of the history."""
     if "from" in request.params:
         return request.count("from")
@@ -77,7 +77,7 @@ def _status(request: Request) -> dict[str, object]:
         return {**_standing(now), "alarms": len(_alarms(now)), "loop": _running_loop(log, now)}
 
 
-def _running_loop(log: Follower, now: Summary) -> Finding | None:
+def _running_loop(log: GrowingLog, now: Summary) -> Finding | None:
     loops = [alarm for alarm in _alarms(now) if alarm["kind"] in LOOP_KINDS and alarm["evidence"]]
     if not loops or not now["open_turn"]:
         return None

@@ -12,7 +12,7 @@ from dsh_health.base.home import dsh_home
 from dsh_health.base.language import Language, current_language, say
 from dsh_health.base.settings import Settings, load_settings, nearest_config
 from dsh_health.bundle.protocol import NotFoundError, Request
-from dsh_health.live.follow import Follower
+from dsh_health.live.growing_log import GrowingLog
 from dsh_health.scanning.scan import scan
 from dsh_health.stores import Discovery, Log, discover
 from dsh_health.stores.discovery import MIRROR_FOLDER
@@ -47,16 +47,16 @@ class Followed:
         self._log: Log | None = None
         self._cwd: str | None = None
         self.settings = Settings(language)
-        self._follower = Follower(self.settings)
+        self._follower = GrowingLog(self.settings)
 
     @contextmanager
-    def reading(self, request: Request) -> Iterator[Follower]:
+    def reading(self, request: Request) -> Iterator[GrowingLog]:
         """The follower, caught up with the log, for this thread alone."""
         with self._lock:
             self._log = log = self._find(request)
             self._cwd = self._cwd or read_headers([log])[0].cwd
             if (settings := settings_in(self._cwd)) != self.settings:
-                self.settings, self._follower = settings, Follower(settings)
+                self.settings, self._follower = settings, GrowingLog(settings)
             self._follower.update(log)
             yield self._follower
 

@@ -5,7 +5,6 @@ import re
 
 from dsh_health._decoder import KEEP_RECORDS
 from dsh_health.base.settings import Settings
-from dsh_health.live.follow import Follower
 from dsh_health.queries.totals import tree_total
 from dsh_health.scanning.family import Kin, children_of, descend
 from dsh_health.scanning.lookup import Located
@@ -16,20 +15,8 @@ from dsh_health.stores.headers import Header
 from dsh_health.summary import Report, Scan, Summary
 
 
-def report(
-    located: Located,
-    settings: Settings,
-    *,
-    now_ms: int | None = None,
-    up_to_seq: int | None = None,
-    runs_are_over: bool = False,
-) -> Report:
-    if up_to_seq is None:
-        summary = only_session(_diagnosed([located.log], settings, now_ms, runs_are_over))
-    else:
-        follower = Follower(settings)
-        follower.update(located.log)
-        summary = follower.summary(now_ms=now_ms, up_to_seq=up_to_seq)
+def report(located: Located, settings: Settings, *, now_ms: int | None = None, runs_are_over: bool = False) -> Report:
+    summary = only_session(_diagnosed([located.log], settings, now_ms, runs_are_over))
     return with_descendants(summary, located, settings, now_ms)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dsh_health.base.errors import HealthError
 from dsh_health.base.settings import Settings
-from dsh_health.live.follow import Follower
+from dsh_health.live.growing_log import GrowingLog
 from dsh_health.scanning.scan import scan
 from dsh_health.stores import Log, discover
 from dsh_health.summary import Summary
@@ -30,7 +30,7 @@ class _Gauge:
     """One live log."""
 
     def __init__(self, settings: Settings) -> None:
-        self._follower, self._requests = Follower(settings), 0
+        self._follower, self._requests = GrowingLog(settings), 0
         self._identity: object = None
         self.spent = self.last_request = Spend()
         self.is_done = False
