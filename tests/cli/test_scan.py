@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -239,3 +240,12 @@ def test_a_narrow_terminal_keeps_the_sorted_column_and_whole_alarm_names(sort, t
     assert title in table.splitlines()[0]
     assert "compaction-failure" in table
     assert max(map(cells, table.splitlines())) <= 62
+
+
+def test_an_estimate_is_marked_wherever_it_shows_and_groups_by_provider():
+    store(looping("resold", provider="some-relay"), healthy("direct"))
+    assert set(grouped("provider")) == {"some-relay", "deepseek-official"}
+    assert re.findall(r"(?m)^(\S+) .* ~\$\S+$", dsh_health("--group-by", "provider").stdout)[0] == "some-relay"
+    report = dsh_health("report", "resold").stdout
+    assert "via some-relay" in report
+    assert report.count("$") == len(re.findall(r"~<?\$", report)) > 3

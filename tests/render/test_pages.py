@@ -9,6 +9,10 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from dsh_health.formats.writers import Medium, render
+from dsh_health.summary import Scan
+from dsh_health.views.listing import Listing
+from dsh_health.views.scan_page import scan_page
 from fixtures.writer import DAY, HOUR, START, Call, Session, Usage, bash, read, write_log
 from tests.render.hostile import MARKUP, spelling
 from tests.support.cli import dsh_health, dsh_health_json
@@ -281,7 +285,7 @@ def test_a_page_keeps_to_its_size_limit_and_to_its_evidence_and_says_what_it_lef
         session.step(bash(f"cat part-{n}", f"第{n}行<" * 300))
     page = visit("report", write_log(session.reply(), "logs"))
     assert 5_000_000 < Path("page.html").stat().st_size <= 10_000_000
-    expect(page.locator("#left-out")).to_contain_text("To stay under 10.0 MB")
+    expect(page.locator("#left-out")).to_contain_text("under 10.0 MB")
     expect(page.locator("#finding-0 .step").first).to_contain_text("refused")
     page.locator("#charts").press("Home")
     for _ in range(3):
@@ -299,3 +303,18 @@ def test_evidence_that_is_a_prompt_stands_in_the_step_that_answers_it(visit):
     rows = visit("report", path).locator("#finding-0 .step:not(.aside)")
     expect(rows).to_have_count(len(cited))
     assert all(re.search("step 1.*Prompt It still does not", row, re.S) for row in rows.all_inner_texts())
+
+
+def test_a_scan_too_large_for_a_page_keeps_its_worst_rows_and_says_so(browser):
+    sick, well = (dsh_health_json("report", write_log(s, "logs")) for s in (looping("sick"), healthy(steps=0)))
+    sessions = [*(well | {"id": f"run-{n}", "title": "长" * 200} for n in range(8000)), sick]
+    listing = Listing(Scan(sessions, [], []), None, [], None, None, "USD", [])
+    text = render("html", {"page": lambda: scan_page(listing)}, Medium())
+    assert 5_000_000 < len(text.encode()) <= 10_000_000
+    with browser.new_page() as page:
+        page.set_content(text)
+        left_out = re.search(r"leaves out ([\d,]+) rows", page.inner_text("#left-out"))[1]
+        listed = page.inner_text("#count").split("/")[1]
+        assert int(left_out.replace(",", "")) + int(listed.replace(",", "")) == len(sessions)
+        page.select_option("#kind", "*")
+        assert column(page, 2) == ["sick"]

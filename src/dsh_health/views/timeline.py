@@ -14,7 +14,7 @@ from dsh_health.stores import Log
 from dsh_health.stores.passages import Passage
 from dsh_health.summary import LOOP_KINDS, Finding, is_alarm
 
-_MOST_DRAWN = 40_000  # steps
+_MOST_DRAWN = 100_000  # steps
 _MOST_READ = 3_000  # steps
 _MOST_LANES = 10
 _COSTLIEST = 5
@@ -115,8 +115,8 @@ def _left_out(steps: int, drawn: int, read: int) -> list[str]:
     lines = []
     if read < steps:
         text = say(
-            "To stay under {size}, this page has the text of {read:,} of {steps:step(s)}: the evidence, the costliest "
-            "and the latest come first. Each of the others gives the command that shows it.",
+            "To stay quick and under {size}, this page has the text of {read:,} of {steps:step(s)}: the evidence, the "
+            "costliest and the latest come first. Each of the others gives the command that shows it.",
             size=size(MOST_BYTES),
             read=read,
             steps=steps,

@@ -1,14 +1,14 @@
 // Steps as rows that open to what was said. A step is known by its position in the columns of `steps`.
 const { steps, texts, findings, lanes, outcomes, words } = data;
 const length = steps.seq.length;
-const STEPS_AT_ONCE = 50, NOTABLE_GROWTH = 2000;
+const STEPS_AT_ONCE = 50, FIRST_CITED = 4, NOTABLE_GROWTH = 2000;
 
 const whole = (number) => number.toLocaleString("en");
 const fill = (template, values) => template.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 const range = (from, to) => Array.from({ length: Math.max(to - from, 0) }, (_, offset) => from + offset);
 const oneLine = (text) => text.slice(0, 400).trim().replace(/\s*\n\s*/g, " ⏎ ");
 // A long output says what came of it at its end.
-const bothEnds = (text) => (text.length > 140 ? `${oneLine(text.slice(0, 40))} … ${oneLine(text.trimEnd().slice(-90))}` : oneLine(text));
+const lastWords = (text) => (text.length > 140 && text.trim().split("\n").length > 3 ? `… ${oneLine(text.trim().split("\n").slice(-2).join("\n"))}` : oneLine(text));
 const hasTurns = steps.turn[0] !== steps.turn.at(-1);
 const gapBefore = new Map(data.gaps.map(([position, , text]) => [position, text]));
 
@@ -54,7 +54,7 @@ function gistOf(position, cited = []) {
   const others = passages.filter(({ kind }) => kind === "call").length - 1;
   const name = first.kind === "call" ? `${first.name ?? "?"}${others ? ` +${others}` : ""}` : words[first.kind];
   const text = oneLine(first.text.replace(/^description: .*\n|\ndescription: .*$/, ""));
-  return { name, text, outcome: first.outcome, result: result && (bothEnds(result.text) || words.blank) };
+  return { name, text, outcome: first.outcome, result: result && (lastWords(result.text) || words.blank) };
 }
 
 const outcomeLabel = (outcome) => outcome && outcome !== "ok" && element("span", `outcome ${outcome}`, words[outcome]);
@@ -113,17 +113,18 @@ function stepRow(position, { cited = [], open = false, remark = "" } = {}) {
   return row;
 }
 
-// Stands for steps that a list skips, and brings them in.
-function skipped(from, to, label) {
-  if (from >= to) return "";
-  const button = element("button", "skipped", `⋯ ${fill(label, { count: whole(to - from) })}`);
+// Stands for steps that a list skips, and brings in the rows that `build` gives.
+function expander(count, label, build) {
+  if (count <= 0) return "";
+  const button = element("button", "skipped", `⋯ ${fill(label, { count: whole(count) })}`);
   button.onclick = () => {
-    const rows = stretch(from, to, label);
+    const rows = build().filter(Boolean);
     button.replaceWith(...rows);
-    rows[0].firstChild.focus();
+    (rows[0].querySelector("summary") ?? rows[0]).focus();
   };
   return button;
 }
+const skipped = (from, to, label) => expander(to - from, label, () => stretch(from, to, label));
 
 function stretch(from, to, label) {
   const end = Math.min(from + STEPS_AT_ONCE, to);
@@ -132,11 +133,13 @@ function stretch(from, to, label) {
 
 for (const details of document.querySelectorAll("details[data-finding]")) {
   const { steps: positions, seqs } = findings[details.dataset.finding];
-  const rows = () => positions.flatMap((position, at) => [
-    at ? skipped(positions[at - 1] + 1, position, words.between) : position ? stepRow(position - 1, { remark: words.before }) : "",
-    stepRow(position, { cited: seqs }),
+  const rows = (from, to) => range(from, to).flatMap((at) => [
+    at ? skipped(positions[at - 1] + 1, positions[at], words.between) : positions[0] ? stepRow(positions[0] - 1, { remark: words.before }) : "",
+    stepRow(positions[at], { cited: seqs }),
   ]);
-  onFirstOpening(details, () => details.querySelector(".steps").append(...rows()));
+  const count = positions.length, first = count > 2 * FIRST_CITED ? FIRST_CITED : count;
+  const rest = expander(count - first, words.more, () => rows(first, count));
+  onFirstOpening(details, () => details.querySelector(".steps").append(...rows(0, first), rest));
 }
 document.querySelector("details[data-finding]")?.setAttribute("open", "");
 byId("costliest")?.append(...data.costliest.map((position) => stepRow(position)));

@@ -12,7 +12,7 @@ const plotWidth = () => Math.max(charts.clientWidth - left() - RIGHT, 50);
 const inView = (position) => position >= view.from && position < view.to;
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
-// When steps outnumber pixels they share a column, so that drawing is as quick for 40,000 steps as for 100.
+// When steps outnumber pixels they share a column, so that drawing is as quick for 100,000 steps as for 100.
 function measure() {
   const shown = view.to - view.from, start = left(), width = plotWidth();
   const count = Math.min(shown, Math.floor(width / NARROWEST)), pitch = width / count;
