@@ -97,6 +97,13 @@ def test_damage_that_took_nothing_costs_nothing(version, harm):
     assert (summary["damage"], summary["dsh_refuses"]) == ([], None)
 
 
+def test_a_field_that_an_old_format_forbids_is_kept_in_a_record():
+    session = healthy(version=0).prompt("Recall.", "memory", shelf="recipes").reply()
+    result, rows = repaired_rows(write_log(session, STORE))
+    assert "The plugin `memory`" in result["dsh_refuses"]
+    assert {row["type"] for row in rows if "recipes" in json.dumps(row)} == {"hook/result"}
+
+
 def test_calls_that_shared_an_id_keep_their_own_results():
     log = log_of(healthy().prompt().step(bash("echo one", "one"), bash("echo two", "two")).reply())
     damage.careless_provider(log, random.Random(1))
@@ -112,7 +119,7 @@ def test_a_gap_is_marked_and_no_output_is_made_up(version):
     log, lost = log_of(session), session.seqs("tool/result")[1]
     log.rows = [row for row in log.rows if row.get("seq") != lost]
     result, rows = repaired_rows(log.write(STORE))
-    assert result["lost"] == [f"Seqs {lost} to {lost}, which are missing from the log already."]
+    assert result["lost"] == [f"1 event from seq {lost} on, missing from the log already."]
     assert [f"Seqs {lost} to {lost}" in json.dumps(row) for row in rows].count(True) == 1
     errors = [row["data"].get("error", {}).get("code") for row in rows if row["type"] == "tool/result"]
     assert errors == [None, "TOOL_OUTCOME_UNKNOWN", None, None]

@@ -58,12 +58,10 @@ def _conform(event: Json, value: Any, shape: Shape, path: str, draft: Draft) -> 
         raise UnfitError(_misshapen(event, error.args[0], draft)) from None
     finally:
         for change in changes:
-            draft.problems.add(
-                _misshapen(event, change.path, draft), defer("The field is dropped, or given a plain value.")
-            )
-            if change.is_loss:
-                names = {"field": mask_name(change.path[1:]), "type": mask_name(event["type"])}
-                draft.problems.lose(defer("The value of `{field}` where it does not fit a `{type}`.", **names))
+            remedy = defer("The field is dropped or given a plain value, and a record keeps what it held.")
+            draft.problems.add(_misshapen(event, change.path, draft), remedy)
+        if old := [{"field": change.path[1:], "value": change.old} for change in changes if change.old is not None]:
+            draft.record(takenFrom=event["type"], fields=old)
 
 
 def _misshapen(event: Json, path: str, draft: Draft) -> Message:

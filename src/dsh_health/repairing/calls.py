@@ -85,9 +85,6 @@ class Calls:
         call = next((call for call in calls if call.seq in cited), calls[0] if calls else None)
         is_in_step = (data["turn"], data["step"]) == (self.turns.turn_label, self.turns.step_label)
         if call is None or not (is_in_step or self._asked_here(call)):  # across a gap, an id may be another call's
-            draft.problems.lose(
-                defer("The model no longer sees the result at seq {seq}: its call is missing.", seq=draft.old_seq)
-            )
             raise UnfitError(draft.unpaired(event))
         call_id = call.block["id"]
         draft.adjust(event, data, **self.turns.place)
@@ -184,3 +181,15 @@ def lost_reply(first: Json, upcoming: Iterator[Json], route: Json, draft: Draft)
         "source": {"kind": "model"} | route,
     }
     return {"message": message} | ({"stream": []} if draft.version >= 2 else {})
+
+
+def rename_streamed_calls(reply: Json) -> None:
+    """DSH checks a reply against its stream when it converts a log on disk."""
+    ids = iter([block["id"] for block in reply["message"]["content"] if block.get("type") == "tool-call"])
+    by_index: dict[str, str] = {}
+    for record in (record for record in reply["stream"] if isinstance(record, dict)):
+        piece = record["chunk"] if isinstance(record.get("chunk"), dict) else record
+        call = piece["block"] if isinstance(piece.get("block"), dict) else piece
+        if str(call.get("type")).startswith("tool-call"):
+            index = str(piece.get("index"))
+            call["id"] = by_index[index] = by_index.get(index) or next(ids, call.get("id", ""))

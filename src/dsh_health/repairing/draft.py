@@ -5,6 +5,7 @@ from typing import Any
 
 from dsh_health.base.language import Message, defer
 from dsh_health.base.masking import mask_name
+from dsh_health.repairing.payloads import SURFACE_TYPES
 from dsh_health.repairing.problems import Problems
 from dsh_health.repairing.rows import Json, to_json
 
@@ -50,7 +51,10 @@ class Draft:
             self.add("hook/result", carrier | {"stderrSummary": to_json(facts)})
 
     def set_aside(self, event: Json, cause: Message) -> None:
-        self.problems.add(cause, defer("It is kept whole inside a record that DSH passes over."))
+        self.problems.add(cause, defer("The event is kept whole inside a record that DSH passes over."))
+        if event["type"] in SURFACE_TYPES:
+            loss = defer("The model no longer sees the `{type}` at seq {seq}.", type=event["type"], seq=self.old_seq)
+            self.problems.lose(loss)
         self.record(setAside=event)
 
     def unpaired(self, event: Json) -> Message:

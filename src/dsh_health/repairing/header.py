@@ -45,7 +45,7 @@ def mended_header(stored: Json | None, data: bytes, located: Located, problems: 
         field = mask_name(change.path[1:])
         cause = defer("In the header, `{field}` is missing, unknown or of the wrong kind.", field=field)
         problems.add(cause, defer("The field is dropped, or given a plain value."))
-        if change.is_loss:
+        if change.old is not None:
             problems.lose(defer("The value of `{field}` in the header.", field=field))
     return header
 

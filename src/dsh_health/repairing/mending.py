@@ -7,7 +7,7 @@ from itertools import takewhile, tee
 from dsh_health._decoder import Objection
 from dsh_health.base.language import defer
 from dsh_health.repairing.admission import admit
-from dsh_health.repairing.calls import Calls, lost_reply
+from dsh_health.repairing.calls import Calls, lost_reply, rename_streamed_calls
 from dsh_health.repairing.draft import Draft, UnfitError
 from dsh_health.repairing.early_shapes import EarlyShapes
 from dsh_health.repairing.envelope import cited_ranges, is_packed, is_sound_run
@@ -126,7 +126,9 @@ class Mender:
         change = defer("A record marks the gap, and the events are numbered anew, with all references to them.")
         draft.problems.add(explain(Objection.BROKEN_SEQUENCE, first), change)
         draft.problems.lose(
-            defer("Seqs {first} to {last}, which are missing from the log already.", first=first, last=last)
+            defer(
+                "{count:event(s)} from seq {seq} on, missing from the log already.", count=last - first + 1, seq=first
+            )
         )
         draft.record(
             missing=f"Seqs {first} to {last} of the original log were lost here.", firstSeq=first, lastSeq=last
@@ -204,7 +206,7 @@ class Mender:
         if draft.version < 2:
             self._cite_pieces(event, self._pieces if place == self._turns.place else [], is_changed=has_new_ids)
         elif has_new_ids:
-            _rename_streamed_calls(event["data"])
+            rename_streamed_calls(event["data"])
         self._surface.keep(event)
 
     def _cite_pieces(self, event: Json, pieces: list[int], *, is_changed: bool) -> None:
@@ -320,15 +322,3 @@ class Mender:
 def _is_inherited_marker(row: Json) -> bool:
     data = row.get("data")
     return row["type"] == "session/end-seed" and isinstance(data, dict) and data.get("inherited") is True
-
-
-def _rename_streamed_calls(reply: Json) -> None:
-    """DSH checks a reply against its stream when it converts a log on disk."""
-    ids = iter([block["id"] for block in reply["message"]["content"] if block.get("type") == "tool-call"])
-    by_index: dict[str, str] = {}
-    for record in reply["stream"]:
-        piece = record["chunk"] if isinstance(record.get("chunk"), dict) else record
-        call = piece["block"] if isinstance(piece.get("block"), dict) else piece
-        if str(call.get("type")).startswith("tool-call"):
-            index = str(piece.get("index"))
-            call["id"] = by_index[index] = by_index.get(index) or next(ids, call.get("id", ""))

@@ -45,7 +45,11 @@ def content_of(block: Shape) -> Default:
     return Default([Default(block, as_text)], lambda value: [] if value is None else [as_text(value)])
 
 
-def plugin_source(source: Any) -> dict[str, str]:
+def stream_record(chunks: dict[str | None, Shape]) -> Choice:
+    return Choice("type", {"chunk": OPEN | {"chunk": Choice("type", chunks, OPEN)}}, OPEN)
+
+
+def _plugin_source(source: Any) -> dict[str, str]:
     name = source.get("plugin") or source.get("kind") if isinstance(source, dict) else None
     return {"kind": "plugin", "plugin": str(name) if is_name(name) and name != "compact" else "unknown"}
 
@@ -143,7 +147,7 @@ USER_MESSAGE = {
     "id": is_name,
     "role": or_else(("user",), "user"),
     "content": _CONTENT,
-    "source": Default(Choice("kind", _SOURCES), plugin_source),
+    "source": Default(Choice("kind", _SOURCES), _plugin_source),
 }
 MODEL_SOURCE = {"kind": or_else(("model",), "model"), "provider model": KNOWN_NAME, "replayState?": is_anything}
 UNKNOWN_MODEL = {"kind": "model", "provider": "unknown", "model": "unknown"}
@@ -169,7 +173,7 @@ _V0_CHUNKS: dict[str | None, Shape] = {
     "usage": OPEN | {"usage": OPEN},
     "finish": OPEN,
 }
-_STREAM = {"stream": or_else([Choice("type", {"chunk": OPEN | {"chunk": Choice("type", _CHUNKS, OPEN)}}, OPEN)], [])}
+_STREAM = {"stream": or_else([stream_record(_CHUNKS)], [])}
 _ABORT = Choice("kind", {"hook": {"reason": is_text}}, {"kind": ("user", "parent", "disposed", "legacy")})
 _TURN_END_REASONS: dict[str | None, Shape] = {
     **{kind: {} for kind in ("completed", "blocked", "max-tokens", "interrupted")},

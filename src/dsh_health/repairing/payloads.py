@@ -21,10 +21,16 @@ _BLOCKS: dict[str | None, Shape] = {
     "tool-call": OPEN | {"id": old.CALL_ID, "name arguments": or_else(is_text, "")},
     "tool-result": (),
 }
-_CONTENT = old.content_of(Choice("type", _BLOCKS | dict.fromkeys(_TOOL_CHANGES, ()), OPEN))
+_TYPED = OPEN | {"type": is_name}
+_CONTENT, _TYPED_CONTENT = (
+    old.content_of(Choice("type", _BLOCKS | dict.fromkeys(_TOOL_CHANGES, ()), other)) for other in (OPEN, _TYPED)
+)
+_V3_CHUNKS: dict[str | None, Shape] = {
+    "block-start": OPEN | {"blockType": is_text},
+    "block-end": OPEN | {"block": _TYPED},
+}
 _SOURCE = or_else(OPEN | {"kind": is_name}, {"kind": "plugin:unknown"})
 _PLACE = OPEN | old.PLACE
-_STREAM = {"stream": or_else([OPEN], [])}
 _DISPATCH = OPEN | {"rootCallId parentCallId": old.CALL_ID, "subCallId": is_name}
 _COMPACTION = OPEN | {"compactionId": is_name, "turn": lambda turn: turn is None or is_count(turn)}
 _SHADOWED = OPEN | old.SHADOWED | {"shadowedRange": OPEN | {"start end": is_count}}
@@ -34,8 +40,23 @@ def _message(role: str, source: Shape = _SOURCE, content: Shape = _CONTENT) -> d
     return OPEN | {"id": is_name, "role": or_else((role,), role), "source": source, "content": content}
 
 
+def _with_content(content: Shape, streamed: Shape) -> dict[str, Shape]:
+    queued, stream = OPEN | {"source": _SOURCE, "content?": content}, {"stream": or_else([streamed], [])}
+    return {
+        "agent/inbox/spliced": OPEN | {"target": old.INBOXES, "start removedCount?": is_count, "inserted": [queued]},
+        "assistant/attempt": _PLACE | stream,
+        "assistant/message": _PLACE
+        | stream
+        | {
+            "message": _message("assistant", or_else(OPEN | old.MODEL_SOURCE, old.UNKNOWN_MODEL), content),
+            "usage?": OPEN | old.TOKENS,
+        },
+        "session/title-llm-request": OPEN | {"messageSeqs": [is_count], "messages": [queued]},
+        "user/message": _message("user", content=content),
+    }
+
+
 SYSTEM_SOURCES = {3: {"kind": "plugin", "plugin": "@deepseek-ai/dsh-system-prompt"}, 4: {"kind": "system-prompt"}}
-_QUEUED = OPEN | {"source": _SOURCE, "content?": _CONTENT}
 _V3_TYPES = {name.replace("/code-", "/ptc-") for name in old.V2_PAYLOADS} | {
     "deliverables/presented",
     "image/offload",
@@ -45,24 +66,17 @@ _V3_TYPES = {name.replace("/code-", "/ptc-") for name in old.V2_PAYLOADS} | {
 _V3_RESULT_BLOCK = OPEN | {
     "type": ("tool-result",),
     "toolCallId": old.CALL_ID,
-    "content": _CONTENT,
+    "content": _TYPED_CONTENT,
     "isError?": old.BOOLEAN,
 }
 _V3: dict[str, Shape] = dict.fromkeys(_V3_TYPES, is_anything) | {
-    "agent/inbox/spliced": OPEN | {"target": old.INBOXES, "start removedCount?": is_count, "inserted": [_QUEUED]},
-    "assistant/attempt": _PLACE | _STREAM,
-    "assistant/message": _PLACE
-    | _STREAM
-    | {
-        "message": _message("assistant", or_else(OPEN | old.MODEL_SOURCE, old.UNKNOWN_MODEL)),
-        "usage?": OPEN | old.TOKENS,
-    },
+    **_with_content(_TYPED_CONTENT, old.stream_record(_V3_CHUNKS)),
     "command/done": OPEN | {"commandId": is_name, "sourceEventSeq?": is_count},
     "command/run": OPEN | {"commandId": is_name},
     "compaction/end": _COMPACTION,
     "compaction/prune": _SHADOWED,
     "compaction/start": _COMPACTION,
-    "compaction/summary": _SHADOWED | {"compactionId": is_name},
+    "compaction/summary": _SHADOWED | {"compactionId": is_name, "summary rawOutput?": _TYPED_CONTENT},
     "image/offload": OPEN | {"targets": [OPEN | {"seq": is_count}]},
     "llm/retry": _PLACE | {"retryId": is_name, "retry": is_count},
     "llm/retry-started": _PLACE | {"retryId": is_name, "retry": is_count},
@@ -82,7 +96,6 @@ _V3: dict[str, Shape] = dict.fromkeys(_V3_TYPES, is_anything) | {
     "session-log-deepseek/delivery-accepted": OPEN | {"sessionFormatVersion?": is_count},
     "session/end-seed": OPEN,
     "session/title": OPEN | {"title": is_name, "messageSeqs": [is_count], "source": OPEN},
-    "session/title-llm-request": OPEN | {"messageSeqs": [is_count], "messages": [_QUEUED]},
     "step/end": _PLACE,
     "step/start": _PLACE,
     "subagent/catalog": {
@@ -100,24 +113,26 @@ _V3: dict[str, Shape] = dict.fromkeys(_V3_TYPES, is_anything) | {
         }
     },
     "tool/call": _PLACE | {"callId": old.CALL_ID},
-    "tool/ptc-dispatch": _DISPATCH,
+    "tool/ptc-dispatch": _DISPATCH | {"content": _TYPED_CONTENT},
     "tool/ptc-dispatch-start": _DISPATCH,
     "tool/result": _PLACE | {"message": _message("user", OPEN | old.TOOL_SOURCE, [_V3_RESULT_BLOCK])},
     "turn/end": OPEN | {"turn": or_else(is_count, 0)},
     "turn/start": OPEN | {"turn": or_else(is_count, 0)},
-    "user/message": _message("user"),
 }
 _TOOL_CHANGE = OPEN | {"toolName": is_name, "tool?": ()}
 _V4 = _V3 | {
+    **_with_content(_CONTENT, is_anything),
     "developer/message": _PLACE
     | {
         "message": _message("developer", content=[Choice("type", dict.fromkeys(_TOOL_CHANGES, _TOOL_CHANGE), OPEN)]),
         "headerSeq?": is_count,
     },
+    "compaction/summary": _SHADOWED | {"compactionId": is_name},
+    "tool/ptc-dispatch": _DISPATCH,
     "job/registered": is_anything,
     "job/settled": is_anything,
     "system/message": _PLACE
-    | {"message": _message("system", or_else(OPEN | {"kind": ("system-prompt",)}, SYSTEM_SOURCES[4]))},
+    | {"message": _message("system", or_else(OPEN | {"kind": ("system-prompt",)}, SYSTEM_SOURCES[4]), _TYPED_CONTENT)},
     "tool/result": _PLACE
     | {"message": _message("tool", OPEN | old.TOOL_SOURCE) | {"toolCallId": old.CALL_ID, "isError?": old.BOOLEAN}},
     "working-directory/change": OPEN | {"cwd": is_name},

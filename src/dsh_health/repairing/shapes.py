@@ -32,7 +32,7 @@ class Default(NamedTuple):
 
 class Change(NamedTuple):
     path: str
-    is_loss: bool
+    old: Any  # None when it was missing
 
 
 class MisfitError(Exception):
@@ -88,7 +88,7 @@ def conformed(value: Any, shape: Shape, path: str, changes: list[Change]) -> Any
             return conformed(value, shape.shape, path, changes)
         except MisfitError:
             made = shape.make(value)
-            changes.append(Change(path, value not in (None, "")))
+            changes.append(Change(path, value))
             return made
     if isinstance(shape, Choice) and isinstance(value, dict):
         tag = value.get(shape.field)
@@ -124,9 +124,9 @@ def _conformed_object(value: Any, shape: dict[str, Shape], path: str, changes: l
             except MisfitError:
                 if not is_optional:
                     raise
-                changes.append(Change(f"{path}.{name}", value.pop(name) is not None))
+                changes.append(Change(f"{path}.{name}", value.pop(name)))
     if "*" not in shape:
-        changes += [Change(f"{path}.{name}", value.pop(name) is not None) for name in list(value) if name not in named]
+        changes += [Change(f"{path}.{name}", value.pop(name)) for name in list(value) if name not in named]
     return value
 
 

@@ -50,7 +50,7 @@ def _ending(repair: Repair, same_command: Sequence[str]) -> list[Text]:
         case "applied":
             undo = phrases.shell_command("dsh-health", "repair", written_to.text, "--undo")
             original = Span(repair["original"] or "", "code")
-            return [say("Repaired. The original is kept, and this brings it back:"), original, undo]
+            return [say("Repaired. The original is kept as:"), original, say("To bring it back:"), undo]
         case "undone":
             return [say("The original is back:"), written_to]
     return [say("This log itself is sound, and was left alone.")] if repair["dsh_refuses"] else []
