@@ -34,10 +34,11 @@ cdef const char* passage_kind(Resolver* resolver, Event* event) noexcept nogil:
 
 cdef PassageRow* add_passage(Resolver* resolver, Event* event, const char* kind, Text text) except NULL nogil:
     cdef Tables* tables = resolver.tables
+    cdef uint8_t padded[PADDING]
     cdef PassageRow* row = <PassageRow*>new_row(tables, PASSAGES, sizeof(PassageRow))
     row.session, row.seq, row.time = resolver.session, resolver.seq, event.time
     row.turn, row.step = resolver.turn, resolver.step
-    row.kind = add_name(&tables.strings, Span(<const uint8_t*>kind, strlen(kind)))
+    row.kind = add_name(&tables.strings, Span(<uint8_t*>memcpy(padded, kind, strlen(kind)), strlen(kind)))
     row.text = string_of(resolver, text)
     row.nested = event.kind == NESTED_CALL or event.kind == NESTED_RESULT
     row.failed = 0

@@ -67,7 +67,9 @@ _ADVICE_BY_CODE = {
 }
 _ADVICE_BY_WORDS = {
     ("sandbox",): _SANDBOX,
-    ("user rejected",): translatable("Say in AGENTS.md what you do not allow, so that the agent stops asking."),
+    ("user rejected", "blocked by", "denied by"): translatable(
+        "Say in AGENTS.md what you do not allow, so that the agent stops asking."
+    ),
     ('error: "(" unexpected', "word unexpected", "redirection unexpected", "bad for loop variable"): _USE_BASH,
     ("bad substitution", "illegal option -o pipefail"): _USE_BASH,
     ("permission denied", "eacces", "operation not permitted", "access is denied"): translatable(
@@ -77,11 +79,15 @@ _ADVICE_BY_WORDS = {
     ("could not resolve", "name resolution", "getaddrinfo", "network is unreachable"): translatable(
         "Give the agent the network or a mirror, or say in AGENTS.md that it has neither."
     ),
-    ("connection refused", "econnrefused"): translatable("Start that service first, or say in AGENTS.md how to."),
+    ("connection refused", "econnrefused", "cannot connect"): translatable(
+        "Start that service first, or say in AGENTS.md how to."
+    ),
     ("already in use", "eaddrinuse"): translatable("Stop servers left from earlier runs, or name a free port."),
     ("externally-managed",): translatable("Create a virtual environment, and name it in AGENTS.md."),
     ("auto-detect email", "tell me who you are"): translatable("Set git's user.name and user.email for the agent."),
-    ("api key", "api_key", "unauthorized"): translatable("Set a valid key for this service, or disable the tool."),
+    ("api key", "api_key", "invalid key", "key was not", "unauthorized"): translatable(
+        "Set a valid key for this service, or disable the tool."
+    ),
     (".h: no such file", ".h' file not found"): translatable("Install the development package that has this header."),
     ("no such file", "enoent", "cannot find path"): DESCRIBE_LAYOUT,
 }

@@ -40,7 +40,7 @@ class Pattern:
         options.log_errors, options.never_nl, options.never_capture = False, True, True
         options.case_sensitive = not ignore_case
         try:
-            encoded = source.encode(errors="replace")
+            encoded = source.encode(errors="backslashreplace")
             re2.compile(encoded, options)  # so that an error quotes the pattern as it was given
             self._regex = re2.compile(b"(?m)" + encoded, options)
         except re2.error as error:

@@ -6,11 +6,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from dsh_health.base.language import say
-from dsh_health.formats.document import Block, Cell, Heading, Item, Paragraph, Quotation, Span, Style
+from dsh_health.formats.document import Block, Heading, Item, Paragraph, Quotation, Span, Style
 from dsh_health.formats.html import Page
 from dsh_health.queries.transcript import Transcript, folds_of
 from dsh_health.stores.passages import Passage
-from dsh_health.summary import Finding, band, is_alarm
+from dsh_health.summary import Finding, is_alarm
 from dsh_health.views import phrases
 from dsh_health.views.report_view import finding_item
 
@@ -28,7 +28,7 @@ class Entry(NamedTuple):
 def transcript_view(transcript: Transcript, currency: str) -> list[Block]:
     entries, unplaced = _entries(transcript)
     blocks: list[Block] = [
-        Heading(_title(transcript), level=1),
+        Heading(transcript["title"] or transcript["id"], level=1),
         Paragraph([Span(_identity(transcript), "dim"), *(Span(note, "yellow") for note in _notes(transcript))]),
         *(_item(finding, transcript, currency) for finding in unplaced),
     ]
@@ -49,8 +49,7 @@ def transcript_view(transcript: Transcript, currency: str) -> list[Block]:
 def transcript_page(transcript: Transcript, currency: str, *, full: bool) -> Page:
     entries, unplaced = _entries(transcript)
     values = {
-        "transcript": transcript,
-        "title": _title(transcript),
+        "title": transcript["title"] or transcript["id"],
         "identity": _identity(transcript),
         "notes": _notes(transcript),
         "entries": entries,
@@ -98,11 +97,6 @@ def _entries(transcript: Transcript) -> tuple[list[Entry], list[Finding]]:
 def _item(finding: Finding, transcript: Transcript, currency: str) -> Item:
     cost = transcript["cost"]
     return finding_item(finding, currency, estimated=bool(cost and cost["estimated"]), with_advice=True)
-
-
-def _title(transcript: Transcript) -> list[Cell]:
-    score, name = transcript["score"], transcript["title"] or transcript["id"]
-    return [name] if score is None else [Span(f"{score}/100", band(score)), "  ", name]
 
 
 def _identity(transcript: Transcript) -> str:
