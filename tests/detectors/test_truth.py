@@ -246,6 +246,15 @@ def test_a_cycle_is_shown_whole_and_in_order(second_failure):
     )
 
 
+def test_one_odd_answer_does_not_end_a_cycle_or_pass_for_recovery():
+    looks = [bash(f"grep -l {word} *.py", f"{word}.py") for word in ("tax", "cart", "total", "price", "order")]
+    odd = bash("grep -l price *.py", "interrupted")
+    session = Session().run(*looks * 3, *looks[:4], odd, looks[4], *looks).reply()
+    summary = diagnose(session)
+    assert "ran 5 times" in summary["findings"][0]["message"]
+    assert [adjustment["points"] < 0 for adjustment in summary["adjustments"]] == [True]
+
+
 def test_a_session_that_loops_to_its_end_has_not_recovered():
     session = explore(Session().run(*[bash("make", "no", exit=2)] * 7), 30).run(*[read("a.py")] * 7).reply()
     assert [adjustment["points"] < 0 for adjustment in diagnose(session)["adjustments"]] == [True, True]

@@ -37,10 +37,10 @@ def episodes(context: Context) -> list[Episode]:
     ends = [*(int(run[0]) for run in found[1:]), len(novelty.work)]
     described, start = [], 0
     for run, end in zip(found, ends, strict=False):
-        episode = _cycle(novelty, run, max(start, int(run[0]) - MEMORY_CALLS))
-        episode = episode or _one_call(novelty, run, is_stale, range(start, end))
+        reach = range(start, end)
+        episode = _cycle(novelty, run, reach) or _one_call(novelty, run, is_stale, reach)
         described.append(episode or Episode("irregular", novelty.work[run], novelty.work[run]))
-        start = int(run[-1]) + 1
+        start = int(max(run[-1], novelty.work.searchsorted(described[-1].rows[-1]))) + 1
     return described
 
 
@@ -82,14 +82,15 @@ def _one_call(novelty: Novelty, run: Ints, is_stale: Mask, reach: range) -> Epis
     return Episode("one call", rows, span[(novelty.answer[span] == answers[usual]) & is_stale[first : last + 1]])
 
 
-def _cycle(novelty: Novelty, run: Ints, start: int) -> Episode | None:
+def _cycle(novelty: Novelty, run: Ints, reach: range) -> Episode | None:
     """Among the calls whose answers recur, so that something new in between does not hide it."""
     first, end = int(run[0]), int(run[-1]) + 1
     recurring = set(novelty.answer[novelty.work[first:end][novelty.distance[first:end] > 0]].tolist())
     if len(recurring) == 1:
         return None
-    end += int(np.logical_and.accumulate(novelty.distance[end : end + MEMORY_CALLS] > 0).sum())
-    near = novelty.work[start:end]
+    while end in reach and novelty.distance[end : end + 2].any():  # one odd answer does not end a cycle
+        end += 1
+    near = novelty.work[max(reach.start, first - MEMORY_CALLS) : end]
     rows = near[[answer in recurring for answer in novelty.answer[near].tolist()]]
     answers = novelty.answer[rows].tolist()
     rounds = {period: _whole_rounds(answers, period) for period in _likely_periods(answers)}
