@@ -32,7 +32,7 @@ cdef struct Nesting:
 
 
 cdef Index CONVERTED_SOURCES  # the kinds that DSH's conversion of formats up to v2 knows
-cdef uint64_t EMPTY_ID = hash_bytes(between(MAGIC, MAGIC), 0)
+cdef uint64_t EMPTY_ID = hash_bytes(lasting(""), 0)
 cdef uint16_t SPLICE_TYPE = list(KNOWN_TYPES).index("agent/inbox/spliced")
 OLD_SOURCE_KINDS = frozenset("""
     user plugin model tool agent-instructions session-reference team-message goal skill-invocation skill-catalog
@@ -41,9 +41,8 @@ OLD_SOURCE_KINDS = frozenset("""
 
 
 cdef void index_sources():
-    cdef bytes kind
-    for kind in map(str.encode, OLD_SOURCE_KINDS):
-        remember(&CONVERTED_SOURCES, hash_bytes(Span(<const uint8_t*>kind, len(kind)), 0), 0)
+    for kind in OLD_SOURCE_KINDS:
+        remember(&CONVERTED_SOURCES, hash_bytes(lasting(kind), 0), 0)
 
 
 index_sources()
