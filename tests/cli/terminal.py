@@ -41,7 +41,7 @@ def on_terminal(*arguments, columns=80, env=None):
 
 def shown(*arguments, **options):
     with on_terminal(*arguments, **options) as (_, read):
-        return read()
+        return read().rpartition("\r\x1b[K")[2]  # a busy machine shows progress first, and erases it
 
 
 def cells(line):

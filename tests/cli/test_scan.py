@@ -249,3 +249,9 @@ def test_an_estimate_is_marked_wherever_it_shows_and_groups_by_provider():
     report = dsh_health("report", "resold").stdout
     assert "via some-relay" in report
     assert report.count("$") == len(re.findall(r"~<?\$", report)) > 3
+
+
+def test_an_options_value_that_is_also_a_command_stays_a_value():
+    store(healthy("mine", cwd="/work/show"), healthy("other"))
+    assert [session["id"] for session in dsh_health_json("--sort", "cost", "--project", "show")["sessions"]] == ["mine"]
+    assert "causes" in dsh_health_json("--project", "show", "cost")

@@ -55,16 +55,21 @@ class LazyGroup(click.Group):
         return super().parse_args(ctx, args)
 
     def _command_position(self, args: list[str]) -> int | None:
-        is_flag = {name: p.is_flag for p in self.params if isinstance(p, click.Option) for name in p.opts}
         previous = ""
         for at, word in enumerate(args):
-            if not word.startswith("-"):
-                follows_option = previous.startswith("-") and "=" not in previous
-                # An option that only the command knows is taken to have a value, unless a command follows it.
-                if not follows_option or is_flag.get(previous, word in self.commands):
-                    return at
+            follows_option = previous.startswith("-") and "=" not in previous
+            if not word.startswith("-") and not (follows_option and self._is_value(previous, word)):
+                return at
             previous = word
         return None
+
+    def _is_value(self, option: str, word: str) -> bool:
+        """An option that neither the group nor its default command knows has a value, unless a command follows it."""
+        params = self.params
+        if word in self.commands and self._default and not any(option in param.opts for param in params):
+            params = import_module(self._modules[self._default]).command.params  # as in `--sort cost`
+        known = (not param.is_flag for param in params if isinstance(param, click.Option) and option in param.opts)
+        return next(known, word not in self.commands)
 
 
 class UserPath(click.Path):
