@@ -15,11 +15,8 @@ for catalogue in Path("src/dsh_health/locale").glob("*.po"):
         write_mo(compiled, read_po(source))
 
 parts = sorted(part.as_posix() for part in Path("ext").rglob("*.*"))
-decoder = Extension(
-    "dsh_health._decoder",
-    ["ext/decoder.pyx"],
-    include_dirs=["ext"],
-    depends=parts,
-    define_macros=[("CYTHON_INLINE", ALWAYS_INLINE)],
-)
-setup(ext_modules=cythonize([decoder], build_dir="build", include_path=["ext"], compiler_directives=DIRECTIVES))
+extensions = [
+    Extension(name, [source], include_dirs=["ext"], depends=parts, define_macros=[("CYTHON_INLINE", ALWAYS_INLINE)])
+    for name, source in {"dsh_health._decoder": "ext/decoder.pyx", "dsh_health._rows": "ext/rows/rows.pyx"}.items()
+]
+setup(ext_modules=cythonize(extensions, build_dir="build", include_path=["ext"], compiler_directives=DIRECTIVES))

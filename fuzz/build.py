@@ -38,7 +38,7 @@ def build(work):
     sources, counters = _sources(), Path(__file__).with_name("coverage.c")
     digest = hashlib.sha256(repr((sources, SANITIZERS, DEBUGGABLE, counters.read_bytes())).encode()).hexdigest()
     folder = work / f"build-{digest[:12]}"
-    if not any(folder.glob("lib/*/*.so")):
+    if not any(folder.glob("lib/*/_decoder*.so")):
         print("Building the decoder with sanitizers", flush=True)
         for stale in work.glob("build-*"):
             shutil.rmtree(stale)

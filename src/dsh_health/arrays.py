@@ -109,20 +109,19 @@ class Groups:
         self._group = np.empty(len(column), np.int64)
         self._group[order] = self.first_rows.searchsorted(first_rows)[is_first.cumsum() - 1]
 
-    def totals(self, values: Ints | Mask | None = None) -> list[int]:
+    def totals(self, values: Ints | Mask | None = None) -> Ints:
         """Without `values`, the number of rows."""
-        totals: list[int] = np.bincount(self._group, values).astype(np.int64).tolist()
-        return totals
+        return np.bincount(self._group, values).astype(np.int64)
 
-    def amounts(self, values: Floats) -> list[float | None]:
+    def amounts(self, values: Floats) -> Floats:
         return known_sums(self._group, values, len(self.first_rows))
 
 
-def known_sums(group: Ints, amounts: Floats, groups: int) -> list[float | None]:
-    """Sums of money, in which NaN is an unknown price. A group with nothing but those is None."""
+def known_sums(group: Ints, amounts: Floats, groups: int) -> Floats:
+    """Sums of money, in which NaN is an unknown price. A group with nothing but those is NaN."""
     unknown = np.isnan(amounts)
-    sums: list[float | None] = np.bincount(group, np.where(unknown, 0, amounts), groups).round(9).tolist()
-    has_unknown, has_known = (np.bincount(group[chosen], minlength=groups) > 0 for chosen in (unknown, ~unknown))
-    for position in np.flatnonzero(has_unknown & ~has_known).tolist():
-        sums[position] = None
+    sums: Floats = np.bincount(group, np.where(unknown, 0, amounts), groups).astype(np.float64).round(9)
+    if unknown.any():
+        has_unknown, has_known = (np.bincount(group[chosen], minlength=groups) > 0 for chosen in (unknown, ~unknown))
+        sums[has_unknown & ~has_known] = np.nan
     return sums

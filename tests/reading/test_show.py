@@ -10,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dsh_health
-from dsh_health.queries import transcript
 from dsh_health.stores import seeking
 from fixtures.writer import (
     Call,
@@ -194,7 +193,7 @@ def small_strides(monkeypatch):
     """A small log then takes the way of a large one."""
     monkeypatch.setattr(seeking, "STRIDE", 8192)
     monkeypatch.setattr(seeking, "PROBE_BYTES", (1024, 8192))
-    monkeypatch.setattr(transcript, "LARGE_BYTES", 1)
+    monkeypatch.setattr("dsh_health.stores.log.LARGE_BYTES", 1)
 
 
 @pytest.mark.usefixtures("small_strides")

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from pathlib import Path
 
 
-
 class Output(NamedTuple):
     format: str
     file: Path | None = None
@@ -34,10 +33,12 @@ class Output(NamedTuple):
         if self.file:
             from dsh_health.base.files import write_atomic
 
-            write_atomic(self.file, f"{render(self.format, views, Medium())}\n".encode(errors="backslashreplace"))
+            text = render(self.format, views, Medium())
+            encoded = text.encode(errors="backslashreplace") if isinstance(text, str) else b"".join(text)
+            write_atomic(self.file, encoded + b"\n")
         elif not self.is_document:
             emit(render(self.format, views, Medium(sys.stdout.isatty())))
-        elif text := render(self.format, views, Medium(sys.stdout.isatty(), wants_colour(), terminal_width())):
+        elif text := str(render(self.format, views, Medium(sys.stdout.isatty(), wants_colour(), terminal_width()))):
             # Both make a Windows console understand colours. The pager gets them only if it can show them.
             if self.paged and sys.stdout.isatty() and text.count("\n") >= os.get_terminal_size().lines:
                 click.echo_via_pager(text)

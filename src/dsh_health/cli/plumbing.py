@@ -7,7 +7,7 @@ import errno
 import io
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
@@ -95,9 +95,11 @@ def examples(*commands: str) -> str:
     return "\n  ".join(["\b\n" + say("Examples:"), *commands])
 
 
-def emit(text: str) -> None:
+def emit(text: str | Iterator[bytes]) -> None:
     """Print a result."""
-    print(text, flush=True)
+    if not isinstance(text, str) and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.buffer.writelines(text)
+    print(text if isinstance(text, str) else "", flush=True)
 
 
 def note(text: str) -> None:

@@ -41,6 +41,10 @@ class Context:
         limit: Number = self._limits.get(threshold.name, threshold.default)
         return limit
 
+    def forget(self) -> None:
+        """Analyses point back here, and the commands run without the collector that would free such a circle."""
+        self._shared.clear()
+
     def shared(self, analysis: Callable[["Context"], _Result]) -> _Result:
         """What `analysis` gives, worked out once for all the rules that use it."""
         if analysis not in self._shared:

@@ -7,7 +7,7 @@ import numpy as np
 from dsh_health._decoder import DamageKind, Purpose
 from dsh_health.base.language import Message, defer, unworded
 from dsh_health.summary import Damage
-from dsh_health.tables import NONE, Tables
+from dsh_health.tables import NONE, Floats, Tables
 
 LATEST_FORMAT = 4
 # The shortest loop has three steps. A smaller loss hides none.
@@ -69,7 +69,7 @@ def _describe(kind: DamageKind, size: int, first_seq: int, count: int) -> tuple[
             )
 
 
-def unjudged_shares(tables: Tables) -> list[float]:
+def unjudged_shares(tables: Tables) -> Floats:
     """Of each session, the part that no detector saw: by seqs where they are known, else by bytes or by requests."""
     sessions, damage, requests = tables.sessions, tables.damage, tables.requests
     has_seqs = (damage.last_seq != NONE) & (damage.kind != DamageKind.SEQ_REWIND.value)
@@ -82,7 +82,7 @@ def unjudged_shares(tables: Tables) -> list[float]:
         * (1 - skipped * (skipped >= FEWEST_BYTES) / sessions.stored_bytes.clip(min=1))
         * (1 - dead * (dead >= FEWEST_STEPS) / (dead + sessions.steps).clip(min=1))
     )
-    shares: list[float] = (1 - judged).clip(0, 1).round(3).tolist()
+    shares: Floats = (1 - judged).clip(0, 1).round(3)
     return shares
 
 

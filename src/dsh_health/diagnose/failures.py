@@ -8,42 +8,44 @@ import re2
 from dsh_health._decoder import EXCERPT_BYTES, Outcome, Trait
 from dsh_health.arrays import Groups, combine
 from dsh_health.base.masking import SUSPECT, excerpt
+from dsh_health.diagnose.columns import Data, amounts, integers, objects, per_session, sparse
 from dsh_health.pricing.bill import Bill
-from dsh_health.summary import TIMED_OUT, Failure
-from dsh_health.tables import NONE, Tables
+from dsh_health.summary import TIMED_OUT
+from dsh_health.tables import NONE, Ints, Tables
 
 _FAILED = [outcome.value for outcome in (Outcome.NONZERO, Outcome.TIMEOUT, Outcome.ERROR_RESULT, Outcome.DENIED)]
 _SUSPECT = re2.compile(SUSPECT.encode())
 
 
-def failures(tables: Tables, bill: Bill) -> dict[int, list[Failure]]:
-    """By session."""
+def failures(tables: Tables, bill: Bill) -> Data:
+    """Of each session, a list of `Failure`."""
     calls = tables.calls
     failed = np.isin(calls.outcome, _FAILED) & ~calls.has(Trait.ANSWERS_NO) & (calls.result_seq != NONE)
     timed_out = calls.outcome == Outcome.TIMEOUT.value
     rows = np.flatnonzero(failed | (calls.missing != NONE))
     alike = (calls.session, calls.failure, calls.missing, calls.code, failed, timed_out)
     groups = Groups(combine(*(column[rows].astype(np.int64) for column in alike)))
-    found: dict[int, list[Failure]] = {}
-    for session, failure, missing, code, has_failed, is_timeout, seq, count, tokens, cost in zip(
-        *(column[rows[groups.first_rows]].tolist() for column in (*alike, calls.result_seq)),
-        groups.totals(),
-        groups.totals(bill.call_tokens[rows]),
-        groups.amounts(bill.call_cost[rows]),
-        strict=True,
-    ):
-        found.setdefault(session, []).append(
-            {
-                "said": _masked(tables.text(failure) or "") if has_failed else None,
-                "missing": [*map(_masked, (tables.text(missing) or "").split("\n"))] if missing != NONE else [],
-                "code": TIMED_OUT if is_timeout else _masked(tables.text(code) or "") or None,
-                "calls": count,
-                "seq": seq,
-                "tokens": tokens,
-                "cost": cost,
-            }
-        )
-    return found
+    first = rows[groups.first_rows]
+
+    def masked(column: Ints) -> list[str]:
+        texts = {number: _masked(tables.text(number) or "") for number in set(column.tolist())}
+        return [texts[number] for number in column.tolist()]
+
+    missing = {row: tables.text(text) or "" for row, text in enumerate(calls.missing[first].tolist()) if text != NONE}
+    said, codes = masked(calls.failure[first]), masked(calls.code[first])
+    return per_session(
+        tables,
+        calls.session[first],
+        said=objects([text if is_said else None for text, is_said in zip(said, failed[first].tolist(), strict=True)]),
+        missing=sparse({row: list(map(_masked, text.split("\n"))) for row, text in missing.items()}, len(first), []),
+        code=objects(
+            [TIMED_OUT if late else code or None for code, late in zip(codes, timed_out[first].tolist(), strict=True)]
+        ),
+        calls=integers(groups.totals()),
+        seq=integers(calls.result_seq[first]),
+        tokens=integers(groups.totals(bill.call_tokens[rows])),
+        cost=amounts(groups.amounts(bill.call_cost[rows])),
+    )
 
 
 @lru_cache(maxsize=4096)

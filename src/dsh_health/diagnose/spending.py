@@ -7,9 +7,10 @@ from dsh_health.arrays import known_sums
 from dsh_health.base.settings import Settings
 from dsh_health.detectors.context import Context
 from dsh_health.detectors.rules import needless_calls
+from dsh_health.diagnose.columns import Data, amounts, flags, integers, lists, objects, struct
 from dsh_health.pricing.causes import CAUSE, Causes, rounded
 from dsh_health.pricing.prompts import ratio
-from dsh_health.summary import CAUSES, LONG_RESULT_TOKENS, MOST_THINGS, Cost, Thing
+from dsh_health.summary import CAUSES, LONG_RESULT_TOKENS, MOST_THINGS
 from dsh_health.tables import NONE, Floats, Ints, plugin_name
 
 SUBJECT_WIDTH = 60
@@ -18,7 +19,7 @@ NOTABLE_SHARE, NOTABLE_TOKENS = 0.1, 500_000
 
 
 class Spending:
-    """Each list has a value for each session."""
+    """`fields` has the columns of a summary that are about money."""
 
     def __init__(self, context: Context, settings: Settings) -> None:
         tables, bill, prompts = context.tables, context.bill, context.prompts
@@ -26,42 +27,49 @@ class Spending:
         sessions, session = tables.sessions, tables.requests.session
         self._causes = Causes(tables, bill, prompts, needless_calls(context), context.novelty.is_bookkeeping)
 
-        amounts = known_sums(session, bill.request_cost, len(sessions))
-        lacks_price = tables.count(session, np.isnan(bill.request_cost) & (bill.request_tokens > 0)).tolist()
-        estimates = tables.count(session, bill.is_estimated).tolist()
-        self.costs: list[Cost | None] = [
-            None
-            if amount is None or (lacking and not amount)
-            else {"amount": amount, "currency": settings.currency, "estimated": estimated > 0}
-            for amount, lacking, estimated in zip(amounts, lacks_price, estimates, strict=True)
-        ]
-        self._amounts = np.array([amount or 0 for amount in amounts], np.float64)
+        totals = known_sums(session, bill.request_cost, len(sessions))
+        lacks_price = tables.count(session, np.isnan(bill.request_cost) & (bill.request_tokens > 0)) > 0
+        self._is_priced = ~np.isnan(totals) & ~(lacks_price & (totals == 0))
+        self._amounts = np.nan_to_num(totals)
         self._tokens = tables.count(session, bill.request_tokens)
-        self.cause_tokens = rounded(self._causes.tokens.by_session, self._tokens, 0).astype(np.int64).tolist()
-        self.cause_costs = rounded(self._causes.cost.by_session, self._amounts, 9).tolist()
-        self.dearest = self._dearest(settings.dearest)
+        each_cause = np.full(len(sessions), len(CAUSES))
 
         # Titles and summaries come from the session's own provider. A search is always DeepSeek's.
         is_billed = tables.count(session, bill.is_billed & (bill.request_tokens > 0)) > 0
         titles = sessions.title_requests * is_billed
         failed_compactions = tables.count(tables.compactions.session, tables.compactions.error != NONE) * is_billed
         others = tables.count(session, bill.is_unmetered) + failed_compactions
-        self.searches, self.titles = sessions.searches.tolist(), titles.tolist()
-        self.unmetered = (sessions.searches + titles + others).tolist()
 
         parts = prompts.parts
         excess = (parts.size - LONG_RESULT_TOKENS).clip(min=0) * (parts.kind == PartKind.RESULT_PART.value)
-        self.peak_surcharge = self._sums(session, np.fmax(bill.request_cost, 0) * (1 - 1 / bill.peak_factor))
-        self.miss_surcharge = self._sums(prompts.session, prompts.miss_surcharge)
-        self.long_result_surcharge = self._sums(
-            self._causes.part_session, self._causes.cost.gross * ratio(excess, parts.size)
-        )
+        self.fields = {
+            "cost": struct(
+                self._is_priced,
+                amount=amounts(self._amounts),
+                currency=objects([settings.currency] * len(sessions)),
+                estimated=flags(tables.count(session, bill.is_estimated) > 0),
+            ),
+            "unmetered_requests": integers(sessions.searches + titles + others),
+            "unmetered_searches": integers(sessions.searches),
+            "unmetered_titles": integers(titles),
+            "cause_tokens": lists(
+                each_cause, integers(rounded(self._causes.tokens.by_session, self._tokens, 0).ravel())
+            ),
+            "cause_costs": lists(
+                each_cause, amounts(rounded(self._causes.cost.by_session, self._amounts, 9).ravel()), self._is_priced
+            ),
+            "dearest": self._dearest(settings.dearest),
+            "peak_surcharge": self._sums(session, np.fmax(bill.request_cost, 0) * (1 - 1 / bill.peak_factor)),
+            "miss_surcharge": self._sums(prompts.session, prompts.miss_surcharge),
+            "long_result_surcharge": self._sums(
+                self._causes.part_session, self._causes.cost.gross * ratio(excess, parts.size)
+            ),
+        }
 
-    def _sums(self, session: Ints, amounts: Floats) -> list[float]:
-        sums: list[float] = np.bincount(session, amounts, len(self.costs)).round(9).tolist()
-        return sums
+    def _sums(self, session: Ints, values: Floats) -> Data:
+        return amounts(np.bincount(session, values, len(self._amounts)).astype(np.float64))
 
-    def _dearest(self, least: int) -> list[list[Thing]]:
+    def _dearest(self, least: int) -> Data:
         """The system text and the tools are left out: each is a cause by itself."""
         parts, carried = self._context.tables.parts, self._context.prompts.parts
         size, prompts, tokens, cost = figures = np.zeros((4, len(parts)))
@@ -76,26 +84,20 @@ class Spending:
         tokens[replies] += output
         cost[replies] += output * np.fmax(self._context.bill.output_price[parts.source[replies]], 0)
 
-        amounts = self._amounts[parts.session]
-        share = np.divide(cost, amounts, out=ratio(tokens, self._tokens[parts.session]), where=amounts > 0)
+        whole = self._amounts[parts.session]
+        share = np.divide(cost, whole, out=ratio(tokens, self._tokens[parts.session]), where=whole > 0)
         rows = _ranked(parts.session, share * (parts.kind <= PartKind.MESSAGE_PART.value), tokens, least)
-        columns = (parts.session, parts.seq, self._causes.of_parts, size, prompts, tokens, cost)
-        found: list[list[Thing]] = [[] for _ in self.costs]
-        for name, owner, seq, cause, its_size, its_prompts, its_tokens, its_cost in zip(
-            self._names(rows), *(column[rows].tolist() for column in columns), strict=True
-        ):
-            found[owner].append(
-                {
-                    "seq": seq,
-                    "cause": CAUSES[cause],
-                    "name": name,
-                    "size": round(its_size),
-                    "requests": round(its_prompts),
-                    "tokens": round(its_tokens),
-                    "cost": round(its_cost, 9) if self.costs[owner] else None,
-                }
-            )
-        return found
+        things = struct(
+            len(rows),
+            seq=integers(parts.seq[rows]),
+            cause=objects([CAUSES[cause] for cause in self._causes.of_parts[rows].tolist()]),
+            name=objects(self._names(rows)),
+            size=integers(size[rows].round()),
+            requests=integers(prompts[rows].round()),
+            tokens=integers(tokens[rows].round()),
+            cost=amounts(np.where(self._is_priced[parts.session[rows]], cost[rows], np.nan)),
+        )
+        return lists(self._context.tables.count(parts.session[rows]), things)
 
     def _names(self, rows: Ints) -> list[str]:
         tables = self._context.tables
@@ -109,7 +111,7 @@ class Spending:
             names[position] = f"{tool} {tables.excerpt(subject, SUBJECT_WIDTH)}".rstrip()
         return names
 
-    def by_producer(self, session: Ints, producer: Ints) -> list[tuple[int, float | None]]:
+    def by_producer(self, session: Ints, producer: Ints) -> tuple[Floats, Floats]:
         """The tokens and cost of the messages that each of these producers injected into each of these sessions."""
         causes, parts = self._causes, self._context.prompts.parts
         rows = np.flatnonzero(causes.of_parts[parts.rows] == CAUSE["injections"])
@@ -120,10 +122,7 @@ class Spending:
         place[np.append(wanted[order], -1)[place] != key] = len(order)  # inherited, from a producer that is silent here
         group = np.append(order, len(order))[place]
         tokens, costs = (np.bincount(group, s.net[rows], len(order) + 1)[:-1] for s in (causes.tokens, causes.cost))
-        return [
-            (round(count), round(cost, 9) if self.costs[owner] else None)
-            for owner, count, cost in zip(session.tolist(), tokens.tolist(), costs.tolist(), strict=True)
-        ]
+        return tokens.round().astype(np.float64), np.where(self._is_priced[session], costs, np.nan)
 
 
 def _ranked(session: Ints, share: Floats, tokens: Floats, least: int) -> Ints:

@@ -53,7 +53,7 @@ def marked_up(text: Text) -> list[Span]:
 
 def _script_json(value: object) -> str:
     """JSON in which nothing can end its script element."""
-    return json.write(_disarmed(value), Medium()).replace("<", "\\u003c")
+    return json.compact(_disarmed(value)).replace("<", "\\u003c")
 
 
 def _disarmed(value: object) -> object:

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypedDict
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Iterator, Sequence
 
     from dsh_health.formats.document import Block
     from dsh_health.formats.html import Page
@@ -35,7 +35,8 @@ class Medium(NamedTuple):
 class Writer(Protocol):
     """A module of this folder."""
 
-    def write(self, view: Any, medium: Medium, /) -> str: ...
+    def write(self, view: Any, medium: Medium, /) -> str | Iterator[bytes]:
+        """Text, or for much of it, its pieces in UTF-8."""
 
 
 class Format(NamedTuple):
@@ -54,7 +55,7 @@ FORMATS = {
 }
 
 
-def render(format: str, views: Views, medium: Medium) -> str:
+def render(format: str, views: Views, medium: Medium) -> str | Iterator[bytes]:
     view: Any = views.get(FORMATS[format].view)
     writer: Writer = import_module(f"{__package__}.{FORMATS[format].writer}")
     return writer.write(view(), medium)

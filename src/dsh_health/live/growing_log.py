@@ -44,5 +44,5 @@ class GrowingLog:
         from dsh_health.diagnose.batch import diagnose
 
         with speaking(self._settings.language):
-            results = diagnose(self.decoded(up_to_seq), self._settings)
+            results = diagnose(self.decoded(up_to_seq), self._settings).results
             return only_session(assemble(results.values(), self._settings, now_ms))

@@ -76,7 +76,7 @@ def read_activity(
     contents: dict[tuple[object, ...], tuple[list[Turn], Setup]] = {}
     with speaking(settings.language), decoding(logs, keep=KEEP_RECORDS | KEEP_ARGUMENTS * calls) as batches:
         for decoded in batches:
-            diagnosed, tables = diagnose(decoded, settings), Tables(decoded.columns)
+            diagnosed, tables, _ = diagnose(decoded, settings)
             results += diagnosed.values()
             for session, log in enumerate(decoded.logs):
                 records = [

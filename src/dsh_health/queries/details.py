@@ -44,9 +44,8 @@ def detail_tables(
     parts: list[tuple[pa.Table, ...]] = []
     with speaking(settings.language), decoding(logs) as batches:
         for decoded in batches if logs else [decode([])]:
-            results |= diagnose(decoded, settings)
-            tables = Tables(decoded.columns)
-            bill = Bill(tables, settings)
+            diagnosed, tables, bill = diagnose(decoded, settings)
+            results |= diagnosed
             parts.append(
                 (
                     _table(tables.calls, len(decoded_logs), _calls(tables, bill, with_text)),
@@ -65,8 +64,10 @@ def detail_tables(
 
 
 def _table(table: StepTable, first_log: int, columns: dict[str, pa.Array]) -> pa.Table:
-    place = {name: _numbers(getattr(table, name)) for name in ("seq", "turn", "step")}
-    return pa.table({"session": table.session + first_log, **place, **columns})
+    place = table.as_arrow("seq", "turn", "step", "time")
+    return pa.table(
+        {"session": table.session + first_log, **dict(zip(place.schema.names, place.columns, strict=True)), **columns}
+    )
 
 
 def _by_session(table: pa.Table, positions: Ints) -> pa.Table:
@@ -83,36 +84,33 @@ def _numbers(column: Ints, absent: Mask | None = None) -> pa.Array:
     return pa.array(column, mask=column == NONE if absent is None else absent)
 
 
-def _times(column: Ints) -> pa.Array:
-    return _numbers(column).view(pa.timestamp("ms", "UTC"))
-
-
 def _durations(start: Ints, end: Ints) -> pa.Array:
     return _numbers((end - start).clip(min=0), (start == NONE) | (end == NONE))
 
 
 def _words(names: tuple[str, ...], column: Ints) -> pa.Array:
-    return pa.array(np.array(names, object)[column], pa.string())
+    return pa.array(names, pa.string()).take(column)
 
 
 def _labels(tables: Tables, column: Ints) -> pa.Array:
-    return pa.array(tables.labels(column, ""), pa.string(), mask=column == NONE)
+    distinct = _numbers(column).dictionary_encode()
+    return pa.array(tables.labels(distinct.dictionary.to_numpy(), ""), pa.string()).take(distinct.indices)
 
 
 def _excerpts(tables: Tables, column: Ints) -> pa.Array:
-    numbers = column.tolist()
+    distinct = _numbers(column).dictionary_encode()
+    numbers = distinct.dictionary.to_pylist()
     suspects = pc.match_substring_regex(pa.array(map(tables.text, numbers), pa.string()), SUSPECT).to_pylist()
     excerpts = [
-        None if number == NONE else tables.excerpt(number, SUBJECT_WIDTH, is_suspect=is_suspect)
+        tables.excerpt(number, SUBJECT_WIDTH, is_suspect=is_suspect)
         for number, is_suspect in zip(numbers, suspects, strict=True)
     ]
-    return pa.array(excerpts, pa.string())
+    return pa.array(excerpts, pa.string()).take(distinct.indices)
 
 
 def _calls(tables: Tables, bill: Bill, with_text: bool) -> dict[str, pa.Array]:
     calls = tables.calls
     return {
-        "time": _times(calls.time),
         "tool": _labels(tables, calls.tool),
         "subject": _excerpts(tables, np.where(with_text, calls.subject, NONE)),
         "nested": pa.array(calls.nested == 1),
@@ -131,7 +129,6 @@ def _requests(tables: Tables, bill: Bill) -> dict[str, pa.Array]:
     requests = tables.requests
     buckets = ("input", "cache_read", "cache_write", "output")
     return {
-        "time": _times(requests.time),
         "model": _labels(tables, requests.model),
         "kind": _words(PURPOSE_NAMES, requests.purpose),
         **{name: _numbers(getattr(requests, name), requests.has_usage == 0) for name in buckets},
@@ -146,7 +143,6 @@ def _requests(tables: Tables, bill: Bill) -> dict[str, pa.Array]:
 def _compactions(tables: Tables) -> dict[str, pa.Array]:
     compactions = tables.compactions
     return {
-        "time": _times(compactions.time),
         "outcome": _words(COMPACTION_NAMES, compactions.status),
         "duration_ms": _durations(compactions.time, compactions.end_time),
         "shadowed_tokens": pa.array(compactions.shadowed_tokens),

@@ -81,7 +81,7 @@ def _count_types(tables: Tables, weights: Ints) -> dict[str, int]:
     groups = Groups(tables.events.type)
     counts: Counter[str] = Counter()
     for name, count in zip(
-        tables.labels(tables.events.type[groups.first_rows], ""), groups.totals(weights), strict=True
+        tables.labels(tables.events.type[groups.first_rows], ""), groups.totals(weights).tolist(), strict=True
     ):
         counts[name] += count
     return {name: count for name, count in counts.most_common() if count}

@@ -12,27 +12,26 @@ from dsh_health.scanning.scan import only_session, scan
 from dsh_health.stores import Discovery, Log
 from dsh_health.stores.decoding import decode
 from dsh_health.stores.headers import Header
-from dsh_health.summary import Report, Scan, Summary
+from dsh_health.summary import Report, Summary
 
 
-def report(located: Located, settings: Settings, *, now_ms: int | None = None, runs_are_over: bool = False) -> Report:
-    summary = only_session(_diagnosed([located.log], settings, now_ms, runs_are_over))
+def report(
+    located: Located, settings: Settings, *, now_ms: int | None = None, runs_are_over: bool = False, cache: bool = False
+) -> Report:
+    found, cache = Discovery([located.log], [], [located.log.path]), cache and located.log.is_large
+    summary = only_session(scan(found, settings, cache=cache, now_ms=now_ms, runs_are_over=runs_are_over))
     return with_descendants(summary, located, settings, now_ms)
 
 
 def with_descendants(summary: Summary, located: Located, settings: Settings, now_ms: int | None = None) -> Report:
-    others = _diagnosed(_descendant_logs(located, summary), settings, now_ms)
-    family = [summary, *(s if s["parent"] else s | {"parent": summary["id"]} for s in others.sessions)]
+    others = scan(Discovery(_descendant_logs(located, summary), [], []), settings, cache=False, now_ms=now_ms)
+    family: list[Summary] = [summary, *({**s, "parent": s["parent"] or summary["id"]} for s in others.sessions)]
     subagents = [family[member] for member in descend(0, children_of([Kin.of(s) for s in family]), set())[1:]]
     return {
         **summary,
         "subagents": subagents,
         "tree": {**tree_total([summary, *subagents], settings.currency), "unreadable": others.unreadable},
     }
-
-
-def _diagnosed(logs: list[Log], settings: Settings, now_ms: int | None, runs_are_over: bool = False) -> Scan:
-    return scan(Discovery(logs, [], []), settings, cache=False, now_ms=now_ms, runs_are_over=runs_are_over)
 
 
 def _descendant_logs(located: Located, summary: Summary) -> list[Log]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from operator import itemgetter
 from typing import Literal, NotRequired, TypedDict
 
+from dsh_health._rows import pick
 from dsh_health.scanning.family import trees
 from dsh_health.summary import (
     CAUSES,
@@ -76,25 +77,26 @@ class Group(TypedDict):
 
 
 def tree_total(sessions: Sequence[Summary], currency: str) -> Tree:
-    costs = [session["cost"] for session in sessions if session["cost"]]
     unpriced = sum(bool(session["unpriced_models"]) for session in sessions)
     return {
         "sessions": len(sessions),
-        "tokens": _sum_tokens([session["tokens"] for session in sessions]),
-        "cost": _cost(map(itemgetter("amount"), costs), currency, any(map(itemgetter("estimated"), costs)), unpriced),
+        "tokens": _sum_tokens(sessions),
+        "cost": _cost(pick(sessions, "cost", "amount"), currency, any(pick(sessions, "cost", "estimated")), unpriced),
         "unpriced_sessions": unpriced,
-        "unmetered_requests": sum(map(itemgetter("unmetered_requests"), sessions)),
+        "unmetered_requests": sum(pick(sessions, "unmetered_requests")),
     }
 
 
 def totals(sessions: Sequence[Summary], currency: str) -> Totals:
-    bands = Counter(band(session["score"]) for session in sessions)
+    scores = Counter(pick(sessions, "score"))
     return {
         **tree_total(sessions, currency),
-        "bands": {colour: bands[colour] for colour in ("green", "yellow", "red")},
-        "unpriced_models": sorted({model for session in sessions for model in session["unpriced_models"]}),
-        "partial_sessions": sum(session["partial"] for session in sessions),
-        "providers": sorted({provider for session in sessions for provider in session["providers"]}),
+        "bands": {
+            c: sum(count for score, count in scores.items() if band(score) == c) for c in ("green", "yellow", "red")
+        },
+        "unpriced_models": sorted(set(pick(sessions, "unpriced_models"))),
+        "partial_sessions": sum(pick(sessions, "partial")),
+        "providers": sorted(set(pick(sessions, "providers"))),
         "faults": _faults(sessions),
         "causes": causes(sessions),
         "tools": _tools(sessions),
@@ -103,12 +105,14 @@ def totals(sessions: Sequence[Summary], currency: str) -> Totals:
 
 def causes(sessions: Sequence[Summary]) -> list[Cause]:
     """Those that took any tokens, the costliest first."""
-    tokens = map(sum, zip(*map(itemgetter("cause_tokens"), sessions), strict=True))
-    priced = [costs for costs in map(itemgetter("cause_costs"), sessions) if costs and any(costs)]
-    is_unknown = not priced and any(session["unpriced_models"] for session in sessions)
-    costs = [None if is_unknown else round(sum(each), 9) for each in zip([0.0] * len(CAUSES), *priced, strict=True)]
-    found = [Cause(kind=k, tokens=t, cost=c) for k, t, c in zip(CAUSES, tokens, costs, strict=False) if t or c]
-    return sorted(found, key=lambda cause: (cause["cost"] or 0, cause["tokens"]), reverse=True)
+    tokens, costs, step = pick(sessions, "cause_tokens"), pick(sessions, "cause_costs"), len(CAUSES)
+    is_unknown = not any(costs) and pick(sessions, "unpriced_models")
+    found = [
+        Cause(kind=kind, tokens=sum(tokens[at::step]), cost=None if is_unknown else round(sum(costs[at::step], 0.0), 9))
+        for at, kind in enumerate(CAUSES)
+    ]
+    spent = [cause for cause in found if cause["tokens"] or cause["cost"]]
+    return sorted(spent, key=lambda cause: (cause["cost"] or 0, cause["tokens"]), reverse=True)
 
 
 def groups(sessions: Sequence[Summary], by: Grouping, currency: str) -> list[Group]:
@@ -161,7 +165,7 @@ def _group(key: str | None, members: _Members, currency: str) -> Group:
         "alarmed_sessions": sum(any(map(is_alarm, session["findings"])) for session in sessions),
         "lowest_score": min(session["score"] for session in sessions),
         "updated_at": max(session["updated_at"] or "" for session in sessions) or None,
-        "tokens": _sum_tokens([usage["tokens"] for usage in usages]),
+        "tokens": _sum_tokens(usages),
         "cost": _cost(map(itemgetter("cost"), usages), currency, any(map(itemgetter("estimated"), usages)), unpriced),
         "unpriced_sessions": unpriced,
         "unmetered_requests": sum(_unmetered(session, share) for session, share in members),
@@ -204,9 +208,8 @@ def _faults(sessions: Sequence[Summary]) -> list[Fault]:
 
 def _tools(sessions: Sequence[Summary]) -> list[ToolTotal]:
     profiles: defaultdict[str, list[ToolProfile]] = defaultdict(list)
-    for session in sessions:
-        for tool in session["tools"]:
-            profiles[tool["name"]].append(tool)
+    for tool in pick(sessions, "tools"):
+        profiles[tool["name"]].append(tool)
     tools: list[ToolTotal] = [
         {
             "name": name,
@@ -220,9 +223,9 @@ def _tools(sessions: Sequence[Summary]) -> list[ToolTotal]:
     return sorted(tools, key=lambda tool: (-(tool["cost"] or 0), -tool["tokens"], tool["name"]))
 
 
-def _sum_tokens(parts: Sequence[Tokens]) -> Tokens:
+def _sum_tokens(parts: Sequence[Summary | Usage]) -> Tokens:
     def total(field: str) -> int:
-        return sum(map(itemgetter(field), parts))
+        return sum(pick(parts, "tokens", field))
 
     return Tokens(
         input=total("input"), cache_read=total("cache_read"), cache_write=total("cache_write"), output=total("output")

@@ -6,9 +6,9 @@ from typing import NamedTuple, TypedDict
 
 from dsh_health._decoder import DamageKind, Sieve
 from dsh_health.base.errors import HealthError
-from dsh_health.base.language import current_language, say
+from dsh_health.base.language import say
 from dsh_health.base.settings import Settings
-from dsh_health.scanning.cache import SummaryCache
+from dsh_health.scanning.scan import only_session, remembered, scan
 from dsh_health.stores import Discovery, Log
 from dsh_health.stores.decoding import LOG_FAILURES, decode
 from dsh_health.stores.headers import id_from_path
@@ -16,7 +16,6 @@ from dsh_health.stores.passages import Passage, passages_of, readable
 from dsh_health.stores.seeking import Stretch, Window, window_around
 from dsh_health.summary import LOOP_KINDS, Cost, Finding, Summary
 
-LARGE_BYTES = 8 << 20  # stored. Up to here, reading and diagnosing all of a log takes no noticeable time
 EVENTS_PER_STRIDE = 10  # a low guess
 FOLD_CHARS = 2400
 FOLD_LINES = 24
@@ -80,7 +79,7 @@ def transcript(
 ) -> Transcript:
     """`context` adds so many events with text on either side of `stretch`."""
     notes: list[str] = []
-    seeks = stretch is not None and _is_large(log)
+    seeks = stretch is not None and log.is_large
     window, rows = _read(log, stretch, context, seeks)
     columns = window.columns
     events = list(passages_of(columns, rows))
@@ -90,7 +89,7 @@ def transcript(
     for event in long:
         event["text"] = fold(event["text"])
 
-    summary = _diagnose(log, settings) if not seeks else _remembered(log, settings) if cache else None
+    summary = _diagnose(log, settings) if not seeks else remembered(log, settings) if cache else None
     if summary is None:
         notes.append(say("Findings are not marked: this log is large, and was not read whole. Run `report` first."))
     else:
@@ -116,27 +115,7 @@ def transcript(
     }
 
 
-def remember(log: Log, summary: Summary, settings: Settings) -> None:
-    """Keep a large log's diagnosis for `transcript`, which reads too little of it to make one."""
-    if _is_large(log):
-        _diagnoses(log, settings).store({log: summary}, [log])
-
-
-def _is_large(log: Log) -> bool:
-    return log.kind == "file" and log.size > LARGE_BYTES
-
-
-def _diagnoses(log: Log, settings: Settings) -> SummaryCache:
-    return SummaryCache([log.path, f"transcript in {current_language()}"], settings)
-
-
-def _remembered(log: Log, settings: Settings) -> Summary | None:
-    return _diagnoses(log, settings).look_up([log]).get(log)
-
-
 def _diagnose(log: Log, settings: Settings) -> Summary:
-    from dsh_health.scanning.scan import only_session, scan
-
     return only_session(scan(Discovery([log], [], []), settings, cache=False))
 
 

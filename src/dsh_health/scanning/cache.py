@@ -5,11 +5,11 @@ import os
 import sys
 import time
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from importlib.util import find_spec
-from typing import Any
 
+from dsh_health._rows import Column, gathered, rows_of
 from dsh_health.base.settings import Settings
 from dsh_health.stores import Log
 from dsh_health.stores.log import FileIdentity
@@ -20,6 +20,7 @@ UNFINISHED_FOR_S = 600  # what a killed process left
 CLOCK_TICK_NS = 12_000_000  # a file's times move in steps of up to this,
 COARSE_TICK_NS = 2_000_000_000  # or this on file systems that keep whole seconds
 
+_Key = tuple[object, ...]
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 _AFTER_THE_CACHE = ("__pycache__", "bundle", "cli", "compare", "formats", "live", "locale", "verdict", "views")
 
@@ -47,24 +48,49 @@ def _code_version() -> list[tuple[str, int, int]]:
 
 
 class SummaryCache:
-    """One file for each set of roots and settings, replaced whole, so that processes need no lock."""
+    """A file for each set of roots and settings, replaced whole, so that processes need no lock.
+
+    What it lacks is looked for in the files of other roots that hold the same logs.
+    """
 
     def __init__(self, searched: Sequence[str], settings: Settings) -> None:
-        purpose = ascii((sorted(searched), settings._replace(language="en"), sys.version, _PACKAGE))
-        self._stamp = (purpose, _code_version())
-        self._path = os.path.join(cache_folder(), f"{zlib.crc32(purpose.encode()):08x}.summaries")
+        purpose = ascii((settings._replace(language="en"), sys.version, _PACKAGE))
+        self._stamp, self._roots = (purpose, _code_version()), sorted(searched)
+        self._family = f"{zlib.crc32(purpose.encode()):08x}"
+        self._path = os.path.join(
+            cache_folder(), f"{self._family}-{zlib.crc32(ascii(self._roots).encode()):08x}.summaries"
+        )
         self._databases: dict[str, object] = {}
-        self._entries = self._load()
+        self._entries = self._load(self._path)
+        self._borrowed: dict[_Key, Summary] = {}
 
-    def _load(self) -> dict[tuple[object, ...], Summary]:
-        with suppress(OSError, ValueError, EOFError), open(self._path, "rb") as file:
-            data = memoryview(file.read())
-            if zlib.crc32(data[4:]) == int.from_bytes(data[:4]):
-                stamp, entries = marshal.loads(data[4:])
-                return entries if stamp == self._stamp else {}
+    def _load(self, path: str) -> dict[_Key, Summary]:
+        with suppress(OSError, ValueError, EOFError), open(path, "rb") as file:
+            file.readline()
+            checksum, data = file.read(4), file.read()
+            if zlib.crc32(data) == int.from_bytes(checksum):
+                stamp, keys, table = marshal.loads(data)
+                return dict(zip(keys, rows_of(Column(table)), strict=True)) if stamp == self._stamp and keys else {}
         return {}
 
-    def _key(self, log: Log) -> tuple[object, ...]:
+    def _related_files(self) -> Iterator[str]:
+        """Those with a root above or below one of ours. A file's first line names its roots."""
+        ours = tuple(os.fsencode(os.path.join(root, "")) for root in self._roots)
+        with suppress(OSError):
+            for entry in list(os.scandir(cache_folder())):
+                if (
+                    entry.name.startswith(self._family)
+                    and entry.name.endswith(".summaries")
+                    and entry.path != self._path
+                ):
+                    with suppress(OSError), open(entry.path, "rb") as file:
+                        theirs = tuple(filter(None, file.readline().rstrip(b"\n").split(b"\0")))
+                        if any(root.startswith(theirs) for root in ours) or any(
+                            root.startswith(ours) for root in theirs
+                        ):
+                            yield entry.path
+
+    def _key(self, log: Log) -> _Key:
         if log.kind != "sqlite":
             return log.path, log.member, log.identity
         if log.path not in self._databases:  # damage to a database changes no session's revision
@@ -74,20 +100,32 @@ class SummaryCache:
         return log.path, log.member, log.identity, self._databases[log.path]
 
     def look_up(self, logs: list[Log]) -> dict[Log, Summary]:
-        return {log: summary for log in logs if (summary := self._entries.get(self._key(log)))}
+        entries, key = self._entries, self._key
+        found = {log: summary for log in logs if (summary := entries.get(key(log))) is not None}
+        for path in self._related_files() if len(found) < len(logs) else ():
+            others = self._load(path)
+            more = {log: others[key(log)] for log in logs if log not in found and key(log) in others}
+            self._borrowed |= {key(log): summary for log, summary in more.items()}
+            found |= more
+            if len(found) == len(logs):
+                break
+        return found
 
-    def store(self, summaries: dict[Log, Summary], present: list[Log]) -> None:
-        """Entries of logs that are no longer `present` go."""
-        entries: dict[Any, Summary] = {self._key(log): s for log, s in (self.look_up(present) | summaries).items()}
-        if entries.keys() == self._entries.keys():
+    def store(self, fresh: Mapping[Log, object], present: list[Log]) -> None:
+        """`fresh` has summaries as the diagnosis made them. Entries of logs that are no longer `present` go."""
+        if not fresh and not self._borrowed and len(self._entries) <= len(present):
             return
-        data = marshal.dumps((self._stamp, entries))
+        kept = set(map(self._key, present)) if self._entries else set()
+        entries: dict[_Key, object] = {key: summary for key, summary in self._entries.items() if key in kept}
+        entries |= self._borrowed | {self._key(log): summary for log, summary in fresh.items()}
+        data = marshal.dumps((self._stamp, list(entries), gathered(entries.values()) if entries else None))
+        roots = b"\0".join(os.fsencode(os.path.join(root, "")) for root in self._roots if "\n" not in root)
         folder, unfinished = os.path.dirname(self._path), f"{self._path}.{os.urandom(6).hex()}"
         with suppress(OSError):
             os.makedirs(folder, 0o700, exist_ok=True)
             try:
                 with open(unfinished, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-                    file.write(zlib.crc32(data).to_bytes(4))
+                    file.write(roots + b"\n" + zlib.crc32(data).to_bytes(4))
                     file.write(data)
                 os.replace(unfinished, self._path)
             finally:

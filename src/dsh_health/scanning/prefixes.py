@@ -71,7 +71,7 @@ def _billed_without(summary: Summary, seqs: set[int], other: Summary, settings: 
         tokens = decoded.columns.view("requests", name)
         for row in shared:
             tokens[row] = 0
-    result = diagnose(decoded, settings)[log]
+    result = diagnose(decoded, settings).results[log]
     if "error" in result:  # it has just gone
         return summary
     note = say(

@@ -1,7 +1,8 @@
 """Diagnosing every log that was found."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import cast
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from dsh_health.base import clock
 from dsh_health.base.errors import HealthError
@@ -13,6 +14,9 @@ from dsh_health.scanning.cache import SummaryCache, settle
 from dsh_health.scanning.copies import without_copies
 from dsh_health.stores import Discovery, Log
 from dsh_health.summary import Outcome, Scan, Summary, Unreadable
+
+if TYPE_CHECKING:
+    from dsh_health.stores.decoding import Decoded
 
 RunBatches = Callable[[list[list[Log]], Settings], Iterable[list[Outcome]]]
 """Gives what `batch.summarise` does for each batch, in order, wherever it likes."""
@@ -37,15 +41,18 @@ def scan(
         logs = found.logs[:max_scan]
         stored = SummaryCache(found.searched, settings) if cache else None
         results: dict[Log, Outcome] = {**stored.look_up(logs)} if stored else {}
+        unsettled: set[Log] = set()
         if missing := [log for log in logs if log not in results]:
             unsettled = settle(missing) if stored else set()
             for batch in _diagnosed(missing, settings, threads, run_batches):
                 results |= batch
                 if progress:
                     progress(len(results), len(logs))
-            if stored:
-                fresh = {log: results[log] for log in missing if "error" not in results[log] and log not in unsettled}
-                stored.store(cast(dict[Log, Summary], fresh), found.logs)
+        if stored:
+            stored.store(
+                {log: results[log] for log in missing if "error" not in results[log] and log not in unsettled},
+                found.logs,
+            )
         scanned = assemble(results.values(), settings, now_ms, runs_are_over=runs_are_over)
         notes = [*found.notes, *scanned.notes]
         if left_out := len(found.logs) - len(logs):
@@ -57,6 +64,12 @@ def scan(
                 )
             )
         return Scan(scanned.sessions, [*found.unreadable, *scanned.unreadable], notes)
+
+
+def remembered(log: Log, settings: Settings) -> Summary | None:
+    """From the cache alone."""
+    found = SummaryCache([log.path], settings).look_up([log])
+    return only_session(assemble(found.values(), settings)) if found else None
 
 
 def assemble(
@@ -79,21 +92,25 @@ def assemble(
 def only_session(of_one_log: Scan) -> Summary:
     if of_one_log.unreadable:
         raise HealthError(f"{of_one_log.unreadable[0]['path']}: {of_one_log.unreadable[0]['error']}")
-    return of_one_log.sessions[0]
+    return {**of_one_log.sessions[0]}
 
 
 def _diagnosed(
     logs: list[Log], settings: Settings, threads: int | None, run_batches: RunBatches | None
 ) -> Iterator[dict[Log, Outcome]]:
-    from dsh_health.scanning.threads import decoding, into_batches
+    from dsh_health.scanning.threads import finishing, into_batches
 
     if run_batches:
         batches = into_batches(logs, REMOTE_THREADS)
         for batch, results in zip(batches, run_batches(batches, settings), strict=True):
             yield dict(zip(batch, results, strict=True))
         return
-    with decoding(logs, threads) as decoded_batches:
-        from dsh_health.diagnose.batch import diagnose  # numpy loads while the first batches are decoded
 
-        for decoded in decoded_batches:
-            yield diagnose(decoded, settings)
+    def finish(decoded: "Decoded") -> dict[Log, Outcome]:
+        from dsh_health.diagnose.batch import diagnose
+
+        return diagnose(decoded, settings).results
+
+    with finishing(logs, finish, threads) as finished:
+        import_module("dsh_health.diagnose.batch")  # numpy loads while the first batches are decoded
+        yield from finished

@@ -1,10 +1,11 @@
-"""Decoding many logs on all cores, while the calling thread imports numpy and diagnoses what is ready."""
+"""Decoding many logs on all cores. Each thread also finishes its batch, while that is still in its cache."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import copy_context
 from itertools import groupby
+from typing import TypeVar
 
 from dsh_health._decoder import StopFlag
 from dsh_health.stores import Log
@@ -16,6 +17,8 @@ FEWEST_BYTES = 2 << 20
 BYTES_PER_LOG = 8 << 10  # opening a log costs about as much as decoding this
 SPLIT_FROM_BYTES = 4 << 20
 REUSED_BYTES = 30 << 20
+
+_Finished = TypeVar("_Finished")
 
 
 def usable_cores() -> int:
@@ -40,14 +43,20 @@ def into_batches(logs: list[Log], threads: int) -> list[list[Log]]:
     return batches
 
 
+def decoding(logs: list[Log], threads: int | None = None, keep: Keep = 0) -> AbstractContextManager[Iterator[Decoded]]:
+    return finishing(logs, lambda decoded: decoded, threads, keep)
+
+
 @contextmanager
-def decoding(logs: list[Log], threads: int | None = None, keep: Keep = 0) -> Iterator[Iterator[Decoded]]:
+def finishing(
+    logs: list[Log], finish: Callable[[Decoded], _Finished], threads: int | None = None, keep: Keep = 0
+) -> Iterator[Iterator[_Finished]]:
     """Decoding starts at once, and stops when the block ends, as on Ctrl-C."""
     threads = threads or usable_cores()
     batches, total = into_batches(logs, threads), sum(log.size for log in logs)
     # Rows come from SQLite under the GIL, and its locks cost less in a process that has only one thread.
     if (total < FEWEST_BYTES and len(batches) <= 1) or all(log.kind == "sqlite" for log in logs):
-        yield (decode(batch, keep=keep) for batch in batches)
+        yield (finish(decode(batch, keep=keep)) for batch in batches)
         return
     from concurrent.futures import ThreadPoolExecutor
 
@@ -55,14 +64,14 @@ def decoding(logs: list[Log], threads: int | None = None, keep: Keep = 0) -> Ite
     if len(batches) > threads:
         bytes(REUSED_BYTES)  # having freed this, glibc keeps smaller blocks for the next batch, and saves page faults
 
-    def work(batch: list[Log]) -> Decoded:
+    def work(batch: list[Log]) -> _Finished:
         first = batch[0]
         # A file that is most of the work would leave the other cores idle.
         if len(batch) == 1 and first.kind == "file" and first.size >= max(SPLIT_FROM_BYTES, total // (2 * threads)):
             from dsh_health.stores.parts import decode_in_parts
 
-            return decode_in_parts(first, threads, keep, stop)
-        return decode(batch, keep=keep, stop=stop)
+            return finish(decode_in_parts(first, threads, keep, stop))
+        return finish(decode(batch, keep=keep, stop=stop))
 
     pool = ThreadPoolExecutor(threads)
     try:

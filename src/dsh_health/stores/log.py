@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from dsh_health.summary import Summary, Unreadable
 
+LARGE_BYTES = 8 << 20  # stored. Up to here, reading and diagnosing all of a log takes no noticeable time
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
@@ -16,6 +17,11 @@ class Log(NamedTuple):
     size: int
     modified_ms: int
     identity: tuple[int | str, ...]  # changes whenever the log does
+
+    @property
+    def is_large(self) -> bool:
+        """Enough to seek in it, and to keep its diagnosis even when it is asked for alone."""
+        return self.kind == "file" and self.size > LARGE_BYTES
 
     @property
     def label(self) -> str:

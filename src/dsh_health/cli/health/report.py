@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 )
 def command(shared: Shared, session: str, fail_under: int | None) -> int:
     from dsh_health.queries.report import report
-    from dsh_health.queries.transcript import remember
     from dsh_health.queries.unproven import why_unproven
     from dsh_health.views.next_steps import Commands
     from dsh_health.views.report_view import report_view
@@ -35,9 +34,7 @@ def command(shared: Shared, session: str, fail_under: int | None) -> int:
 
     settings = shared.settings()
     located = shared.locate(session)
-    result = report(located, settings, runs_are_over=fail_under is not None)
-    if not shared.no_cache and fail_under is None:
-        remember(located.log, result, settings)
+    result = report(located, settings, runs_are_over=fail_under is not None, cache=not shared.no_cache)
     threshold = YELLOW_FROM if fail_under is None else fail_under
     # A session that was named by its path may be in none of the stores.
     in_stores = [] if os.path.exists(os.path.expanduser(session)) else located.neighbours
