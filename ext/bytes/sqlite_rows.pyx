@@ -1,5 +1,8 @@
 # The rows of a SQLite store to Events. The columns are the envelope, and `data` is text or one zstd frame.
 
+from cpython.bytes cimport PyBytes_AS_STRING
+
+
 cdef inline Span bytes_span(object value):
     return Span(<const uint8_t*>PyBytes_AS_STRING(value), len(<bytes>value)) if type(value) is bytes else absent()
 

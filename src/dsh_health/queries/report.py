@@ -25,7 +25,7 @@ def report(
 
 def with_descendants(summary: Summary, located: Located, settings: Settings, now_ms: int | None = None) -> Report:
     others = scan(Discovery(_descendant_logs(located, summary), [], []), settings, cache=False, now_ms=now_ms)
-    family: list[Summary] = [summary, *({**s, "parent": s["parent"] or summary["id"]} for s in others.sessions)]
+    family = [summary, *(Summary(**s) | {"parent": s["parent"] or summary["id"]} for s in others.sessions)]
     subagents = [family[member] for member in descend(0, children_of([Kin.of(s) for s in family]), set())[1:]]
     return {
         **summary,
