@@ -42,6 +42,12 @@ def stored_bytes(data, scratch):
     batch.finish()
 
 
+def words(data, scratch):
+    """The texts of events, all of them or those that pass a search's sieve."""
+    sieve = decoder.Sieve([b"a: b", b"e"] if len(data) % 2 else [], range(9) if len(data) % 5 == 0 else None)
+    _finish(_read(data, decoder.LogReader(sieve)))
+
+
 def framed_text(data, scratch):
     """Frames that verify, so that mutated text reaches the scanner in pieces."""
     _finish(_read(b"".join(map(compress, data.split(FRAME_END)))))
@@ -120,6 +126,7 @@ def seeds():
     for session in (*_sessions(0), *_sessions(4), *_past_crashes()):
         text, frames = lines(session), b"".join(map(compress, batches(session)))
         yield from (("lines", text[0] + row) for row in text[1:] if b'"seq0"' not in row)
+        yield from (("words", text[0] + row) for row in text[1:] if b'"content"' in row or b'"arguments"' in row)
         yield from (("packed", text[0] + row) for row in text[1:] if b'"seq0"' in row or b"sourceEventSeqs" in row)
         yield from (("lines", b"".join(text)), ("frames", frames), ("frames", compress(b"".join(text))))
         yield from ((target, log) for target in ("appends", "parts") for log in (b"".join(text), frames))
@@ -133,6 +140,7 @@ TARGETS = {
     "lines": stored_bytes,
     "packed": stored_bytes,
     "frames": stored_bytes,
+    "words": words,
     "framed-text": framed_text,
     "appends": appends,
     "parts": parts,
