@@ -88,7 +88,7 @@ def test_a_compaction_empties_the_cache_by_design():
 
 def header(**changes):
     def announce(session, step):
-        tools = [{"name": name, "parameters": {}} for name in session.tools]
+        tools = [{"name": name, "description": "", "parameters": {}} for name in session.tools]
         changed = {key: change(step) for key, change in changes.items()}
         config = {"provider": session.provider, "model": session.model}
         session.event("request/header", {"header": {"config": config, "tools": tools} | changed, "reason": "change"})
