@@ -48,6 +48,34 @@ cdef void index_sources():
 index_sources()
 
 
+cdef bint is_odd_plugin_source(Cursor json) noexcept nogil:
+    """Whether it has a field or a form that the conversion of formats up to v2 refuses."""
+    cdef Span key, value, form = absent()
+    cdef bint has_summary = False, has_sections = False
+    enter(&json, c'{')
+    while next_key(&json, &key):
+        value = skip_value(&json)
+        if equals(key, "form"):
+            form = value
+        elif equals(key, "summary"):
+            has_summary = True
+        elif equals(key, "sections"):
+            has_sections = True
+        elif not (
+            equals(key, "kind") or equals(key, "plugin")
+            or equals(key, "compactionId") or equals(key, "sourceCommandId")
+        ):
+            return True
+    if form.at == NULL or memchr(form.at, c'\\', form.size) != NULL:
+        return False
+    if has_summary != equals(form, '"notice"') or has_sections != equals(form, '"snapshot"'):
+        return True
+    return not (
+        has_summary or has_sections or equals(form, '"instructions"') or equals(form, '"catalog"')
+        or equals(form, '"relay"') or equals(form, '"recall"')
+    )
+
+
 cdef int64_t objection_to_call(Nesting* nesting, uint64_t call_id) noexcept nogil:
     cdef int64_t index
     if call_id == EMPTY_ID:
@@ -63,7 +91,7 @@ cdef int64_t objection_to_call(Nesting* nesting, uint64_t call_id) noexcept nogi
 
 cdef int64_t objection_to_source(Nesting* nesting, Scanner* scanner, Event* event) noexcept nogil:
     if event.flags & NAMES_PLUGIN:
-        return FOREIGN_SOURCE if nesting.version == 4 else NONE
+        return FOREIGN_SOURCE if nesting.version == 4 or (nesting.version < 3 and event.flags & ODD_SOURCE) else NONE
     if nesting.version > 2 or not event.name:
         return NONE
     return FOREIGN_SOURCE if look_up(&CONVERTED_SOURCES, hash_bytes(text_at(scanner, event.name), 0)) == NONE else NONE

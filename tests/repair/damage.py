@@ -201,6 +201,22 @@ def lost_header(log, rng):
     return b"".join(log.frames()[1:])
 
 
+def earliest_shapes(log, rng):
+    """No harm: what the first releases wrote as v0."""
+    for row in log.rows if log.version == 0 else ():
+        if row["type"] == "turn/start":
+            row["data"]["trigger"] = {"kind": "message"}
+        elif row["type"] == "user/message":
+            row["data"] = {field: row["data"][field] for field in ("content", "source")}
+        elif row["type"] == "tool/result":
+            block = row["data"].pop("message")["content"][0]
+            row["data"] |= {
+                "callId": block["toolCallId"],
+                "content": block["content"],
+                "isError": bool(block.get("isError")),
+            }
+
+
 def several(log, rng):
     for harm in (plugin_event, plugin_source, careless_provider, lost_stretch, second_writer, lost_event):
         if len(log.rows) > 3 and rng.random() < 0.6:
@@ -210,5 +226,5 @@ def several(log, rng):
 HARMS = [
     *(nothing, lost_event, lost_stretch, event_never_written, event_written_twice, swapped_events, second_writer),
     *(plugin_event, plugin_source, careless_provider, wrong_field, wrong_header, junk_line, flipped_byte, junk_bytes),
-    *(torn_write, passed_around, lost_header, several),
+    *(torn_write, passed_around, lost_header, earliest_shapes, several),
 ]

@@ -100,7 +100,7 @@ def test_damage_that_took_nothing_costs_nothing(version, harm):
 def test_a_field_that_an_old_format_forbids_is_kept_in_a_record():
     session = healthy(version=0).prompt("Recall.", "memory", shelf="recipes").reply()
     result, rows = repaired_rows(write_log(session, STORE))
-    assert "The plugin `memory`" in result["dsh_refuses"]
+    assert all("The plugin `memory`" in each["dsh_refuses"] for each in (result, diagnose(session)))
     assert {row["type"] for row in rows if "recipes" in json.dumps(row)} == {"hook/result"}
 
 
@@ -146,14 +146,7 @@ def test_events_that_dsh_takes_for_a_torn_tail_are_saved():
 
 def test_the_shapes_of_the_earliest_releases_are_no_problem():
     log = log_of(healthy(version=0))
-    for row in log.rows:
-        if row["type"] == "turn/start":
-            row["data"]["trigger"] = {"kind": "message"}
-        elif row["type"] == "user/message":
-            row["data"] = {field: row["data"][field] for field in ("content", "source")}
-        elif row["type"] == "tool/result":
-            block = row["data"].pop("message")["content"][0]
-            row["data"] |= {"callId": block["toolCallId"], "content": block["content"], "isError": False}
+    damage.earliest_shapes(log, None)
     assert dsh_health.repair(log.write(STORE))["dsh_refuses"] is None
 
 
