@@ -53,6 +53,7 @@ cdef enum:  # flags
     HAS_USAGE = 1 << 4
     HAS_CACHE_FIELDS = 1 << 28
     STREAMED = 1 << 27  # the model had begun to answer
+    ODD_SOURCE = 1 << 25
     NAMES_PLUGIN = 1 << 26  # a source of the kind `plugin`, which v4 has retired
     IS_ERROR = 1 << 5
     EXITED_NONZERO = 1 << 6

@@ -262,6 +262,7 @@ cdef Span read_message_text(Line* line) noexcept nogil:
 cdef Span read_source(Line* line) noexcept nogil:
     """Its kind becomes the line's name. Returns the plugin, if it names one."""
     cdef Cursor* json = &line.json
+    cdef Cursor start = line.json
     cdef Span key, plugin = absent()
     if enter(json, c'{'):
         while next_key(json, &key):
@@ -271,6 +272,9 @@ cdef Span read_source(Line* line) noexcept nogil:
                 plugin = read_string(json)
             else:
                 skip_value(json)
+    if equals(line.name, "plugin") and not json.broken:
+        start.spare = json.spare
+        line.event.flags |= NAMES_PLUGIN | ODD_SOURCE * is_odd_plugin_source(start)
     return plugin
 
 
@@ -289,7 +293,6 @@ cdef void read_user_message(Line* line) noexcept nogil:
         said = unescape(said, json.spare)
         line.text = first_bytes(said, EXCERPT_BYTES)
         line.code = last_bytes(said, EXCERPT_BYTES) if said.size > EXCERPT_BYTES else absent()
-    line.event.flags |= NAMES_PLUGIN * equals(line.name, "plugin")
     if equals(line.name, "plugin") and plugin.size and not equals(plugin, "user"):
         line.name = plugin
     line.name = first_bytes(line.name, EXCERPT_BYTES)

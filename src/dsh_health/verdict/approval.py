@@ -5,15 +5,13 @@ Commands come from files that anyone can commit, so the approvals live outside e
 
 import hashlib
 import json
-import os
 from pathlib import Path
+
+from dsh_health.base.home import state_folder
 
 
 def _token(root: Path, command: str) -> Path:
-    from platformdirs import user_state_path
-
-    state = Path(os.environ.get("DSH_HEALTH_STATE_DIR") or user_state_path("dsh-health", appauthor=False))
-    return state / "approved" / hashlib.sha256(json.dumps([str(root.resolve()), command]).encode()).hexdigest()
+    return state_folder() / "approved" / hashlib.sha256(json.dumps([str(root.resolve()), command]).encode()).hexdigest()
 
 
 def approve(root: Path, command: str) -> None:
