@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from dsh_health.arrays import is_among
 from dsh_health.tables import NONE, Ints, Mask, StepTable, Tables
 
 
@@ -25,7 +26,7 @@ def rows_in_turns(tables: Tables, table: StepTable, turns: Ints) -> Ints:
     """The rows of `table` in these turns of one session."""
     every, session = tables.turns, tables.turns.session[turns[0]]
     start, end = table.session.searchsorted((session, session + 1))
-    rows: Ints = start + np.flatnonzero(np.isin(table.turn[start:end], every.turn[turns]))
+    rows: Ints = start + np.flatnonzero(is_among(table.turn[start:end], every.turn[turns]))
     return rows
 
 

@@ -13,14 +13,18 @@ from dsh_health.pricing.bill import Bill
 from dsh_health.summary import TIMED_OUT
 from dsh_health.tables import NONE, Ints, Tables
 
-_FAILED = [outcome.value for outcome in (Outcome.NONZERO, Outcome.TIMEOUT, Outcome.ERROR_RESULT, Outcome.DENIED)]
 _SUSPECT = re2.compile(SUSPECT.encode())
 
 
 def failures(tables: Tables, bill: Bill) -> Data:
     """Of each session, a list of `Failure`."""
     calls = tables.calls
-    failed = np.isin(calls.outcome, _FAILED) & ~calls.has(Trait.ANSWERS_NO) & (calls.result_seq != NONE)
+    failed = (
+        (calls.outcome > Outcome.OK.value)
+        & (calls.outcome != Outcome.CANCELLED.value)
+        & ~calls.has(Trait.ANSWERS_NO)
+        & (calls.result_seq != NONE)
+    )
     timed_out = calls.outcome == Outcome.TIMEOUT.value
     rows = np.flatnonzero(failed | (calls.missing != NONE))
     alike = (calls.session, calls.failure, calls.missing, calls.code, failed, timed_out)

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from dsh_health._decoder import PartKind, Purpose
-from dsh_health.arrays import changes, combine, running_total
+from dsh_health.arrays import changes, combine, is_among, running_total
 from dsh_health.pricing.bill import Bill
 from dsh_health.tables import NONE, Floats, Ints, Mask, Tables
 
@@ -56,7 +56,7 @@ class Prompts:
         if has_fields.all():
             return has_fields
         route = combine(self.session, requests.provider[self.rows], requests.model[self.rows])
-        return np.isin(route, route[has_fields])
+        return is_among(route, route[has_fields])
 
     @cached_property
     def parts(self) -> "CarriedParts":

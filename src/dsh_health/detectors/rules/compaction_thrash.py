@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from dsh_health._decoder import CompactionStatus, Purpose
-from dsh_health.arrays import by_session, runs
+from dsh_health.arrays import by_session, is_among, runs
 from dsh_health.base.clock import deferred_span
 from dsh_health.base.language import defer
 from dsh_health.detectors.context import Context, position
@@ -42,7 +42,7 @@ def _detect(context: Context, _: Explained) -> Iterator[Fault]:
             futile = np.concatenate(streaks)
             summaries = own[requests.purpose[own] == Purpose.SUMMARISED.value]
             latest = compactions.seq[rows].searchsorted(requests.seq[summaries], "right") - 1
-            paid = summaries[np.isin(latest, futile) & (requests.seq[summaries] <= compactions.end_seq[rows][latest])]
+            paid = summaries[is_among(latest, futile) & (requests.seq[summaries] <= compactions.end_seq[rows][latest])]
             yield _describe(context, rows[futile], paid, int(after[futile].min()), len(futile) / len(answered))
 
 

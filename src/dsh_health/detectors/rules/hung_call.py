@@ -23,7 +23,7 @@ def _detect(context: Context, _: Explained) -> Iterator[Fault]:
     stopped = np.flatnonzero(stopped_by_person(tables))
     if not len(stopped):
         return
-    is_unfinished = np.isin(calls.outcome, (Outcome.CANCELLED.value, Outcome.PENDING.value))
+    is_unfinished = (calls.outcome == Outcome.CANCELLED.value) | (calls.outcome == Outcome.PENDING.value)
     is_waiting = is_unfinished | calls.has(Trait.POLLS | Trait.WAITS | Trait.IN_BACKGROUND)
     is_waiting &= ~calls.has(Trait.ASKS_PERSON)
     for turn, last in zip(stopped.tolist(), last_in_turn(tables, calls, stopped).tolist(), strict=True):

@@ -1,13 +1,12 @@
 """DSH died inside a command that the agent ran."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
 from dsh_health._decoder import EXCERPT_BYTES, Outcome, Trait
-from dsh_health.arrays import by_session, combine
+from dsh_health.arrays import by_session, combine, is_among, previous_equal
 from dsh_health.base.language import defer
 from dsh_health.base.masking import shorten
 from dsh_health.detectors.context import Context, position
@@ -31,7 +30,7 @@ def _detect(context: Context, _: Explained) -> Iterator[Fault]:
     cut = np.flatnonzero(is_cut)
     last = last_in_turn(tables, calls, cut, calls.has(Trait.RUNS))
     cut, last = cut[last != NONE], last[last != NONE]
-    is_inside = np.isin(calls.outcome[last], (Outcome.CANCELLED.value, Outcome.PENDING.value))
+    is_inside = (calls.outcome[last] == Outcome.CANCELLED.value) | (calls.outcome[last] == Outcome.PENDING.value)
     is_just_after = (
         (turns.end_seq[cut] != NONE)
         & (turns.step[cut] - calls.step[last] <= 1)
@@ -43,8 +42,8 @@ def _detect(context: Context, _: Explained) -> Iterator[Fault]:
     kills = calls.has(Trait.KILLS)[last]
     is_guilty = (kills & (is_inside | is_just_after)) | (restarts & is_inside & ~calls.has(Trait.ONLY_LOOKS)[last])
     # Any command is to blame if DSH dies in it again.
-    commands = combine(turns.session[cut], calls.key[last])[is_inside].tolist()
-    is_guilty[is_inside] |= np.isin(commands, [key for key, times in Counter(commands).items() if times > 1])
+    commands = combine(turns.session[cut], calls.key[last])[is_inside]
+    is_guilty[is_inside] |= is_among(commands, commands[previous_equal(commands) != NONE])
     for guilty in by_session(turns.session[cut], is_guilty):
         session = int(turns.session[cut[guilty[0]]])
         is_open = session in context.shared(open_turns) and cut[guilty[-1]] + 1 == turns.session.searchsorted(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from dsh_health._decoder import Purpose, Trait
-from dsh_health.arrays import by_session
+from dsh_health.arrays import by_session, is_among
 from dsh_health.base.language import defer
 from dsh_health.detectors.context import Context, position
 from dsh_health.detectors.rule import Explained, Fault, Rule
@@ -33,7 +33,9 @@ def _detect(context: Context, _: Explained) -> Iterator[Fault]:
     last = last_in_turn(tables, requests, completed, requests.purpose == Purpose.ANSWERED.value)
     completed, last = completed[last != NONE], last[last != NONE]
     is_suspect = (requests.is_empty[last] == 1) | (requests.markup[last] != NONE)
-    is_suspect[is_suspect] = ~np.isin(last[is_suspect], calls.request)
+    if not is_suspect.any():
+        return
+    is_suspect &= ~is_among(last, calls.request)
     completed, last = completed[is_suspect], last[is_suspect]
     leaks = np.array([bool(_CALL_MARKUP.search(tables.text(int(text)) or "")) for text in requests.markup[last]], bool)
     is_silent = (requests.is_empty[last] == 1) & _owes_a_reply(tables, completed)
