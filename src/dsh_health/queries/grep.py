@@ -7,8 +7,7 @@ them as they were logged, so that one can ask where a credential went, and a lin
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
+from functools import partial
 from itertools import accumulate, groupby, islice
 from operator import itemgetter
 from typing import NamedTuple, TypedDict, cast, get_args
@@ -18,7 +17,7 @@ from dsh_health.base.language import say
 from dsh_health.base.masking import line_masker
 from dsh_health.base.settings import Settings
 from dsh_health.queries.grep_pattern import Pattern
-from dsh_health.scanning.threads import decoding, usable_cores
+from dsh_health.scanning.threads import finishing
 from dsh_health.stores import Discovery, Log
 from dsh_health.stores.decoding import Columns, Decoded
 from dsh_health.stores.headers import id_from_path
@@ -83,14 +82,12 @@ def kinds_in(listings: Iterable[str]) -> list[Kind]:
 
 def search(found: Discovery, query: Query, settings: Settings) -> Search:
     unreadable = list(found.unreadable)
-    with decoding(found.logs, keep=Sieve(query.pattern.needles)) as batches, ThreadPoolExecutor(usable_cores()) as pool:
+    sessions: list[_Searched] = []
+    with finishing(found.logs, partial(_search_batch, query), keep=Sieve(query.pattern.needles)) as batches:
         try:
-            searches = []
-            for batch in batches:
-                failures = unreadable_in(batch)
+            for searched, failures in batches:
+                sessions += searched
                 unreadable += failures.values()
-                searches.append(pool.submit(copy_context().run, _search_batch, batch, query, failures))
-            sessions = [session for begun in searches for session in begun.result()]
         except BaseException:
             query.pattern.is_cancelled = True
             raise
@@ -113,8 +110,8 @@ def search(found: Discovery, query: Query, settings: Settings) -> Search:
     }
 
 
-def _search_batch(batch: Decoded, query: Query, unreadable: Collection[Log]) -> list[_Searched]:
-    columns = batch.columns
+def _search_batch(query: Query, batch: Decoded) -> tuple[list[_Searched], dict[Log, Unreadable]]:
+    columns, unreadable = batch.columns, unreadable_in(batch)
     ids, own_from = columns.column("sessions", "id"), columns.column("sessions", "own_from")
     damage = zip(columns.column("damage", "session"), columns.column("damage", "kind"), strict=True)
     damaged = {session for session, kind in damage if kind in _LOSSES}
@@ -137,7 +134,7 @@ def _search_batch(batch: Decoded, query: Query, unreadable: Collection[Log]) -> 
             for row in [rows[at]]
         ]
         searched.append(_Searched(log, id, created, updated or 0, session in damaged, matches))
-    return searched
+    return searched, unreadable
 
 
 def _chosen(columns: Columns, choose: Choose) -> list[tuple[int, int | None, int | None]]:
