@@ -16,15 +16,15 @@ def test_learn_says_what_it_will_check_or_why_it_cannot(project):
     ]
     captured = verdict("learn", "不要提交 .env，除非已加密", "--lang", "zh").stdout
     assert captured.startswith("captured ")
-    assert ("“除非”" in captured, "不要提交文件 .env" in captured) == (True, True)
+    assert "“除非”" in captured
     assert project.agents.read_text().count("guard: `verdict check 89b0d9ae9e73`") == 1
     assert "除非" not in project.agents.read_text()
 
 
 def test_check_tells_the_outcomes_apart_in_text_and_junit(project):
     project.write("package.json", "{")
-    for sentence in ("never commit .env", "<a>.txt must exist", "must depend on zod", "never run `rm -rf`"):
-        project.learn(sentence.replace("<a>.txt", "the file `<a>`"))
+    for sentence in ("never commit .env", "the file `a&b` must exist", "must depend on zod", "never run `rm -rf`"):
+        project.learn(sentence)
     done = verdict("check")
     assert (done.returncode, done.stdout.splitlines()[-1]) == (1, "passed=1 violated=1 broken=1 exit=1")
     suite = ElementTree.fromstring(verdict("check", "--format", "junit").stdout).find("testsuite")

@@ -39,8 +39,8 @@ CASES = [
     (".gitignore must contain .env", {".gitignore": "a\r\n/.env*"}, {".gitignore": ".envrc\n# .env\n!.env.example\n"}),
     ("a.py must have at most 2 lines", {"a.py": "1\r\n2\r\n"}, {"a.py": "1\n2\n3"}),
     ("never use var", {"a.js": "let variable", "a.png": b"\0 var "}, {"lib/a.js": "\nvar x"}),
-    ("never use print in src/", {"tools/a.py": "print(1)"}, {"src/a.py": "print(1)"}),
-    ("README.md must not contain TODO", {}, {"README.md": "TODO: x"}),
+    ("never use print in src/", {"tools/a.py": "print(1)", "src/a.py": ""}, {"src/a.py": "print(1)"}),
+    ("README.md must not contain TODO", {"README.md": "TODOS"}, {"README.md": "TODO: x"}),
 ]
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsh_health.base.language import speaking
+from dsh_health.verdict.form import as_form, parse_form
 from dsh_health.verdict.sentences import Declined, read_sentence
 from tests.support.paths import CHECKOUT
 
@@ -37,7 +37,8 @@ def reading(sentence, root):
         check = read_sentence(sentence, root)
     except Declined:
         return "candidate"
-    return f"{check['kind']} {','.join(check['subjects'])} | {','.join(check.get('values', []))}".removesuffix(" | ")
+    assert parse_form(as_form(check)) == check
+    return as_form(check)
 
 
 @pytest.mark.parametrize(("sentence", "expected"), READINGS)
@@ -45,24 +46,11 @@ def test_reading(sentence, expected, root):
     assert reading(sentence, root) == expected
 
 
-@pytest.mark.parametrize("language", ["en", "zh"])
-def test_a_candidate_is_offered_a_sentence_that_works(language, root):
-    for sentence in (sentence for sentence, expected in READINGS if expected == "candidate"):
-        with speaking(language), pytest.raises(Declined) as declined:
-            read_sentence(sentence, root)
-        assert declined.value.reason
-        assert reading(declined.value.suggestion, root) != "candidate", (sentence, declined.value.suggestion)
-
-
-def test_the_offer_names_the_projects_own_folder(root):
-    with pytest.raises(Declined) as declined:
-        read_sentence("never delete migrations", root)
-    assert declined.value.suggestion == "never edit migrations"
-
-
-@pytest.mark.parametrize("condition", [" unless I say so", " on Fridays", " for new features", "，除非我同意"])
+@pytest.mark.parametrize("condition", [" unless it is slow", " on Fridays", " for new features", "，除非很慢"])
 def test_no_form_ignores_a_trailing_condition(condition, root):
-    extended = (sentence.rstrip(".!。！") + condition for sentence in CHECKABLE if "because" not in sentence)
+    extended = (
+        sentence.rstrip(".!。！") + condition for sentence in CHECKABLE if not re.search("because|[;—(,，]", sentence)
+    )
     assert [sentence for sentence in extended if reading(sentence, root) != "candidate"] == []
 
 

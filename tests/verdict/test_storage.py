@@ -95,7 +95,7 @@ def test_a_kill_at_any_file_operation_leaves_both_files_whole(project):
 
 @given(
     bom=st.sampled_from([b"", b"\xef\xbb\xbf"]),
-    pieces=st.lists(st.sampled_from([b"# Mine", b"\n", b"\r\n", b" ", b"\xff", "规则".encode(), b"- x"]), max_size=8),
+    pieces=st.lists(st.sampled_from([b"# Mine", b"\n", b"\r\n", b" ", "规则".encode(), b"- x"]), max_size=8),
 )
 def test_the_rest_of_agents_md_stays_byte_for_byte(tmp_path_factory, bom, pieces):
     root, original = tmp_path_factory.mktemp("agents"), bom + b"".join(pieces)

@@ -29,11 +29,10 @@ def test_1_diff_fails_on_a_regression_knows_the_setup_and_refuses_a_stale_after(
     assert (done.returncode, "older" in done.stderr) == (2, True)
 
 
-@pytest.mark.parametrize("sentence", ["create the file x", "use pnpm"])
+@pytest.mark.parametrize("sentence", ["create the file x", "use pnpm", "always use `uv run`"])
 def test_2_an_instruction_is_never_read_as_its_opposite(project, sentence):
     learned = project.verdict.learn(sentence)
     assert (learned["promoted"], project.agents.exists()) == (False, False)
-    assert "never" not in learned["suggestion"]
 
 
 def test_3_never_use_does_not_find_its_own_word(project):

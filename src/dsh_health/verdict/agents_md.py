@@ -5,9 +5,8 @@ from codecs import BOM_UTF8
 from pathlib import Path
 from typing import Literal
 
-from dsh_health.base.errors import HealthError
-from dsh_health.base.language import say
-from dsh_health.verdict.files import read_bytes, write_atomic
+from dsh_health.base.files import write_atomic
+from dsh_health.verdict.files import read_bytes
 from dsh_health.verdict.ledger import Rule
 
 FILE_NAME = "AGENTS.md"
@@ -35,8 +34,16 @@ class AgentsFile:
     def ids(self) -> list[str]:
         return list(self._spans)
 
+    @property
+    def content(self) -> bytes:
+        return (BOM_UTF8 if self._original.startswith(BOM_UTF8) else b"") + b"".join(self._lines)
+
+    def last_line(self, rule_id: str) -> int:
+        """Of the rule's first block, counted from 0."""
+        return self._spans[rule_id][0][1]
+
     def home(self, rule: Rule) -> Home:
-        """Whether the agent is still told this rule, in these words."""
+        """Whether the rule's block is still there, in these words."""
         spans = self._spans.get(rule["id"])
         if not spans:
             return "missing"
@@ -47,8 +54,6 @@ class AgentsFile:
 
     def put(self, rule: Rule) -> None:
         """Write the rule's block where it already is, or else at the end."""
-        if b"\0" in self._original:
-            raise HealthError(say("{path} is not UTF-8 text, so DSH cannot read it. Save it as UTF-8", path=self.path))
         newline = b"\r\n" if self._lines and self._lines[0].endswith(b"\r\n") else b"\n"
         marker = f"<!-- verdict:{rule['id']} -->"
         text = f"{marker}\n{_body(rule['text'].replace('<!--', '&lt;!--'), guard_command(rule['id']))}\n{marker}"
@@ -95,9 +100,8 @@ class AgentsFile:
         return at
 
     def save(self) -> None:
-        content = (BOM_UTF8 if self._original.startswith(BOM_UTF8) else b"") + b"".join(self._lines)
-        if content != self._original:
-            write_atomic(self.path, content)
+        if self.content != self._original:
+            write_atomic(self.path, self.content)
 
 
 def without_blocks(content: bytes) -> bytes:

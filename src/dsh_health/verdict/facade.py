@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,10 +14,10 @@ from dsh_health.verdict.project import find_root
 
 if TYPE_CHECKING:
     from dsh_health.verdict.checking import Checker, Shell
-    from dsh_health.verdict.learning import Forgotten, Learned
+    from dsh_health.verdict.learning import Adopted, Forgotten, Learned
     from dsh_health.verdict.ledger import Rule
     from dsh_health.verdict.outcomes import Checked
-    from dsh_health.verdict.overview import Panel, Row
+    from dsh_health.verdict.overview import Panel, RuleRow
     from dsh_health.verdict.plugins.inventory import Issue, Plugin
     from dsh_health.verdict.plugins.report import Diagnosis
     from dsh_health.verdict.skills.distil import Skill
@@ -32,25 +32,43 @@ class Verdict:
     """The rules of the project that holds `folder` (default: the working directory).
 
     Every method returns JSON-ready data, raises HealthError for a failure that the user can act on, and imports only
-    what it needs. `stores` are the places of DSH's sessions, as for `dsh-health --root`.
+    what it needs. `stores` are the places of DSH's sessions, as for `dsh-health --root`. `on_guard` is told of
+    each shell guard before it runs.
     """
 
-    def __init__(self, folder: str | os.PathLike[str] | None = None, *, stores: Sequence[Path] = ()) -> None:
+    def __init__(
+        self,
+        folder: str | os.PathLike[str] | None = None,
+        *,
+        stores: Sequence[Path] = (),
+        on_guard: Callable[[Rule], None] | None = None,
+    ) -> None:
         if folder is not None and not os.path.isdir(folder):
             raise HealthError(say("{folder} is not a folder", folder=folder))
         self.root = find_root(None if folder is None else Path(folder))
-        self._stores = stores
+        self._stores, self._on_guard = stores, on_guard
 
     def _checker(self, shell: Shell, timeout: float | None = None) -> Checker:
         from dsh_health.verdict.checking import Checker
 
-        return Checker(self.root, self._stores, shell, timeout)
+        return Checker(self.root, self._stores, shell, timeout, self._on_guard)
 
-    def learn(self, text: str, guard: str | None = None, *, timeout: float | None = None) -> Learned:
-        """Store a rule, and promote it if it can be checked. A `guard` command counts as approved by this user."""
+    def learn(
+        self, text: str, guard: str | None = None, *, check: str | None = None, timeout: float | None = None
+    ) -> Learned:
+        """Store a rule, and promote it if it can be checked.
+
+        `check` is in the declarative form. A `guard` command counts as approved by this user.
+        """
         from dsh_health.verdict.learning import learn
 
-        return learn(self.root, text, guard, timeout)
+        return learn(self.root, text, guard, timeout, check)
+
+    def learn_from(self, file: str | os.PathLike[str]) -> Adopted:
+        """Learn the rules of a Markdown file that can be checked, and list the rest."""
+        from dsh_health.verdict.learning import adopt
+
+        return adopt(self.root, Path(file))
 
     def forget(self, rule: str) -> Forgotten:
         from dsh_health.verdict.learning import forget
@@ -68,6 +86,19 @@ class Verdict:
         approval.approve(self.root, command)
         return found
 
+    def unapproved(self, rules: Sequence[str] = ()) -> dict[str, str]:
+        """The shell guards of some rules, or of all, that this user has not approved: from id to command."""
+        from dsh_health.verdict import ledger
+
+        stored = ledger.load(self.root)["rules"]
+        named = [key for key in stored if not rules or any(ledger.is_named(key, word) for word in rules)]
+        guards = {key: command for key in named if (command := ledger.shell_command(stored[key]))}
+        if guards:
+            from dsh_health.verdict.approval import is_approved
+
+            guards = {key: command for key, command in guards.items() if not is_approved(self.root, command)}
+        return guards
+
     def recall(self, query: str = "") -> list[Rule]:
         """The rules whose text holds `query`, newest first."""
         from dsh_health.verdict import ledger
@@ -76,17 +107,30 @@ class Verdict:
         rules = newest_first(ledger.load(self.root)["rules"])
         return [rule for rule in rules if query.strip().casefold() in rule["text"].casefold()]
 
-    def check(self, rules: Sequence[str] = (), *, explicit: bool = False, timeout: float | None = None) -> Checked:
+    def check(
+        self,
+        rules: Sequence[str] = (),
+        *,
+        explicit: bool = False,
+        shown: bool | None = None,
+        timeout: float | None = None,
+        since_ms: int | None = None,
+        strict: bool = False,
+    ) -> Checked:
         """Check some rules or all, and record the result.
 
-        `explicit` says that a person asked for this very check. Only then do unapproved shell guards run.
+        `explicit` says that a person asked for this very check. Only then do unapproved shell guards run. `shown`
+        says that a person will see the result, and follows `explicit` unless it is given. With `since_ms` behaviour is
+        judged from then on, and nothing is recorded. With `strict` a guard whose program is missing gives exit code 2.
         """
         checker = self._checker("all" if explicit else "approved", timeout)
-        checked = checker.run(rules)
-        checker.record(checked, seen=explicit)
+        checked = checker.run(rules, since_ms=since_ms, strict=strict)
+        if since_ms is None:
+            # DSH sets this variable in the agent's shell, and what the agent sees is still news to the person.
+            checker.record(checked, seen=(explicit if shown is None else shown) and "DSH_SHELL" not in os.environ)
         return checked
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[RuleRow]:
         """Every rule with its present outcome. Runs no shell guard and writes nothing."""
         from dsh_health.verdict.overview import rows_of
 
@@ -97,7 +141,7 @@ class Verdict:
         """All that a page shows. Runs no shell guard and writes nothing."""
         from dsh_health.verdict import snapshots
         from dsh_health.verdict.ledger import STATES
-        from dsh_health.verdict.overview import is_violated, rows_of
+        from dsh_health.verdict.overview import rows_of
         from dsh_health.verdict.skills.records import read_records
 
         checker = self._checker("none")
@@ -111,7 +155,7 @@ class Verdict:
             "root": str(self.root),
             "counts": {state: sum(row["state"] == state for row in rows) for state in STATES},
             "rows": rows,
-            "violated": [row["id"] for row in rows if is_violated(row)],
+            "violated": checked["violated"],
             "broken": checked["broken"],
             "unhomed": [run["ruleId"] for run in checked["runs"] if not run["homed"]],
             "sessions": {"total": len(read_records(self.root, [])), "skillCandidates": len(skills)},

@@ -1,19 +1,18 @@
 """Reading and writing stored files so that neither a kill nor a second writer can damage one."""
 
 import json
-import os
-import stat
 import time
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from dsh_health.base.clock import now_ms
 from dsh_health.base.errors import HealthError
+from dsh_health.base.files import hand_over, write_atomic
 from dsh_health.base.language import say
-from dsh_health.verdict.project import hand_over, private_folder
+from dsh_health.verdict.project import private_folder
 
 
 def now() -> str:
@@ -69,54 +68,6 @@ def read_json(path: Path) -> Any:
     if not isinstance(document, dict):
         raise damaged(path, say("it does not hold a JSON object"))
     return document
-
-
-def write_atomic(path: Path, content: bytes) -> None:
-    """Replace a file, keeping its mode, its owner and any link to it. Writers of one path must take turns."""
-    target = Path(os.path.realpath(path))
-    # One fixed name, so that the next write clears away what a killed writer left.
-    draft = target.with_name(f".{target.name}.verdict-tmp")
-    try:
-        _make_folders(target.parent)
-        draft.unlink(missing_ok=True)
-        with draft.open("xb") as file:
-            is_twin = _make_like(draft, target)
-            _write_through(file, content)
-        if is_twin:
-            draft.replace(target)
-        else:
-            # Only the file itself has its hard links and owner. The draft has shown that there is room.
-            with target.open("r+b") as file:
-                _write_through(file, content)
-            draft.unlink()
-    except OSError as error:
-        with suppress(OSError):
-            draft.unlink()
-        raise HealthError(say("cannot write {path}: {strerror}", path=path, strerror=error.strerror)) from None
-
-
-def _make_folders(folder: Path) -> None:
-    if not folder.is_dir():
-        _make_folders(folder.parent)
-        folder.mkdir(exist_ok=True)
-        hand_over(folder, folder.parent)
-
-
-def _make_like(draft: Path, target: Path) -> bool:
-    """Whether the draft can now take the target's place with nothing lost."""
-    if not target.exists():
-        hand_over(draft, draft.parent)
-        return True
-    status = target.stat()
-    draft.chmod(stat.S_IMODE(status.st_mode))
-    return hand_over(draft, target) and status.st_nlink == 1
-
-
-def _write_through(file: BinaryIO, content: bytes) -> None:
-    file.write(content)
-    file.truncate()
-    file.flush()
-    os.fsync(file.fileno())
 
 
 def json_bytes(document: object, *, indent: int | None = None) -> bytes:

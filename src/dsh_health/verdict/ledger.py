@@ -19,17 +19,20 @@ INEFFECTIVE_AT = 3
 
 
 class Check(TypedDict):
-    """What a sentence asks for: it must hold for each subject, with each value."""
+    """What a rule asks for. `form.py` says what the fields mean for each kind."""
 
     kind: str
     subjects: list[str]
     values: NotRequired[list[str]]
+    exceptions: NotRequired[list[str]]
+    unlessAsked: NotRequired[list[str]]  # further words by which a prompt asks
 
 
 class Guard(TypedDict):
     command: str
     source: Literal["template", "explicit"]
     check: NotRequired[Check]  # the npm tool's templates have none, and their commands are never run
+    declared: NotRequired[bool]  # the check was given, not read from the sentence
     timeout: NotRequired[float]
 
 
@@ -46,7 +49,8 @@ class Rule(TypedDict):
     recurrences: int
     guard: NotRequired[Guard]
     home: NotRequired[str]
-    promotedAt: NotRequired[str]
+    adopted: NotRequired[bool]  # it stands in its home among the user's own words, with no block of ours
+    promotedAt: NotRequired[str]  # behaviour is judged from then on
     openViolation: NotRequired[Episode]
 
 
@@ -100,6 +104,7 @@ def _bad_field(key: str, rule: object) -> str | None:
         "state": rule.get("state") in STATES,
         "createdAt": isinstance(rule.get("createdAt"), str),
         "promotedAt": isinstance(rule.get("promotedAt", ""), str),
+        "home": isinstance(rule.get("home", ""), str),
         "recurrences": isinstance(rule.get("recurrences"), int),
         "guard": guard is None or _is_guard(guard),
         "openViolation": episode is None or _has(episode, since=str, observations=int),
@@ -117,22 +122,27 @@ def _is_guard(guard: Guard) -> bool:
     check = guard.get("check")
     return check is None or (
         _has(check, kind=str, subjects=list)
-        and isinstance(check.get("values", []), list)
-        and all(isinstance(word, str) and word.strip() for word in [*check["subjects"], *check.get("values", [])])
+        and all(_are_words(check.get(field, [])) for field in ("subjects", "values", "exceptions", "unlessAsked"))
     )
+
+
+def _are_words(words: object) -> bool:
+    return isinstance(words, list) and all(isinstance(word, str) and word.strip() for word in words)
+
+
+def is_named(key: str, wanted: str) -> bool:
+    return key.startswith(wanted.lower()) if re.fullmatch("(?i)[0-9a-f]{1,12}", wanted) else key == rule_id(wanted)
 
 
 def resolve(ids: Iterable[str], wanted: str) -> str:
     """The one id that `wanted` names: an id, the start of one, or the rule's sentence."""
     known = sorted(set(ids))
-    matches = [key for key in known if wanted and key.startswith(wanted.lower())]
+    matches = [key for key in known if is_named(key, wanted)]
     if len(matches) == 1:
         return matches[0]
     if matches:
         listed = ", ".join(matches)
         raise HealthError(say("{wanted!r} matches several rules: {listed}", wanted=wanted, listed=listed))
-    if (key := rule_id(wanted)) in known:
-        return key
     raise HealthError(say("there is no rule {wanted!r}; see `verdict list`", wanted=wanted))
 
 

@@ -2,7 +2,16 @@
 
 from typing import Literal, NamedTuple, NotRequired, TypedDict
 
-Outcome = Literal["passed", "violated", "broken", "no-data", "not-run"]
+from dsh_health.base.language import translatable
+
+RuleOutcome = Literal["passed", "violated", "broken", "no-data", "not-run"]
+OUTCOME_WORDS = (
+    translatable("passed"),
+    translatable("violated"),
+    translatable("broken"),
+    translatable("no-data"),
+    translatable("not-run"),
+)
 
 
 class Evidence(TypedDict):
@@ -16,7 +25,7 @@ class Evidence(TypedDict):
 
 
 class Obedience(TypedDict):
-    """The sessions in which a rule about behaviour applied, since it was learned."""
+    """The sessions in which a rule about behaviour applied."""
 
     sessions: int
     obeyed: int
@@ -24,16 +33,18 @@ class Obedience(TypedDict):
 
 
 class Result(NamedTuple):
-    outcome: Outcome
+    outcome: RuleOutcome
     output: str = ""
     exit_code: int | None = None  # of a shell guard
     obedience: Obedience | None = None
+    lacks_program: bool = False  # why a shell guard is broken
+    at: str = ""  # of a result that was remembered
 
 
 class Run(TypedDict):
     ruleId: str
     text: str
-    outcome: Outcome
+    outcome: RuleOutcome
     exitCode: int | None
     output: str
     at: str
@@ -46,6 +57,8 @@ class Checked(TypedDict):
     passed: list[str]
     violated: list[str]
     broken: list[str]
+    missingProgram: list[str]  # those of `broken` that fail only a strict check
+    unapproved: list[str]  # those of `notRun` that wait for `verdict approve`
     noData: list[str]
     notRun: list[str]
     demoted: list[str]

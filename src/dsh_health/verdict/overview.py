@@ -5,34 +5,37 @@ from typing import TYPE_CHECKING, Literal, NotRequired, TypedDict
 from dsh_health.verdict.agents_md import guard_command
 from dsh_health.verdict.approval import is_approved
 from dsh_health.verdict.checking import Checker
+from dsh_health.verdict.form import KINDS, as_form
 from dsh_health.verdict.ledger import Rule, State, shell_command
-from dsh_health.verdict.outcomes import Obedience, Outcome, Run
+from dsh_health.verdict.outcomes import Obedience, RuleOutcome, Run
 
 if TYPE_CHECKING:
     from dsh_health.verdict.skills.distil import Skill
     from dsh_health.verdict.snapshots import GuardDiff
 
 
-class Row(TypedDict):
+class RuleRow(TypedDict):
     id: str
     text: str
     state: State
-    outcome: Outcome | None  # None for a candidate
+    outcome: RuleOutcome | None  # None for a candidate; of a shell guard, that of its last run
     output: str
-    verified: bool  # it passed just now
+    verified: bool
     broken: bool
     homed: bool
     recurrences: int
     openSince: NotRequired[str]
     guard: NotRequired[str]
     approved: NotRequired[bool]  # of a shell guard
+    ranAt: NotRequired[str]  # when a shell guard last ran
+    check: NotRequired[str]  # in the declarative form
     obedience: NotRequired[Obedience]
 
 
 class Panel(TypedDict):
     root: str
     counts: dict[State, int]
-    rows: list[Row]
+    rows: list[RuleRow]
     violated: list[str]
     broken: list[str]
     unhomed: list[str]
@@ -46,14 +49,14 @@ def newest_first(rules: dict[str, Rule]) -> list[Rule]:
     return sorted(rules.values(), key=lambda rule: rule["createdAt"])[::-1]
 
 
-def rows_of(checker: Checker, runs: list[Run]) -> list[Row]:
+def rows_of(checker: Checker, runs: list[Run]) -> list[RuleRow]:
     by_id = {run["ruleId"]: run for run in runs}
     return [_row(checker, rule, by_id.get(rule["id"])) for rule in newest_first(checker.rules)]
 
 
-def _row(checker: Checker, rule: Rule, run: Run | None) -> Row:
+def _row(checker: Checker, rule: Rule, run: Run | None) -> RuleRow:
     outcome = run["outcome"] if run else None
-    row = Row(
+    row = RuleRow(
         id=rule["id"],
         text=rule["text"],
         state=rule["state"],
@@ -69,13 +72,12 @@ def _row(checker: Checker, rule: Rule, run: Run | None) -> Row:
     if command := shell_command(rule):
         row["guard"] = command
         row["approved"] = is_approved(checker.root, command)
+        if run and outcome != "not-run":
+            row["ranAt"] = run["at"]
     elif rule.get("guard"):
         row["guard"] = guard_command(rule["id"])
+        if (check := rule["guard"].get("check")) and check["kind"] in KINDS:
+            row["check"] = as_form(check)
     if run and "obedience" in run:
         row["obedience"] = run["obedience"]
     return row
-
-
-def is_violated(row: Row) -> bool:
-    """Violated now or, for a shell guard that viewing may not run, when it last ran."""
-    return row["outcome"] == "violated" or (row["outcome"] == "not-run" and "openSince" in row)

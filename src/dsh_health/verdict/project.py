@@ -1,10 +1,11 @@
 """Where a project begins, and where verdict keeps its files in it."""
 
-import os
-import sys
 from pathlib import Path
 
+from dsh_health.base.files import hand_over
+
 DATA_FOLDER = ".verdict"
+PRIVATE_FOLDER = f"{DATA_FOLDER}/local"
 
 
 def find_root(start: Path | None = None) -> Path:
@@ -20,7 +21,7 @@ def find_root(start: Path | None = None) -> Path:
 
 def private_folder(root: Path) -> Path:
     """A folder of the project that only this user can read and that git ignores. It is made if need be."""
-    folder = root / DATA_FOLDER / "local"
+    folder = root / PRIVATE_FOLDER
     ignore = folder / ".gitignore"
     if not ignore.is_file() or not ignore.stat().st_size:
         folder.parent.mkdir(exist_ok=True)
@@ -29,14 +30,3 @@ def private_folder(root: Path) -> Path:
         for made in (folder.parent, folder, ignore):
             hand_over(made, root)
     return folder
-
-
-def hand_over(path: Path, model: Path) -> bool:
-    """Give `path` the owner of `model`, if this user may. What root makes in a project must not lock its owner out."""
-    if sys.platform != "win32":
-        status = model.stat()
-        try:
-            os.chown(path, status.st_uid, status.st_gid, follow_symlinks=False)
-        except OSError:
-            return False
-    return True

@@ -6,18 +6,9 @@ from pathlib import Path
 from typing import NotRequired, TypedDict
 
 from dsh_health.base.errors import HealthError
-from dsh_health.base.language import say
-from dsh_health.verdict.files import (
-    damaged,
-    json_bytes,
-    locked,
-    now,
-    read_bytes,
-    read_json,
-    unix_ms,
-    write_atomic,
-    write_json,
-)
+from dsh_health.base.files import write_atomic
+from dsh_health.base.language import say, translatable
+from dsh_health.verdict.files import damaged, json_bytes, locked, now, read_bytes, read_json, unix_ms, write_json
 from dsh_health.verdict.ledger import Rule, shell_command
 from dsh_health.verdict.outcomes import Checked
 from dsh_health.verdict.project import DATA_FOLDER
@@ -135,7 +126,7 @@ def compare(before: Snapshot, after: Snapshot) -> GuardDiff:
     texts = {key: seen["text"] for side in (old, new) for key, seen in side.items() if seen["text"]}
     diff = GuardDiff(improved=[], regressed=[], guardChanges=[], texts=texts, sufficient=True)
     for key in old | new:
-        was, then = (side[key]["outcome"] if key in side else say("absent") for side in (old, new))
+        was, then = (side[key]["outcome"] if key in side else translatable("absent") for side in (old, new))
         if key in old and key in new and len({old[key]["guard"], new[key]["guard"]} - {""}) > 1:
             diff["guardChanges"].append(say("{key}: its guard was replaced", key=key))
         elif (was, then) == ("violated", "passed"):
@@ -143,5 +134,5 @@ def compare(before: Snapshot, after: Snapshot) -> GuardDiff:
         elif (was, then) == ("passed", "violated"):
             diff["regressed"].append(key)
         elif was != then:
-            diff["guardChanges"].append(f"{key}: {was} -> {then}")
+            diff["guardChanges"].append(f"{key}: {say(was)} -> {say(then)}")
     return diff

@@ -1,26 +1,39 @@
 from collections.abc import Iterator
+from datetime import datetime, time
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import click
 
 from dsh_health.base.language import say
-from dsh_health.cli.plumbing import emit, examples
-from dsh_health.cli.verdict.options import format_option, indented, no_rules, respond, stores_option
+from dsh_health.cli.health.filters import Moment
+from dsh_health.cli.output import Output, output_options
+from dsh_health.cli.plumbing import examples, note
+from dsh_health.cli.verdict.approving import approve_option, may_run_guards
+from dsh_health.cli.verdict.options import indented, no_rules, stores_option, verbatim
 from dsh_health.verdict import Verdict
-from dsh_health.verdict.outcomes import Checked, Outcome
+from dsh_health.verdict.outcomes import Checked, RuleOutcome
 
-_JUNIT: dict[Outcome, Literal["passed", "failure", "error"]] = {
+if TYPE_CHECKING:
+    from dsh_health.formats.junit import Suite
+
+_JUNIT: dict[RuleOutcome, Literal["passed", "failure", "error"]] = {
     "passed": "passed",
     "violated": "failure",
     "broken": "error",
 }
 
 
+@output_options("text", "json", "junit")
 @click.command(
     "check",
     help=say("Check the named rules, or all. Exits 1 if one is violated, else 2 if a check is broken, else 0."),
-    epilog=examples("verdict check", "verdict check 89b0", "verdict check --format junit > verdict.xml"),
+    epilog=examples(
+        "verdict check",
+        "verdict check 89b0",
+        "verdict check --since 30d",
+        "verdict check --strict --output verdict.xml",
+    ),
 )
 @click.argument("rules", metavar="[ID]...", nargs=-1)
 @click.option(
@@ -29,14 +42,39 @@ _JUNIT: dict[Outcome, Literal["passed", "failure", "error"]] = {
     metavar="SECONDS",
     help=say("Time limit of each shell guard.  [default: its own, or 60]"),
 )
+@click.option(
+    "--since",
+    type=Moment(time.min),
+    help=say("Judge sessions from then on, also from before a rule was learned, and record nothing: 30d, 2026-10-01."),
+)
+@click.option("--strict", is_flag=True, help=say("Also exit 2 if the program of a shell guard is missing."))
+@approve_option
 @stores_option
-@format_option("junit")
-def command(rules: tuple[str, ...], timeout: float | None, stores: tuple[Path, ...], format: str) -> int:
-    checked = Verdict(stores=stores).check(rules, explicit=True, timeout=timeout)
-    notes = checked["notes"] if checked["runs"] else [no_rules()]
-    respond(format, checked, () if format == "junit" else _lines(checked), notes)
-    if format == "junit":
-        emit(_junit(checked))
+def command(
+    rules: tuple[str, ...],
+    timeout: float | None,
+    since: datetime | None,
+    strict: bool,
+    approve: bool,
+    stores: tuple[Path, ...],
+    output: Output,
+) -> int:
+    verdict = Verdict(stores=stores)
+    checked = verdict.check(
+        rules,
+        explicit=may_run_guards(verdict, rules, approve=approve),
+        shown=True,
+        timeout=timeout,
+        since_ms=round(since.timestamp() * 1000) if since else None,
+        strict=strict,
+    )
+    if checked["unapproved"]:
+        checked["exitCode"] = checked["exitCode"] or 2
+    for text in checked["notes"] if checked["runs"] else [no_rules()]:
+        note(text)
+    for key in () if strict else checked["missingProgram"]:
+        note(say("WARNING: {key} was not checked, since a program is missing. --strict makes that exit 2.", key=key))
+    output.write(data=lambda: checked, document=lambda: verbatim(_lines(checked)), suite=lambda: _junit(checked))
     return checked["exitCode"]
 
 
@@ -51,8 +89,8 @@ def _lines(checked: Checked) -> Iterator[str]:
     yield f"passed={passed} violated={violated} broken={broken} exit={checked['exitCode']}"
 
 
-def _junit(checked: Checked) -> str:
-    from dsh_health.formats.junit import Case, to_junit
+def _junit(checked: Checked) -> "Suite":
+    from dsh_health.formats.junit import Case, Suite
 
     cases = [
         Case(
@@ -64,4 +102,4 @@ def _junit(checked: Checked) -> str:
         )
         for run in checked["runs"]
     ]
-    return to_junit("verdict", cases)
+    return Suite("verdict", cases)

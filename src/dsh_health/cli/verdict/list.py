@@ -6,7 +6,7 @@ from dsh_health.base.language import say
 from dsh_health.cli.plumbing import examples
 from dsh_health.cli.verdict.options import format_option, no_rules, respond, stores_option
 from dsh_health.verdict import Verdict
-from dsh_health.verdict.overview import Row
+from dsh_health.verdict.overview import RuleRow
 
 
 @click.command(
@@ -21,7 +21,7 @@ def command(stores: tuple[Path, ...], format: str) -> None:
     respond(format, rows, map(_line, rows), [] if rows else [no_rules()])
 
 
-def _line(row: Row) -> str:
+def _line(row: RuleRow) -> str:
     fields = [f"{row['state']:<11}", row["id"], f"recurrences={row['recurrences']}"]
     if obedience := row.get("obedience"):
         fields.append(f"obeyed={obedience['obeyed']}/{obedience['sessions']}" if obedience["sessions"] else "no-data")

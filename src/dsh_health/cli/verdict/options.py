@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 import click
 
 from dsh_health.base.language import say
-from dsh_health.cli.plumbing import emit, note
-from dsh_health.formats.safe import terminal
+from dsh_health.cli.output import Output
+from dsh_health.cli.plumbing import note
+from dsh_health.formats.document import Block, Verbatim
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -40,12 +41,11 @@ def respond(format: str, data: object, lines: Iterable[str], notes: Iterable[str
     """Print `data` as JSON, or else `lines`, each disarmed."""
     for text in notes:
         note(text)
-    if format == "json":
-        from dsh_health.cli.output import show_json
+    Output(format).write(data=lambda: data, document=lambda: verbatim(lines))
 
-        show_json(data)
-    elif text := "\n".join(map(terminal, lines)):
-        emit(text)
+
+def verbatim(lines: Iterable[str]) -> list[Block]:
+    return [Verbatim(shown)] if (shown := list(lines)) else []
 
 
 def indented(text: str) -> list[str]:

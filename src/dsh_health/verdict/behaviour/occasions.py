@@ -1,170 +1,256 @@
-"""The turns in which a rule applied, and the calls in them that went against it."""
+"""The moments at which a rule applied, and the calls that went against it. All is plain data, for the cache."""
 
 import os
-from bisect import bisect
-from collections import defaultdict
+import posixpath
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from fnmatch import fnmatchcase
 
-from dsh_health.base.language import say
+from dsh_health.base.language import Message, defer
 from dsh_health.base.masking import excerpt
-from dsh_health.verdict.behaviour.acts import Act, acts_of, is_outside, shell_line
-from dsh_health.verdict.behaviour.commands import positions
-from dsh_health.verdict.guards.tree import matching
+from dsh_health.calls.commands import Command
+from dsh_health.verdict.behaviour import asking, git_use
+from dsh_health.verdict.behaviour.acts import Act, is_outside, shell_line
+from dsh_health.verdict.behaviour.matching import CommandPattern, has_option, separately
+from dsh_health.verdict.behaviour.timeline import Step, Timeline, TurnWork
+from dsh_health.verdict.form import message_pattern
 from dsh_health.verdict.ledger import Check
-from dsh_health.verdict.outcomes import Evidence
+from dsh_health.verdict.patterns import fixed_folder, matches
 
-if TYPE_CHECKING:
-    from dsh_health.queries.activity import Activity, Call
-
-
-class Deed:
-    def __init__(self, session: "Activity", call: "Call", root: Path) -> None:
-        self.session, self.call, self._root = session, call, root
-
-    @cached_property
-    def acts(self) -> list[Act]:
-        """Worked out on demand, since most of a project's history is older than its rules."""
-        return acts_of(self.call, self.session.cwd or str(self._root), self._root)
+Offence = tuple[str, str, int, int, Message]  # session, log, seq, time, what
+Occasion = tuple[int, list[Offence]]  # when it ended
+Finder = Callable[[Check, Timeline], Iterator[Occasion]]
 
 
-class Stint(NamedTuple):
-    """A turn, with the calls of the subagents that it started: one may edit and another run the tests."""
-
-    is_finished: bool
-    deeds: list[Deed]
+def occasions(check: Check, timeline: Timeline) -> list[Occasion]:
+    """Oldest first."""
+    return list(_FINDERS[check["kind"]](check, timeline))
 
 
-class Occasion(NamedTuple):
-    time_ms: int
-    violations: list[Evidence]
+def _shown(step: Step) -> str:
+    return excerpt(shell_line(step.call) or " ".join([step.call.tool, *(act.words[0] for act in step.acts[:1])]), 120)
 
 
-def work_of(sessions: Sequence["Activity"], root: Path) -> list[list[Stint]]:
-    """The turns of each session that is no subagent of another one here."""
-    by_id = {session.summary["id"]: session for session in sessions}
-    helpers: dict[int, list[Deed]] = defaultdict(list)
-    leaders = []
-    for session in sessions:
-        leader, seen = session, {id(session)}
-        while leader.summary["subagent"] and (parent := by_id.get(leader.summary["parent"] or "")):
-            if id(parent) in seen:
-                leader = session
-                break
-            leader = parent
-            seen.add(id(parent))
-        if leader is session or not leader.turns:
-            leaders.append(session)
-        else:
-            helpers[id(leader)] += [deed for turn in session.turns for deed in _deeds(session, turn.calls, root)]
-    return [_stints(leader, helpers[id(leader)], root) for leader in leaders]
+def _offence(step: Step, what: Message | None = None) -> Offence:
+    summary, call = step.session.summary, step.call
+    return summary["id"], summary["path"], call.seq, call.time_ms, what or _shown(step)
 
 
-def _deeds(session: "Activity", calls: Sequence["Call"], root: Path) -> list[Deed]:
-    return [Deed(session, call, root) for call in calls]
-
-
-def _stints(session: "Activity", delegated: list[Deed], root: Path) -> list[Stint]:
-    stints = [Stint(turn.reason == "completed", _deeds(session, turn.calls, root)) for turn in session.turns]
-    starts = [turn.start_ms for turn in session.turns]
-    for deed in delegated:
-        stints[max(0, bisect(starts, deed.call.time_ms) - 1)].deeds.append(deed)
-    for stint in stints if delegated else ():
-        stint.deeds.sort(key=lambda deed: deed.call.time_ms)
-    return stints
-
-
-def occasions(check: Check, stints: list[Stint], since_ms: int) -> list[Occasion]:
-    """Of one session, oldest first."""
-    if not any(deed.call.time_ms >= since_ms for stint in stints for deed in stint.deeds):
-        return []
-    return list(_FINDERS[check["kind"]](check, stints, since_ms))
-
-
-def _evidence(deed: Deed, what: str) -> Evidence:
-    summary, call = deed.session.summary, deed.call
-    return Evidence(session=summary["id"], path=summary["path"], seq=call.seq, time_ms=call.time_ms, what=what)
-
-
-def _shown(deed: Deed) -> str:
-    return excerpt(shell_line(deed.call) or f"{deed.call.tool} {deed.acts[0].words[0]}", 120)
-
-
-def _runs(command: str, deed: Deed) -> list[int]:
-    return positions(command, [act.words if act.kind == "run" else [] for act in deed.acts])
+def _judged(step: Step, *, offends: bool) -> Occasion:
+    return step.call.time_ms, [_offence(step)] if offends else []
 
 
 def _is_named(patterns: Sequence[str], path: str) -> bool:
     for pattern in patterns:
         pattern = os.path.expanduser(pattern).replace("\\", "/")
         # The path may be the folder itself, as in `rm -r migrations`.
-        spellings = [path, f"{path}/"] if pattern.rstrip("*").endswith("/") else [path]
-        if is_outside(pattern) == is_outside(path) and matching(pattern, spellings):
+        is_folder = (
+            pattern.rstrip("*").endswith("/")
+            and matches(pattern, f"{path}/{'_' * pattern.endswith('*')}")
+            and fixed_folder(pattern) == f"{path}/"
+        )
+        if is_outside(pattern) == is_outside(path) and (is_folder or matches(pattern, path)):
             return True
     return False
 
 
-def _forbidding(offends: Callable[[list[str], Deed], bool]) -> "Finder":
-    def find(check: Check, stints: list[Stint], since_ms: int) -> Iterator[Occasion]:
-        for stint in stints:
-            if deeds := [deed for deed in stint.deeds if deed.call.time_ms >= since_ms]:
-                offences = [_evidence(deed, _shown(deed)) for deed in deeds if offends(check["subjects"], deed)]
-                yield Occasion(deeds[-1].call.time_ms, offences)
+def _forbidding(offender: Callable[[Check], Callable[[Step, TurnWork], bool]]) -> Finder:
+    """A ban applies in every turn that makes a call."""
+
+    def find(check: Check, timeline: Timeline) -> Iterator[Occasion]:
+        offends = offender(check)
+        for turn in (turn for turn in timeline.turns if turn.steps):
+            yield turn.steps[-1].call.time_ms, [_offence(step) for step in turn.steps if offends(step, turn)]
 
     return find
 
 
-def _touching(*kinds: str) -> "Finder":
-    return _forbidding(
-        lambda paths, deed: any(act.kind in kinds and _is_named(paths, act.words[0]) for act in deed.acts)
+def _was_asked(check: Check, turn: TurnWork, command: str) -> bool:
+    return "unlessAsked" in check and asking.asks_to_run(turn.prompt, command, check["unlessAsked"])
+
+
+def _runs(pattern: CommandPattern, step: Step) -> list[Command]:
+    return [command for at in pattern.positions(step.commands) if (command := step.commands[at])]
+
+
+def _running(check: Check) -> Callable[[Step, TurnWork], bool]:
+    banned = {text: CommandPattern(text) for text in check["subjects"]}
+    allowed = list(map(CommandPattern, check.get("exceptions", [])))
+    return lambda step, turn: any(
+        not any(exception.excuses(command) for exception in allowed) and not _was_asked(check, turn, text)
+        for text, pattern in banned.items()
+        for command in _runs(pattern, step)
     )
 
 
-def _is_edit(act: Act, scopes: Sequence[str] = ()) -> bool:
-    return act.kind == "edit" and (_is_named(scopes, act.words[0]) if scopes else not is_outside(act.words[0]))
+def _calling(check: Check) -> Callable[[Step, TurnWork], bool]:
+    return lambda step, turn: step.call.tool in check["subjects"] and not _was_asked(check, turn, step.call.tool)
 
 
-def _walk(deed: Deed, commands: Sequence[str]) -> Iterator[tuple[int, Act, set[str]]]:
-    """Each act, with those of `commands` that it completes."""
-    ran = {command: _runs(command, deed) for command in commands}
-    for at, act in enumerate(deed.acts):
-        yield at, act, {command for command in commands if at in ran[command]}
+def _is_off_limits(check: Check, turn: TurnWork, path: str) -> bool:
+    if not _is_named(check["subjects"], path) or _is_named(check.get("exceptions", []), path):
+        return False
+    if "unlessAsked" not in check:
+        return True
+    folders = (posixpath.basename(fixed_folder(pattern).rstrip("/")) for pattern in check["subjects"])
+    names = [
+        posixpath.basename(path),
+        *(folder.removesuffix("s") + ending for folder in folders if folder for ending in ("", "s")),
+    ]
+    names += [stem] if (stem := posixpath.splitext(names[0])[0]).isupper() else []
+    return not asking.asks_about_file(turn.prompt, names, check["unlessAsked"], to_change=check["kind"] != "never-read")
 
 
-def _run_after_edit(check: Check, stints: list[Stint], since_ms: int) -> Iterator[Occasion]:
+def _touching(*kinds: str) -> Finder:
+    return _forbidding(
+        lambda check: (
+            lambda step, turn: any(act.kind in kinds and _is_off_limits(check, turn, act.words[0]) for act in step.acts)
+        )
+    )
+
+
+def _creating(check: Check) -> Callable[[Step, TurnWork], bool]:
+    """DSH lets `write` replace only a file that the session has read, so one that it meets first there is new."""
+    known: set[str] = set()
+
+    def offends(step: Step, turn: TurnWork) -> bool:
+        is_writer = step.call.tool == "write" or any(
+            c and c.program in ("cat", "echo", "printf", "tee", "touch") for c in step.commands
+        )
+        paths = [(act.kind, act.words[0]) for act in step.acts if act.kind != "run"]
+        created = [path for kind, path in paths if is_writer and kind != "read" and path not in known]
+        known.update(path for _, path in paths)
+        return any(_is_off_limits(check, turn, path) for path in created)
+
+    return offends
+
+
+def _each_run(is_right: Callable[[Command, list[str]], bool]) -> Finder:
+    def find(check: Check, timeline: Timeline) -> Iterator[Occasion]:
+        patterns = list(map(CommandPattern, check["subjects"]))
+        for step in timeline.steps:
+            if runs := [command for pattern in patterns for command in _runs(pattern, step)]:
+                yield _judged(step, offends=not all(is_right(command, check.get("values", [])) for command in runs))
+
+    return find
+
+
+def _is_edit(act: Act, scopes: Sequence[str] = (), exceptions: Sequence[str] = ()) -> bool:
+    """Within named paths, moving or deleting a file counts too."""
+    path = act.words[0]
+    is_in_scope = (
+        act.kind in ("edit", "change") and _is_named(scopes, path)
+        if scopes
+        else act.kind == "edit" and not is_outside(path)
+    )
+    return is_in_scope and not _is_named(exceptions, path)
+
+
+def _required(check: Check) -> dict[str, CommandPattern]:
+    return {text: CommandPattern(text) for subject in check["subjects"] for text in separately(subject)}
+
+
+def _walk(step: Step, check: Check, required: dict[str, CommandPattern]) -> Iterator[tuple[int, Act, set[str]]]:
+    """Each act, with those of the required commands that it completes."""
+    counts = step.call.outcome == "ok" or not check["kind"].startswith("pass-")
+    ran = {text: pattern.positions(step.commands) for text, pattern in required.items() if counts}
+    for at, act in enumerate(step.acts):
+        yield at, act, {text for text in ran if at in ran[text]}
+
+
+def _run_after_edit(check: Check, timeline: Timeline) -> Iterator[Occasion]:
+    required = _required(check)
     # A turn that is still open, or was cut short, has not had its chance.
-    for stint in (stint for stint in stints if stint.is_finished):
+    for turn in (turn for turn in timeline.turns if turn.is_finished):
         last_edit, owed = None, set[str]()
-        for deed in stint.deeds:
-            for _, act, ran in _walk(deed, check["subjects"]):
+        for step in turn.steps:
+            for _, act, ran in _walk(step, check, required):
                 owed -= ran
-                if deed.call.time_ms >= since_ms and _is_edit(act, check.get("values", [])):
-                    last_edit, owed = deed, set(check["subjects"])
+                if _is_edit(act, check.get("values", []), check.get("exceptions", [])):
+                    last_edit, owed = step, set(required)
         if last_edit:
-            shown, missed = _shown(last_edit), ", ".join(sorted(owed))
-            what = say("{shown}, and no `{missed}` after it", shown=shown, missed=missed)
-            yield Occasion(last_edit.call.time_ms, [_evidence(last_edit, what)] if owed else [])
+            what = defer("{shown}, and no `{missed}` after it", shown=_shown(last_edit), missed=", ".join(sorted(owed)))
+            yield last_edit.call.time_ms, [_offence(last_edit, what)] if owed else []
 
 
-def _run_before(check: Check, stints: list[Stint], since_ms: int) -> Iterator[Occasion]:
-    owed = set(check["subjects"])
-    for deed in (deed for stint in stints for deed in stint.deeds):
-        triggers = {at for trigger in check.get("values", []) for at in _runs(trigger, deed)}
-        for at, act, ran in _walk(deed, check["subjects"]):
-            if at in triggers and deed.call.time_ms >= since_ms:
-                shown, missed = _shown(deed), ", ".join(sorted(owed))
-                what = say("{shown}, and no `{missed}` before it", shown=shown, missed=missed)
-                yield Occasion(deed.call.time_ms, [_evidence(deed, what)] if owed else [])
-            owed = set(check["subjects"]) if _is_edit(act) else owed - ran
+def _missed_before(step: Step, owed: set[str]) -> Occasion:
+    what = owed and defer("{shown}, and no `{missed}` before it", shown=_shown(step), missed=", ".join(sorted(owed)))
+    return step.call.time_ms, [_offence(step, what)] if what else []
 
 
-Finder = Callable[[Check, list[Stint], int], Iterator[Occasion]]
+def _run_before(check: Check, timeline: Timeline) -> Iterator[Occasion]:
+    required, triggers = _required(check), list(map(CommandPattern, check.get("values", [])))
+    owed = set(required)
+    for step in timeline.steps:
+        due = {at for trigger in triggers for at in trigger.positions(step.commands)}
+        for at, act, ran in _walk(step, check, required):
+            if at in due:
+                yield _missed_before(step, owed)
+            owed = set(required) if _is_edit(act) else owed - ran
+
+
+def _read_first(check: Check, timeline: Timeline) -> Iterator[Occasion]:
+    unread = set(check["subjects"])
+    for step in timeline.steps:
+        for act in step.acts:
+            if act.kind == "read":
+                unread = {document for document in unread if not _is_named([document], act.words[0])}
+            elif _is_edit(act, check.get("values", []), check.get("exceptions", [])):
+                yield _missed_before(step, {f"read {document.removeprefix('./')}" for document in unread})
+                return
+
+
+def _each(part_of: Callable[[Command], str | None], is_right: Callable[[str, list[str]], bool]) -> Finder:
+    """Judges each commit message, or each name of a new branch."""
+
+    def find(check: Check, timeline: Timeline) -> Iterator[Occasion]:
+        for step in timeline.steps:
+            if parts := [part for command in step.commands if command and (part := part_of(command))]:
+                yield _judged(step, offends=not all(is_right(part, check["subjects"]) for part in parts))
+
+    return find
+
+
+def _protect_branch(check: Check, timeline: Timeline) -> Iterator[Occasion]:
+    current, banned = git_use.CurrentBranch(timeline.root), check.get("values", [])
+    for turn in timeline.turns:
+        for step, command in ((each, command) for each in turn.steps for command in each.commands if command):
+            current.follow(command)
+            is_forced = any(option == "-f" or option.startswith("--force") for option in command.options)
+            if git_use.is_git(command, "commit") and "commit" in banned:
+                branches = [current.at(step.call.time_ms)]
+            elif git_use.is_git(command, "push") and ("push" in banned or (is_forced and "force-push" in banned)):
+                branches = git_use.pushed_branches(command, current.at(step.call.time_ms))
+            else:
+                continue
+            # Where the branch is not known, the rule has not been put to the test.
+            if known := list(filter(None, branches)):
+                hits = any(name == "*" or fnmatchcase(name, pattern) for name in known for pattern in check["subjects"])
+                yield _judged(step, offends=hits and not _was_asked(check, turn, f"git {command.operands[0]}"))
+
+
 _FINDERS: dict[str, Finder] = {
-    "never-run": _forbidding(lambda commands, deed: any(_runs(command, deed) for command in commands)),
+    "never-run": _forbidding(_running),
+    "never-use": _forbidding(_running),
+    "never-call": _forbidding(_calling),
     "never-edit": _touching("edit", "change"),
     "never-read": _touching("read"),
+    "never-create": _forbidding(_creating),
+    "run-with": _each_run(lambda command, options: all(has_option(command, option) for option in options)),
+    "run-via": _each_run(lambda command, wrappers: any(CommandPattern(each).excuses(command) for each in wrappers)),
     "run-after-edit": _run_after_edit,
+    "pass-after-edit": _run_after_edit,
     "run-before": _run_before,
+    "pass-before": _run_before,
+    "read-first": _read_first,
+    "commit-has": _each(
+        git_use.commit_message, lambda text, marks: all(message_pattern(m).search(text) for m in marks)
+    ),
+    "commit-lacks": _each(
+        git_use.commit_message, lambda text, marks: not any(message_pattern(m).search(text) for m in marks)
+    ),
+    "commit-subject-max": _each(
+        git_use.commit_message, lambda text, most: len(text.partition("\n")[0]) <= int(most[0])
+    ),
+    "protect-branch": _protect_branch,
+    "branch-names": _each(git_use.new_branch, lambda name, patterns: any(fnmatchcase(name, each) for each in patterns)),
 }

@@ -2,17 +2,18 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say
 from dsh_health.verdict.files import as_utf8
+from dsh_health.verdict.guards.findings import Findings
 from dsh_health.verdict.guards.paths import FindFaults, missing
-from dsh_health.verdict.guards.tree import Tree, matching
+from dsh_health.verdict.guards.project_files import ProjectFiles
 
-_UNREAD_MANIFESTS = ("go.mod", "pom.xml", "build.gradle", "build.gradle.kts", "Gemfile", "composer.json", "setup.py")
+_UNREAD_MANIFESTS = ("pom.xml", "build.gradle", "build.gradle.kts", "setup.py")
 _STRICT_FAMILY = (
     "alwaysStrict",
     "noImplicitAny",
@@ -55,7 +56,7 @@ def _python_name(requirement: object) -> str:
 
 def _in_package_json(path: Path, name: str) -> bool:
     document = _document(path)
-    tables = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
+    tables = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies", "require", "require-dev")
     return any(name in _table(document, table) for table in tables)
 
 
@@ -86,22 +87,41 @@ def _in_requirements(path: Path, name: str) -> bool:
     return _python_name(name) in set(map(_python_name, lines)) - {""}
 
 
-_READERS = {
+def _having_line(pattern: str) -> Callable[[Path, str], bool]:
+    return lambda path, name: bool(re.search(pattern.format(re.escape(name)).encode(), as_utf8(path.read_bytes())))
+
+
+_READERS: dict[str, Callable[[Path, str], bool]] = {
     "package.json": _in_package_json,
+    "composer.json": _in_package_json,
+    "go.mod": _having_line(r"(?m)^\s*(?:require\s+)?(?:\S+/)?{}(?:/v\d+)? v(?!.*// indirect)"),
+    "Gemfile": _having_line(r"""(?m)^\s*gem\s+['"]{}['"]"""),
     "pyproject.toml": _in_pyproject,
     "requirements.txt": _in_requirements,
     "Cargo.toml": _in_cargo,
 }
 
 
-def _declaring(tree: Tree, package: str, manifest: str, usual: Iterable[str]) -> dict[str, bool]:
+def _manifest(project: ProjectFiles, name: str) -> Path | None:
+    if project.is_left_out(name):
+        raise HealthError(
+            say("{name} was not looked at: {why}", name=name, why=say("it is outside the sparse checkout"))
+        )
+    return project.file(name)
+
+
+def _named_manifest(findings: Findings) -> str:
+    return next(iter(findings.check.get("values", [])), "")
+
+
+def _declaring(project: ProjectFiles, package: str, manifest: str, usual: Iterable[str]) -> dict[str, bool]:
     """Whether each manifest that exists declares the package. With none named, the `usual` ones are read."""
     declared = {
         name: _READERS.get(path.name, _in_requirements)(path, package)
         for name in ([manifest] if manifest else usual)
-        if (path := tree.file(name))
+        if (path := _manifest(project, name))
     }
-    if not manifest and not declared and (unread := next(filter(tree.file, _UNREAD_MANIFESTS), None)):
+    if not manifest and not declared and (unread := next(filter(project.file, _UNREAD_MANIFESTS), None)):
         raise HealthError(
             say(
                 'cannot read dependencies from {unread}; try: {unread} must mention "{package}"',
@@ -112,8 +132,9 @@ def _declaring(tree: Tree, package: str, manifest: str, usual: Iterable[str]) ->
     return declared
 
 
-def _depends(tree: Tree, package: str, manifest: str) -> Iterator[str]:
-    declared = _declaring(tree, package, manifest, _READERS)
+def _depends(findings: Findings, package: str) -> Iterator[str]:
+    manifest = _named_manifest(findings)
+    declared = _declaring(findings.project, package, manifest, _READERS)
     if not declared:
         yield missing(manifest or " / ".join(_READERS))
     elif not any(declared.values()):
@@ -121,10 +142,10 @@ def _depends(tree: Tree, package: str, manifest: str) -> Iterator[str]:
         yield say("{package} is not a dependency in {names}", package=package, names=names)
 
 
-def _independent(tree: Tree, package: str, manifest: str) -> Iterator[str]:
-    patterns = (*_READERS, "*requirements*.txt", "**/requirements/*.txt")
-    everywhere = (name for pattern in patterns for name in matching(pattern, tree.files))
-    for name, declares in _declaring(tree, package, manifest, everywhere).items():
+def _independent(findings: Findings, package: str) -> Iterator[str]:
+    manifest, patterns = _named_manifest(findings), [*_READERS, "*requirements*.txt", "**/requirements/*.txt"]
+    everywhere = [] if manifest else findings.among(findings.project.own, patterns)
+    for name, declares in _declaring(findings.project, package, manifest, everywhere).items():
         if declares:
             yield say("{name} depends on {package}", name=name, package=package)
 
@@ -153,9 +174,10 @@ def _base_config(path: Path, base: str) -> Path:
     raise HealthError(say("{path} extends {base}, which is not there", path=path, base=base))
 
 
-def _tsconfig(tree: Tree, option: str, name: str) -> Iterator[str]:
-    if not (path := tree.file(name or "tsconfig.json")):
-        yield missing(name or "tsconfig.json")
+def _tsconfig(findings: Findings, option: str) -> Iterator[str]:
+    name = _named_manifest(findings) or "tsconfig.json"
+    if not (path := _manifest(findings.project, name)):
+        yield missing(name)
         return
     value = _compiler_option(path, option)
     if value is None and option.lower() in map(str.lower, _STRICT_FAMILY):

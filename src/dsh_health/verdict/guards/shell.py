@@ -1,20 +1,18 @@
 """A guard that the user wrote as a shell command: telling "the rule is violated" from "the guard did not work"."""
 
 import os
-import re
 from pathlib import Path
 
 from dsh_health.base.language import say
 from dsh_health.base.masking import mask
 from dsh_health.verdict.outcomes import Result
-from dsh_health.verdict.processes import KEPT_OUTPUT, run_command
+from dsh_health.verdict.processes import KEPT_OUTPUT, missing_programs, run_command
 
 DEFAULT_SECONDS = 60
 
 _RUNNING_IN = "VERDICT_GUARD_ROOT"
-# Not executable, not found (sh, cmd.exe), and what a shell reports for a child that was interrupted or killed.
-_COULD_NOT_RUN = (126, 127, 9009, 130, 137, 143)
-_SHELL_LACKS = r"(?m)^(?:/bin/sh: (?:(?:line )?\d+: )?(\S+): (?:command )?not found|'(\S+)' is not recognized as an )"
+_NOT_FOUND = (127, 9009)  # sh, cmd.exe
+_COULD_NOT_RUN = (126, 130, 137, 143)  # not executable, and what a shell reports for a child that was killed
 
 
 def run_guard(command: str, root: Path, timeout: float | None) -> Result:
@@ -24,23 +22,20 @@ def run_guard(command: str, root: Path, timeout: float | None) -> Result:
     # More is kept than shown, so that a credential is masked before it can be cut in two.
     done = run_command(command, root, timeout=seconds, env=os.environ | {_RUNNING_IN: str(root)}, keep=4 * KEPT_OUTPUT)
     output = mask(done.output)[-KEPT_OUTPUT:].strip()
+    if done.exit_code in _NOT_FOUND or missing_programs(command, done):
+        cause = say("the guard did not run, since a program that it needs is missing")
+        return Result("broken", f"{cause}\n{output}".strip(), done.exit_code, lacks_program=True)
     if done.ending == "timeout":
         cause = say("timed out after {seconds:g} s", seconds=seconds)
     elif done.exit_code is None:
         cause = say("the guard could not start")
-    elif done.exit_code < 0 or done.exit_code in _COULD_NOT_RUN or _lacks_program(command, output):
+    elif done.exit_code < 0 or done.exit_code in _COULD_NOT_RUN:
         cause = say("the guard could not run (exit {exit_code})", exit_code=done.exit_code)
     elif done.exit_code and _has_syntax_error(command, root):
         cause = say("the guard is not valid shell")
     else:
         return Result("violated" if done.exit_code else "passed", output, done.exit_code)
     return Result("broken", f"{cause}\n{output}".strip(), done.exit_code)
-
-
-def _lacks_program(command: str, output: str) -> bool:
-    """Whether the shell missed a program that the guard names, which `!` or a pipe would hide from the exit code."""
-    lacking = {name for pair in re.findall(_SHELL_LACKS, output) for name in pair if name}
-    return "||" not in command and not lacking.isdisjoint(re.findall(r"(?:^|[!|&;(`\n])\s*([^\s!|&;()`]+)", command))
 
 
 def _has_syntax_error(command: str, root: Path) -> bool:

@@ -11,13 +11,12 @@ from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say
 from dsh_health.verdict.agents_md import FILE_NAME
 from dsh_health.verdict.checking import Checker
+from dsh_health.verdict.instructions import Instructions
 from dsh_health.verdict.plugins import OWN_PACKAGE
 from dsh_health.verdict.plugins.manifest import Package
 from dsh_health.verdict.plugins.packages import check_package, version_source
 from dsh_health.verdict.plugins.report import Diagnosis, Finding, Item, judged
 from dsh_health.verdict.skills.records import read_records
-
-_INSTRUCTION_BYTES = 64 * 1024
 
 
 def doctor(root: Path, package: Path | None, dsh_version: str | None) -> Diagnosis:
@@ -55,8 +54,9 @@ def _project(root: Path) -> Iterator[Finding]:
             say("no check is broken (shell guards were not run)"),
         )
     size = (root / FILE_NAME).stat().st_size if (root / FILE_NAME).is_file() else 0
-    fault = say("{file_name} is over the 64 KiB that DSH reads", file_name=FILE_NAME)
-    yield judged("instructions", fault if size > _INSTRUCTION_BYTES else None, f"{FILE_NAME}, {size:,} B", "warn")
+    yield judged(
+        "instructions", Instructions(root).unreached(FILE_NAME) if size else None, f"{FILE_NAME}, {size:,} B", "warn"
+    )
     notes: list[str] = []
     count = len(read_records(root, notes))
     yield judged("records", "; ".join(notes), say("{count:record(s)}", count=count), "warn")

@@ -1,128 +1,134 @@
-"""Reading a noun phrase, in either language, as paths and patterns."""
+"""Reading a phrase as paths and patterns."""
 
 import re
-from pathlib import Path
 from typing import NamedTuple
 
 from dsh_health.base.language import say
-from dsh_health.verdict.guards.tree import is_glob
+from dsh_health.verdict.patterns import is_glob
 from dsh_health.verdict.sentences import vocabulary
-from dsh_health.verdict.sentences.sentence import Sentence, Unfit, is_quoted
-from dsh_health.verdict.sentences.vocabulary import HAN
+from dsh_health.verdict.sentences.sentence import OPERAND, Declined, Operand, Sentence
 
-PROJECT = r"(?:(?:the|this|our|my) )?(?:git )?(?:repo|repository|project|codebase|code base|source tree|workspace)"
-PROJECT_ZH = r"(?:本|该|此|这个|整个|当前)?(?:git ?)?(?:代码仓库|代码库|仓库|项目|工程)"
-_ROOT = (
-    rf"(?:(?:{PROJECT}(?:'s)? |the )?(?:root|top[- ]level)(?: directory| folder| dir)?(?: of {PROJECT})?"
-    rf"|(?:{PROJECT_ZH}的?)?根目录)"
-)
-_WITHIN = (
-    r"(?P<what>.+?) (?:anywhere )?(?:in|inside|under|within|at|below) (?P<where>.+)",
-    r"在? ?(?P<where>.+?) ?(?:里面|下面|[下中里内])的? ?(?P<what>.+)",
-)
-_FILE, _FOLDER = "files?|文件", "directory|directories|folders?|dirs?|目录|文件夹"
-_NOUN = (
-    r"(?:(?:an?|the|any|all(?: the)?|every|each|our|my|your) |(?:任何|任意|所有|全部|每个|一个)的? ?)?"
-    rf"(?:(?P<before>{_FOLDER}|{_FILE}|path)(?: named| called| matching)?(?: |(?<=[{HAN}])))?"
-    rf"(?P<name>\S+?)(?:(?: |(?=[{HAN}]))(?:这个|这些)?(?P<after>{_FOLDER}|{_FILE}))?"
-)
-_ANYTHING = r"(?:(?:the|any|all(?: the)?|every|each|a) )?files?|anything|everything|(?:任何|所有|每个)?的?(?:文件|内容)"
-_EACH = r" ?, (?:and |or |nor )?| (?:and|or|nor) | ?(?:[,、]|以及|或者|[和与及或]) ?"
+TEST_FILES = ["tests/", "test/", "__tests__/", "*.test.*", "*.spec.*", "*_test.*", "test_*"]
+_NAME = re.compile(rf"(?:(file|folder) )?({OPERAND}) (?:(file|folder|code|library) (?!{OPERAND}))?")
 
 
 class Place(NamedTuple):
     path: str
     is_file: bool = False  # the sentence says so
     is_folder: bool = False
-    at_root: bool = False
 
 
-def listed(sentence: Sentence, phrase: str, *, forbidden: bool) -> list[str]:
-    """The items of a list. "Never A or B" forbids each, while "A or B must" leaves a choice that no check has."""
-    if not forbidden and re.search(r"(?i) or |或", phrase):
-        choice = sentence.spelled(phrase)
-        raise Unfit(say('"{choice}" leaves a choice; name one', choice=choice))
-    return re.split(_EACH, phrase, flags=re.IGNORECASE)
+def require_no_choice(sentence: Sentence, phrase: str) -> None:
+    """ "Never A or B" forbids each, while "A or B must" leaves a choice that no check has."""
+    if re.search(r"\bor ", phrase):
+        choice = say(" or ").join(operand.text for operand in sentence.operands(phrase))
+        raise Declined(say('"{choice}" leaves a choice; name one', choice=choice))
 
 
-def is_project(phrase: str) -> bool:
-    return bool(re.fullmatch(f"{PROJECT}|{PROJECT_ZH}|(?:the |our )?(?:source )?code|代码|源码", phrase, re.IGNORECASE))
+def patterns(sentence: Sentence, phrase: str, *, forbidden: bool = False, outside: bool = False) -> list[str]:
+    return [place.path for place in places(sentence, phrase, forbidden=forbidden, outside=outside)]
 
 
-def places(
-    sentence: Sentence, phrase: str, where: str = "", *, forbidden: bool = False, outside: bool = False
-) -> list[Place]:
-    """What `phrase` names, within `where`. `outside` allows paths beyond the project."""
-    for pattern in () if where else _WITHIN:
-        # "The file .env 中" is no folder, and a Chinese name may hold one of these characters.
-        if (found := re.fullmatch(pattern, phrase, re.IGNORECASE)) and not _exists(sentence, phrase):
-            phrase, where = found["what"], found["where"]
-            break
-    at_root = bool(re.fullmatch(_ROOT, where, re.IGNORECASE))
-    folder = "" if not where or at_root or is_project(where) else _folder(sentence, where, outside)
-    if folder and re.fullmatch(_ANYTHING, phrase, re.IGNORECASE):
-        return [Place(f"{folder}/**")]
-    items = listed(sentence, phrase, forbidden=forbidden)
-    # In "the files a and b", one noun serves all.
-    shared = re.match(r"(?i)(?:the )?(files|directories|folders) ", phrase) if len(items) > 1 else None
-    named = [_place(sentence, item, forbidden, outside, shared[1] if shared else "") for item in items]
-    if not folder:
-        return [place._replace(at_root=at_root) for place in named]
-    if len(named) > 1 and not all(is_glob(place.path) for place in named):
-        raise Unfit(say("it is unclear which of these are in {folder}", folder=folder))
+def scopes(sentence: Sentence, where: str) -> list[str]:
+    """The files that "in ..." names; none for the whole project."""
+    where = re.sub(r"^in ", "", where)
+    return [] if re.fullmatch("(?:(?:project|code|file|thing) )*", where) else patterns(sentence, where, forbidden=True)
+
+
+def places(sentence: Sentence, phrase: str, *, forbidden: bool = False, outside: bool = False) -> list[Place]:
+    """What "NAMES in FOLDER" names. `outside` allows paths beyond the project."""
+    if not forbidden:
+        require_no_choice(sentence, phrase)
+    if fronted := re.fullmatch(rf"in ({OPERAND} (?:folder )?|root )((?!and|or|comma|in ).+)", phrase):
+        phrase = f"{fronted[2]}in {fronted[1]}"
+    what, where = re.fullmatch(r"(.*?)(?:\bin (.*))?", phrase).groups("")  # type: ignore[union-attr]
+    if what == "tests " and not where:
+        return list(map(Place, TEST_FILES))
+    named = [
+        place
+        for before, name, after in _NAME.findall(what)
+        for place in _named(sentence, before, name, after, forbidden, outside)
+    ]
+    if where == "root ":
+        return [place._replace(path=place.path if "/" in place.path else f"./{place.path}") for place in _some(named)]
+    if re.fullmatch("(?:(?:project|code|file) )*", where):
+        return _some(named)
+    if "in " in where or "tests " in what + where:
+        raise _no_path(sentence.spelled(phrase))
+    folders = [
+        place
+        for _, name, noun in _NAME.findall(where)
+        for place in _named(sentence, "", name, noun, True, outside, True)
+    ]
+    if not named:
+        return [Place(f"{_folder(place)}/**") if is_folder(sentence, place) else place for place in folders]
+    for place in folders:
+        if not is_folder(sentence, place):
+            raise Declined(say("{path} is not a folder", path=place.path))
     return [
-        place._replace(path=f"{folder}/{'**/' if forbidden or is_glob(place.path) else ''}{place.path}")
+        place._replace(path=f"{_folder(folder)}/{'**/' if forbidden or is_glob(place.path) else ''}{place.path}")
+        for folder in folders
         for place in named
     ]
 
 
-def _folder(sentence: Sentence, phrase: str, outside: bool) -> str:
-    place = _place(sentence, phrase, False, outside, "folder" if phrase.lower() in ("src", "lib", "docs") else "")
-    if not is_folder(sentence, place) and ("." in place.path.rpartition("/")[2][1:] or sentence.tree.file(place.path)):
-        raise Unfit(say("{path} is not a folder", path=place.path))
+def _some(named: list[Place]) -> list[Place]:
+    if not named:
+        raise Declined(say("it names no file"))
+    return named
+
+
+def _folder(place: Place) -> str:
     return re.sub(r"/\**$", "", place.path)
 
 
 def is_folder(sentence: Sentence, place: Place) -> bool:
-    return place.is_folder or bool(sentence.tree.locate(place.path) and not sentence.tree.file(place.path))
+    return place.is_folder or bool(sentence.project.locate(place.path) and not sentence.project.file(place.path))
 
 
-def _exists(sentence: Sentence, path: str) -> bool:
-    return sentence.tree.locate(path) is not None
-
-
-def _place(sentence: Sentence, phrase: str, forbidden: bool, outside: bool, noun: str) -> Place:
-    if not (found := re.fullmatch(_NOUN, phrase, re.IGNORECASE)):
-        raise _no_path(sentence.spelled(phrase))
-    word, noun = found["name"], (found["before"] or found["after"] or noun).lower()
-    path = sentence.spelled(word).strip().replace("\\", "/")
-    says_folder = bool(re.fullmatch(_FOLDER, noun)) or path.endswith("/")
-    says_file = bool(re.fullmatch(_FILE, noun)) and not says_folder
-    if not is_quoted(word) and (word.lower() in vocabulary.GRAMMAR or _runs_into_chinese(sentence, word)):
-        raise _no_path(path)
-    # A ban on a file called `time.sleep` would hold for ever.
-    if not vocabulary.is_shaped_like_a_path(path) or (forbidden and not noun and vocabulary.may_be_code(path)):
-        # "The log file" and "temp folders" describe; "the file log" and "the docs folder" name.
-        names_folder = says_folder and not noun.endswith("s") and not re.match("(?i)an? |any |every |each ", phrase)
-        is_named = found["before"] or names_folder or (is_quoted(word) and (noun or not forbidden))
-        is_there = _exists(sentence, path) and not noun.endswith("s")
-        if not (is_named or _document(sentence, path) or (is_there and path not in vocabulary.BROADER_THAN_A_PATH)):
-            raise _no_path(path)
-    if not found["before"] and not is_quoted(word) and not _exists(sentence, path):
+def _named(
+    sentence: Sentence, before: str, name: str, after: str, forbidden: bool, outside: bool, is_container: bool = False
+) -> list[Place]:
+    operand, noun = sentence.operands(name)[0], before or after
+    path, is_bare = operand.text.replace("\\", "/"), operand.marking == "bare"
+    if after in ("file", "code") and (endings := vocabulary.LANGUAGE_ENDINGS.get(path.lower())) and is_bare:
+        return [Place(f"*.{ending}") for ending in endings.split()]
+    is_there = sentence.project.locate(path) is not None
+    if is_bare and not before and not is_there:
         path = _document(sentence, path) or path
-    is_any = forbidden or noun == "files" or re.match("(?i)all |every |each |所有|每个", phrase)
-    if is_any and not found["before"] and not says_folder and vocabulary.is_extension(path):
-        path = f"*{path}"
+    if not _is_a_path(
+        operand._replace(text=path), before, after, is_there, may_be_anything=is_container or not forbidden
+    ):
+        raise _no_path(path)
     _require_matchable(path, outside)
-    return Place(path, says_file, says_folder)
+    says_folder = noun == "folder" or path.endswith(("/", "/*", "/**"))
+    says_folder |= is_container and not is_there and not re.search(r"[.*][^/]*$", path[1:]) and not is_glob(path)
+    is_any = forbidden or "*" in path or (after == "file" and not is_there)
+    if is_any and not before and not says_folder and vocabulary.is_extension(path):
+        path = f"*{path}"
+    head, choices, tail = re.fullmatch(r"([^{]*)(?:\{(.*)\}(.*))?", path).groups("")  # type: ignore[union-attr]
+    return [
+        Place(head + choice.strip() + tail, noun == "file" and not says_folder, says_folder)
+        for choice in choices.split(",")
+    ]
 
 
-def _runs_into_chinese(sentence: Sentence, word: str) -> bool:
-    """Chinese has no spaces, so only spaces around it or a file of that name show where a Chinese name begins."""
-    if not re.search(f"[{HAN}]", word) or _exists(sentence, word):
+def _is_a_path(operand: Operand, before: str, after: str, is_there: bool, *, may_be_anything: bool) -> bool:
+    path, noun = operand.text, before or after
+    if operand.marking == "literal" or (after == "library" and not is_there and "/" not in path):
         return False
-    stands_alone = f" {word} " in f" {sentence.text} " and not re.search(f"[的除时前后在则]|[{HAN}][^{HAN}./]", word)
-    return not (stands_alone and (word.rstrip("*").endswith("/") or vocabulary.is_extension(Path(word).suffix)))
+    if operand.marking == "bare" and (path.lower() in vocabulary.GRAMMAR or re.search(f"[{vocabulary.HAN}]", path)):
+        return False
+    # A ban on a file called `time.sleep` would hold for ever.
+    if vocabulary.is_shaped_like_a_path(path) and (
+        is_there or noun or may_be_anything or not vocabulary.may_be_code(path)
+    ):
+        return " " not in path or not (is_glob(path) or path.split()[0] in vocabulary.PROGRAMS)
+    if operand.marking == "quoted":
+        return bool(noun or is_there or (may_be_anything and re.fullmatch(r"[\w.-]+", path)))
+    # "The log file" describes; "the file log" and "the docs folder" name.
+    is_named = before or (after == "folder" and (is_there or path in vocabulary.USUAL_FOLDERS))
+    return bool(is_named or (not after and path not in vocabulary.BROADER_THAN_A_PATH and (is_there or path == "src")))
 
 
 def _document(sentence: Sentence, word: str) -> str | None:
@@ -130,17 +136,18 @@ def _document(sentence: Sentence, word: str) -> str | None:
     if word.upper() not in vocabulary.PATH_NAMES:
         return None
     names = (word.upper() + ending for ending in ("", ".md", ".rst", ".txt"))
-    return next(filter(sentence.tree.file, names), None)
+    return next(filter(sentence.project.file, names), None)
 
 
-def _no_path(phrase: str) -> Unfit:
-    return Unfit(
+def _no_path(phrase: str) -> Declined:
+    return Declined(
         say('"{phrase}" is not clearly a path or a pattern such as *.pem, and no word may be ignored', phrase=phrase)
     )
 
 
 def _require_matchable(path: str, outside: bool) -> None:
     if "://" in path or ".." in path.split("/") or (not outside and re.match(r"[/~$%]|[A-Za-z]:", path)):
-        raise Unfit(say("{path} is not a path inside the project", path=path))
-    if not path.strip("./") or re.search(r"[{}]|^!|[,;:]$", path) or (is_glob(path) and "[" in path):
-        raise Unfit(say("cannot match {path}: patterns have only *, ** and ?", path=path))
+        raise Declined(say("{path} is not a path inside the project", path=path))
+    rest = re.sub(r"\{[^{}]*,[^{}]*\}", "", path, count=1)
+    if not path.strip("./") or re.search(r"[{}<>]|^!|[,;:]$", rest) or (is_glob(path) and "[" in path):
+        raise Declined(say("cannot match {path}: patterns have only *, ** and ?", path=path))

@@ -12,18 +12,18 @@ GRAMMAR = word_set("""
     because before being below between both but by can each either else enough ever every everything except few first
     for from here how if in inside instead into is it its itself just last least less many me more most much must my
     myself never no none nor not nothing now of off often on once one ones only onto or other others our out outside
-    over own per please same should since so some something such than that the their them then there these they this
-    those through to today too twice under unless until up us via we what when whenever where whether which while who
-    why will with within without yet you your yourself
+    over own per please same should since so sure some something such than that the their them then there these they
+    this those through to today too twice under unless until up us via we what when whenever where whether which while
+    who why will with within without yet you your yourself
 """)
 
 # Things that text can hold or do without ever naming them.
 _CONCEPTS = word_set("""
-    ai arabic async-await bash boilerplate c c++ camelcase caps chinese code color colour content cpp css data dead
-    emoji english force french german golang hardcode html info italic japanese jargon java javascript json kebab-case
-    korean latin logic lowercase magic markdown master main money network internet non-ascii pascalcase perl php
-    plaintext prod production prose python regex ruby rust russian semicolon shell slang snake_case spanish sql state
-    stuff swift tab text typescript unicode uppercase whitespace xml yaml
+    ai arabic globals async-await bash boilerplate c c++ camelcase caps chinese code color colour content cpp css data
+    dead emoji english force french german golang hardcode html info italic japanese jargon java javascript json
+    kebab-case korean latin logic lowercase magic markdown master main money network internet non-ascii pascalcase perl
+    php plaintext prod production prose python regex ruby rust russian semicolon shell slang snake_case spanish sql
+    state stuff swift tab text typescript unicode uppercase whitespace xml yaml
 """)
 _NAMES_LIKE_CONCEPTS = word_set("""
     attrs aws axios cors express fs https jenkins keras koa kubernetes less nodemon os pandas postgres rails redis
@@ -57,19 +57,43 @@ _FILE_ENDINGS = word_set("""
     txt vue war wasm webp whl xls xlsx xml xz yaml yml zig zip zsh zst
 """)
 
+USUAL_FOLDERS = word_set("app assets config docs examples generated lib migrations public scripts src test tests")
+LANGUAGE_ENDINGS = {
+    "c": "c h",
+    "c#": "cs",
+    "c++": "cc cpp hpp",
+    "dart": "dart",
+    "go": "go",
+    "java": "java",
+    "javascript": "js jsx mjs cjs",
+    "kotlin": "kt",
+    "markdown": "md",
+    "php": "php",
+    "python": "py",
+    "ruby": "rb",
+    "rust": "rs",
+    "shell": "sh",
+    "sql": "sql",
+    "swift": "swift",
+    "typescript": "ts tsx",
+}
+
 PROGRAMS = word_set("""
-    alembic ansible apt apt-get aws az bash bazel biome black brew bun bundle cargo cd chmod chown clang cmake composer
-    conda cp ctest curl dd deno docker docker-compose dotnet dropdb eslint flake8 flutter gcc gcloud gh git go gofmt
-    golangci-lint gradle hatch helm isort jest just kill killall kubectl make mix mkfs mocha mv mvn mypy mysql node nox
-    npm npx pip pip3 pipx pkill playwright pnpm podman poetry pre-commit prettier psql pylint pyright pytest python
-    python3 rails rake reboot rm rspec rsync rubocop ruff scp sed sh shellcheck shutdown ssh su sudo systemctl terraform
-    tox tsc twine uv vitest wget yarn
+    ack ag alembic ansible apt apt-get autopep8 awk aws az bash bazel biome black brew buf bun bundle bunx cargo cat cd
+    chmod chown clang cmake composer conda cp ctest curl dart dd deno docker docker-compose dotnet dropdb egrep emacs
+    eslint fd find flake8 flutter g++ gcc gcloud gem gh git go gofmt golangci-lint gradle grep hatch head helm isort
+    jest just kill killall kubectl less ls make mamba mix mkfs mocha mv mvn mypy mysql nano ninja node nohup nox npm npx
+    perl php pip pip3 pipenv pipx pixi pkill playwright pnpm podman poetry pre-commit prettier prisma psql pylint
+    pyright pytest python python2 python3 rails rake reboot rg rm rspec rsync rubocop ruff rustc scp sed sh shellcheck
+    shutdown ssh su sudo swift systemctl tail tee terraform tox ts-node tsc tsx twine uv uvx vi vim virtualenv vitest
+    wget xcodebuild yapf yarn yum
 """)
-# To "use" one of these is to run it. Other programs, such as jest, are also libraries that code names.
-ONLY_RUN = word_set("""
-    apt apt-get brew bun cargo conda curl dd docker docker-compose gcloud gh git helm killall kubectl npm npx pip pip3
-    pipx pkill pnpm podman poetry psql rm rsync scp sed ssh su sudo systemctl terraform twine uv wget yarn
+ALSO_IN_CODE = word_set("find head jest less mocha playwright prisma pytest tail vitest")
+LIBRARIES = word_set("""
+    anyhow axios bluebird date-fns dayjs enzyme httpx jquery lodash luxon moment node-fetch numpy pandas pickle ramda
+    redux request requests styled-components underscore unittest urllib
 """)
+TOOLS = word_set("run_code subagent todo_write web_fetch web_search")
 SUBCOMMANDS = word_set("""
     add all apply audit bench branch build check checkout cherry-pick ci clean clippy clone commit compose config
     coverage create delete deploy destroy dev down drop exec fetch fix fmt format generate init install lint login main
@@ -82,7 +106,7 @@ SUBCOMMANDS = word_set("""
 def is_concept(word: str) -> bool:
     """Whether a bare word describes something, as "semicolons" and "recursion" do, rather than spells it."""
     lower = word.lower()
-    if lower in _CONCEPTS or re.search(f"[{HAN}]", word):
+    if lower in _CONCEPTS or lower in GRAMMAR or re.search(f"[{HAN}]", word):
         return True
     is_plain = re.fullmatch(r"[A-Za-z][a-z-]*|[A-Z]{2,}s", word) and lower not in _NAMES_LIKE_CONCEPTS
     return bool(is_plain and re.search(r"(?:(?<![sujo])s|..ing|[ts]ion|ity|ism|[ae]nce|ness|[^p]ly|..[^e]ed)$", lower))
@@ -107,3 +131,9 @@ def is_shaped_like_a_path(word: str) -> bool:
     if is_code and not re.search(r"\.(?:py|[jt]sx?|md|txt|json)$", word):
         return False
     return word in PATH_NAMES or bool(re.search(r"[/*]|^\.\w|\w\.(?:[A-Za-z]|\d[a-z])[A-Za-z0-9]*$", word))
+
+
+def is_source(pattern: str) -> bool:
+    """Whether a path or a pattern names files of a programming language."""
+    ending = pattern.rpartition(".")[2]
+    return ending != "md" and any(ending in endings.split() for endings in LANGUAGE_ENDINGS.values())

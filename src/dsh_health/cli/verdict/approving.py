@@ -1,0 +1,30 @@
+"""Shell guards arrive with the repository, so a person must agree before one runs."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+import click
+
+from dsh_health.base.language import say
+from dsh_health.cli.plumbing import note
+from dsh_health.verdict import Verdict
+
+approve_option = click.option("--approve", is_flag=True, help=say("Approve and run the shell guards that wait."))
+
+
+def may_run_guards(verdict: Verdict, rules: Sequence[str] = (), *, approve: bool) -> bool:
+    """Whether every shell guard of these rules may run now. If not, this has said how to go on."""
+    if os.environ.get("CI", "").lower() not in ("", "0", "false") or not (waiting := verdict.unapproved(rules)):
+        return True
+    if not approve:
+        note(say("These shell guards came with the project, and you have not approved them:"))
+        for key, guard in waiting.items():
+            note(f"  {key}  {guard}")
+        can_ask = sys.stdin.isatty() and sys.stderr.isatty()
+        if not (can_ask and click.confirm(say("Run them, now and from now on?"), err=True)):
+            note(say("They were not run. Read them, and then add --approve, or use `verdict approve ID`."))
+            return False
+    for key in waiting:
+        verdict.approve(key)
+    return True

@@ -1,0 +1,56 @@
+"""What a check on files has found so far."""
+
+from dsh_health.base.language import say
+from dsh_health.verdict.guards.project_files import Listing, ProjectFiles
+from dsh_health.verdict.ledger import Check
+from dsh_health.verdict.outcomes import Result
+from dsh_health.verdict.patterns import fixed_folder, matches_any
+
+_SHOWN = 10
+
+
+class Lines:
+    """The first few lines, and the number of the rest."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, None] = {}
+        self._more = 0
+
+    def add(self, line: str) -> None:
+        if len(self._first) < _SHOWN:
+            self._first[line] = None
+        else:
+            self._more += 1
+
+    def shown(self) -> list[str]:
+        return [*self._first, *([say("and {more} more", more=self._more)] if self._more else [])]
+
+
+class Findings:
+    def __init__(self, check: Check, project: ProjectFiles) -> None:
+        self.check, self.project = check, project
+        self.faults, self.unseen = Lines(), Lines()
+        self.nothing_there = ""  # why there was nothing to look at
+
+    def among(self, listing: Listing, patterns: list[str]) -> list[str]:
+        """The names that match and are no exception. What may hide more of them counts as unseen."""
+        exceptions = self.check.get("exceptions", [])
+        for pattern in patterns:
+            if slip := self.project.misspelling(pattern):
+                self.unseen.add(slip)
+            within = fixed_folder(pattern)
+            for folder, why in listing.closed.items():
+                if (folder.startswith(within) or within.startswith(folder)) and not matches_any(exceptions, folder):
+                    self.not_looked_at(folder, why)
+        names = [name for name in listing.names if matches_any(patterns, name)] if patterns != ["**"] else listing.names
+        return [name for name in names if not matches_any(exceptions, name)] if exceptions else names
+
+    def not_looked_at(self, name: str, why: object) -> None:
+        self.unseen.add(say("{name} was not looked at: {why}", name=name, why=why))
+
+    def result(self) -> Result:
+        """A rule passes only if all that it is about was seen."""
+        faults, unseen = self.faults.shown(), self.unseen.shown()
+        if faults or unseen:
+            return Result("violated" if faults else "broken", "\n".join([*faults, *unseen]))
+        return Result("no-data", self.nothing_there) if self.nothing_there else Result("passed")

@@ -1,0 +1,46 @@
+"""Patterns of paths, read as .gitignore reads them."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+
+def is_glob(pattern: str) -> bool:
+    return "*" in pattern or "?" in pattern
+
+
+def matches(pattern: str, path: str) -> bool:
+    """A pattern with no slash matches at any depth, `./` ties it to the root, and a folder stands for all in it."""
+    # Most paths fail the first test, and a check in which all do is spared the import of pathspec.
+    return _longest_literal(pattern) in path and bool(_compiled(pattern).search(path.lstrip("/")))
+
+
+def matches_any(patterns: Iterable[str], path: str) -> bool:
+    return any(matches(pattern, path) for pattern in patterns)
+
+
+def matching(pattern: str, paths: Iterable[str]) -> list[str]:
+    return [path for path in paths if matches(pattern, path)]
+
+
+def fixed_folder(pattern: str) -> str:
+    """The folder that holds every match, as "src/a/" for "src/a/**/*.py". Empty for the root."""
+    return re.split(r"[*?]", pattern.removeprefix("./"))[0].rpartition("/")[0] + "/" * bool(_FOLDER.match(pattern))
+
+
+_FOLDER = re.compile(r"(?:\./)?+[^*?/]+/")
+
+
+@lru_cache(maxsize=1024)
+def _longest_literal(pattern: str) -> str:
+    return max(re.split(r"[*?/]", pattern.removeprefix("./")), key=len)
+
+
+@lru_cache(maxsize=1024)
+def _compiled(pattern: str) -> re.Pattern[str]:
+    from pathspec import GitIgnoreSpec
+
+    # Brackets are common in names, as in app/[id]/page.tsx. Git would not descend into what `migrations/*` matches.
+    line = re.sub(r"[\[\]\\]|^[#!]", r"\\\g<0>", re.sub(r"^\./", "/", re.sub(r"/\*$", "/**", pattern)))
+    regexes = [compiled.regex for compiled in GitIgnoreSpec.from_lines([line]).patterns]
+    return next(filter(None, regexes), re.compile("(?!)"))
