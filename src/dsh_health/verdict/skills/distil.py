@@ -10,7 +10,7 @@ from typing import Literal, NotRequired, TypedDict
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say
 from dsh_health.base.masking import MASK, excerpt, mask
-from dsh_health.verdict.behaviour.history import project_sessions
+from dsh_health.verdict.behaviour.history import History
 from dsh_health.verdict.skills.records import Record, read_records
 from dsh_health.verdict.skills.recurring import procedures
 
@@ -32,8 +32,8 @@ def distil(root: Path, stores: Sequence[Path], threshold: int, notes: list[str])
     if threshold < 1:
         raise HealthError(say("the threshold must be at least 1"))
     skills = list(_from_records(read_records(root, notes), threshold))
-    for steps, tasks in procedures(project_sessions(root, stores, notes), root, threshold):
-        prompt, count = Counter(excerpt(task.prompt, 200) for task in tasks).most_common(1)[0]
+    for steps, tasks in procedures(History(root, stores, notes), root, threshold):
+        prompt, count = Counter(task.prompt for task in tasks).most_common(1)[0]
         intent = prompt if count * 2 > len(tasks) else ""
         skills.append(_skill("sessions", steps, intent, sorted(task.session_id for task in tasks)))
     names = Counter(skill["name"] for skill in skills)

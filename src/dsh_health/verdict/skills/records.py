@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TypedDict
 
 from dsh_health.base.errors import HealthError
+from dsh_health.base.files import write_atomic
 from dsh_health.base.language import say
 from dsh_health.base.masking import mask
-from dsh_health.verdict.files import as_utf8, json_bytes, locked, now, read_bytes, write_atomic
+from dsh_health.verdict.files import as_utf8, json_bytes, locked, now, read_bytes
 from dsh_health.verdict.project import DATA_FOLDER
 
 OUTCOMES = ("success", "failure", "partial")

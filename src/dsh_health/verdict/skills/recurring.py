@@ -2,16 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from dsh_health._decoder import Trait
-from dsh_health.base.masking import mask
+from dsh_health.base.masking import excerpt, mask
 from dsh_health.calls.commands import Meaning, is_absolute, joined
 from dsh_health.calls.places import placed
 from dsh_health.summary import GREEN_FROM, is_alarm
+from dsh_health.verdict.behaviour.history import History, Question
 
 if TYPE_CHECKING:
     from dsh_health.queries.activity import Activity, Call
@@ -38,9 +39,13 @@ class Task(NamedTuple):
     steps: list[str]
 
 
-def procedures(sessions: Sequence["Activity"], root: Path, threshold: int) -> list[tuple[list[str], list[Task]]]:
+def procedures(history: History, root: Path, threshold: int) -> list[tuple[list[str], list[Task]]]:
     """The longest sequences that at least `threshold` sessions share, each with one task of each of those sessions."""
-    tasks = [task for number, session in enumerate(sessions) for task in _tasks(number, session, root)]
+    [families] = history.ask([Question("tasks", lambda family: [list(_tasks(session, root)) for session in family])])
+    sessions = (session for family in families for session in family)
+    tasks = [
+        Task(number, name, prompt, [*steps]) for number, turns in enumerate(sessions) for name, prompt, steps in turns
+    ]
     spread = Counter(step for _, step in {(task.session, step) for task in tasks for step in task.steps})
     # What only a few sessions did is the task at hand, and would hide the procedure around it.
     for task in tasks:
@@ -75,14 +80,14 @@ def _is_tail(places: list[tuple[Task, int]]) -> bool:
     return all(start for _, start in places) and len({task.steps[start - 1] for task, start in places}) == 1
 
 
-def _tasks(number: int, session: "Activity", root: Path) -> Iterator[Task]:
+def _tasks(session: "Activity", root: Path) -> Iterator[tuple[str, str, list[str]]]:
     summary = session.summary
     if summary["score"] < GREEN_FROM or any(map(is_alarm, summary["findings"])):
         return
     for turn in session.turns:
         if turn.reason == "completed":
             steps = (_step(call, session.cwd or str(root), root) for call in turn.calls if call.outcome == "ok")
-            yield Task(number, summary["id"], turn.prompt or "", [step for step in steps if step])
+            yield summary["id"], excerpt(turn.prompt, 200), [step for step in steps if step]
 
 
 def _step(call: "Call", cwd: str, root: Path) -> str | None:

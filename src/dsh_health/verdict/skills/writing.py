@@ -7,10 +7,11 @@ from typing import Literal, NotRequired, TypedDict
 
 import yaml
 
+from dsh_health.base.files import write_atomic
 from dsh_health.base.language import say
 from dsh_health.base.masking import excerpt
 from dsh_health.formats.safe import terminal
-from dsh_health.verdict.files import locked, read_bytes, write_atomic
+from dsh_health.verdict.files import locked, read_bytes
 from dsh_health.verdict.skills.distil import Skill, digest, distinct_name, is_masked
 
 _FOLDER, _OTHER_FOLDER = Path(".dsh", "skills"), Path(".agents", "skills")

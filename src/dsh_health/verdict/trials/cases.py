@@ -9,8 +9,9 @@ from typing import Any
 import tomli_w
 
 from dsh_health.base.errors import HealthError
+from dsh_health.base.files import write_atomic
 from dsh_health.base.language import say
-from dsh_health.verdict.files import locked, write_atomic
+from dsh_health.verdict.files import locked
 from dsh_health.verdict.project import DATA_FOLDER
 from dsh_health.verdict.snapshots import check_label
 from dsh_health.verdict.trials.amounts import parse_count, parse_seconds
