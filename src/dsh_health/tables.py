@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Annotated, get_args, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
+from dsh_health._decoder import EXCERPT_BYTES
 from dsh_health.base.masking import mask_name
+from dsh_health.base.masking.many import excerpts
 from dsh_health.stores.decoding import Columns
 
 if TYPE_CHECKING:
@@ -282,22 +284,37 @@ class Tables:
         self.records = Records(columns, "records")
         self.events = Events(columns, "events")
         self.sources = Sources(columns, "sources")
+        self._encoded = columns.encoded
+        self._bounds: dict[int, tuple[Ints, Ints]] = {}
+        self._names: dict[int, tuple[Names, dict[int, str]]] = {}
         self.text = columns.text
         self.excerpt = columns.excerpt
 
     def names(self, column: Names) -> dict[int, str]:
         """The distinct values of a column; what is absent reads as ""."""
-        numbers = np.flatnonzero(np.bincount(column + 1)) - 1
-        return {number: self.text(number) or "" for number in numbers.tolist()}
+        if id(column) not in self._names:  # which holds the column, so that no other can take its id
+            numbers = np.bincount(column + 1).nonzero()[0] - 1
+            self._names[id(column)] = column, {number: self.text(number) or "" for number in numbers.tolist()}
+        return self._names[id(column)][1]
 
     def labels(self, column: Names, absent: str) -> list[str]:
         """A column as masked text."""
         labels = {number: mask_name(name) or absent for number, name in self.names(column).items()}
         return [labels[number] for number in column.tolist()]
 
+    def excerpts(self, column: Texts, width: int, *, whole: bool = False) -> list[str]:
+        """What `excerpt` gives for each row."""
+        numbers = list(set(listed := column.tolist()) - {NONE})
+        found = excerpts(list(map(self._encoded, numbers)), width, None if whole else EXCERPT_BYTES)
+        return list(map((dict(zip(numbers, found, strict=True)) | {NONE: ""}).__getitem__, listed))
+
     def where(self, column: Names, test: Callable[[str], bool]) -> Mask:
-        chosen = np.zeros(int(column.max(initial=0)) + 2, np.bool_)
-        chosen[[number for number, name in self.names(column).items() if test(name)]] = True
+        names = self.names(column)
+        numbers = [number for number, name in names.items() if test(name)]
+        if len(numbers) <= 1:
+            return column == numbers[0] if numbers else np.zeros(len(column), np.bool_)
+        chosen = np.zeros(max(names) + 2, np.bool_)
+        chosen[numbers] = True
         return chosen[column]
 
     def among(self, column: Names, names: Container[str]) -> Mask:
@@ -315,9 +332,12 @@ class Tables:
     def last(self, session: Ints, values: Ints, chosen: Mask | slice = slice(None)) -> Ints:
         """Of values that rise within a session, the last chosen one of each; NONE without any."""
         last = np.full(len(self.sessions), NONE)
-        np.maximum.at(last, session[chosen], values[chosen])
+        rows = chosen if isinstance(chosen, slice) else chosen.nonzero()[0]
+        np.maximum.at(last, session[rows], values[rows])
         return last
 
     def bounds(self, session: Ints) -> Ints:
         """Session i has the rows from bounds[i] up to bounds[i + 1]."""
-        return session.searchsorted(np.arange(len(self.sessions) + 1))
+        if id(session) not in self._bounds:
+            self._bounds[id(session)] = session, session.searchsorted(np.arange(len(self.sessions) + 1))
+        return self._bounds[id(session)][1]

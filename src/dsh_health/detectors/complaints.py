@@ -14,7 +14,7 @@ _FAULT = (
     r"broken|fail\w*|wrong|missing|crash\w*|blank|empty|stuck|hang\w*|freez\w*|frozen|errors?|bugs?|bugg\w+|issues?"
     r"|problems?|exceptions?|[45]0\d|red|throws?|times? out|timing out"
 )
-_STILL = rf"""
+_STILL = rf"""(?ix)
     \bstill\b(?!\ (?:need|want|have\ to|think|like|prefer|should|must|keep|work(?:s|ing)\b|pass))
       [^.!?\n]{{0,32}}?(?:\b(?:not|no|nothing|cannot|cant|wont|doesnt|isnt|dont|same|there|here|happen\w*|{_FAULT})\b|n['’]t)
   | \b(?:{_FAULT})\b[^.!?\n]{{0,20}}\b(?:still|again|persists?|remains?|is\ back)\b
@@ -30,7 +30,7 @@ _STILL = rf"""
   | (?:问题|错误|bug)(?:依旧|依然|还在|仍)|没有?(?:任何|什么|啥)?(?:变化|改变|改善|解决|修好|修复|改好)
   | (?:一样|同样|相同)的(?:问题|错误|报错)|(?:说|讲)了(?:多少|好几|几)[遍次]
 """
-_BROKEN = r"""
+_BROKEN = r"""(?ix)
     (?:\bnot|n['’]?t|\bno\ longer|\bstopped)\ (?:work|load|show|start|open|appear|render|respond
       |there\b|right\b|what\ i)
   | \b(?:is|are|it['’]?s|now|you)\ (?:broken?|wrong|missing|gone|blank)\b
@@ -43,7 +43,29 @@ _BROKEN = r"""
 """
 
 
+# Each English phrase above has one of these. Most prompts have none, and are spared the patterns.
+_CUES = (
+    *("still", "same", "again", "persist", "remain", "is back", "no", "nt ", "nt.", "n't", "n’t", "told", "said"),
+    *(
+        "many times",
+        "stopped",
+        "broke",
+        "wrong",
+        "missing",
+        "gone",
+        "blank",
+        "it fail",
+        "it crash",
+        "it hang",
+        " error",
+    ),
+)
+
+
 def complaint_in(prompt: str) -> Complaint:
-    if re.search(_STILL, prompt, re.IGNORECASE | re.VERBOSE):
+    lowered = f"{prompt.lower()} "
+    if prompt.isascii() and not any(map(lowered.__contains__, _CUES)):
+        return Complaint.NONE
+    if re.search(_STILL, prompt):
         return Complaint.STILL
-    return Complaint.BROKEN if re.search(_BROKEN, prompt, re.IGNORECASE | re.VERBOSE) else Complaint.NONE
+    return Complaint.BROKEN if re.search(_BROKEN, prompt) else Complaint.NONE

@@ -1,19 +1,14 @@
 """What each session's failed calls said. Summaries carry it, so that `errors` never reads a log again."""
 
-from functools import lru_cache
-
 import numpy as np
-import re2
 
 from dsh_health._decoder import EXCERPT_BYTES, Outcome, Trait
 from dsh_health.arrays import Groups, combine
-from dsh_health.base.masking import SUSPECT, excerpt
+from dsh_health.base.masking.many import excerpts
 from dsh_health.diagnose.columns import Data, amounts, integers, objects, per_session, sparse
 from dsh_health.pricing.bill import Bill
 from dsh_health.summary import TIMED_OUT
-from dsh_health.tables import NONE, Ints, Tables
-
-_SUSPECT = re2.compile(SUSPECT.encode())
+from dsh_health.tables import NONE, Tables
 
 
 def failures(tables: Tables, bill: Bill) -> Data:
@@ -31,17 +26,18 @@ def failures(tables: Tables, bill: Bill) -> Data:
     groups = Groups(combine(*(column[rows].astype(np.int64) for column in alike)))
     first = rows[groups.first_rows]
 
-    def masked(column: Ints) -> list[str]:
-        texts = {number: _masked(tables.text(number) or "") for number in set(column.tolist())}
-        return [texts[number] for number in column.tolist()]
-
-    missing = {row: tables.text(text) or "" for row, text in enumerate(calls.missing[first].tolist()) if text != NONE}
-    said, codes = masked(calls.failure[first]), masked(calls.code[first])
+    missing = {
+        row: [line.encode() for line in (tables.text(text) or "").split("\n")]
+        for row, text in enumerate(calls.missing[first].tolist())
+        if text != NONE
+    }
+    lines = iter(excerpts([line for lines in missing.values() for line in lines], EXCERPT_BYTES, EXCERPT_BYTES))
+    said, codes = (tables.excerpts(column[first], EXCERPT_BYTES) for column in (calls.failure, calls.code))
     return per_session(
         tables,
         calls.session[first],
         said=objects([text if is_said else None for text, is_said in zip(said, failed[first].tolist(), strict=True)]),
-        missing=sparse({row: list(map(_masked, text.split("\n"))) for row, text in missing.items()}, len(first), []),
+        missing=sparse({row: [next(lines) for _ in its] for row, its in missing.items()}, len(first), []),
         code=objects(
             [TIMED_OUT if late else code or None for code, late in zip(codes, timed_out[first].tolist(), strict=True)]
         ),
@@ -50,9 +46,3 @@ def failures(tables: Tables, bill: Bill) -> Data:
         tokens=integers(groups.totals(bill.call_tokens[rows])),
         cost=amounts(groups.amounts(bill.call_cost[rows])),
     )
-
-
-@lru_cache(maxsize=4096)
-def _masked(line: str) -> str:
-    encoded = line.encode()
-    return excerpt(line, EXCERPT_BYTES, is_cut=len(encoded) >= EXCERPT_BYTES, is_suspect=bool(_SUSPECT.search(encoded)))

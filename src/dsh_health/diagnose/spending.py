@@ -106,9 +106,12 @@ class Spending:
             (tables.parts.kind[rows] == PartKind.RESULT_PART.value) & (tables.parts.source[rows] != NONE)
         )
         calls = tables.parts.source[rows[results]]
-        tools, subjects = tables.labels(tables.calls.tool[calls], "unknown"), tables.calls.subject[calls].tolist()
+        tools, subjects = (
+            tables.labels(tables.calls.tool[calls], "unknown"),
+            tables.excerpts(tables.calls.subject[calls], SUBJECT_WIDTH),
+        )
         for position, tool, subject in zip(results.tolist(), tools, subjects, strict=True):
-            names[position] = f"{tool} {tables.excerpt(subject, SUBJECT_WIDTH)}".rstrip()
+            names[position] = f"{tool} {subject}".rstrip()
         return names
 
     def by_producer(self, session: Ints, producer: Ints) -> tuple[Floats, Floats]:

@@ -58,7 +58,7 @@ def _identity(tables: Tables, logs: list[Log]) -> dict[str, Data]:
     cwds = {number: tables.text(number) for number in set(sessions.cwd.tolist())}
 
     def headings(column: Ints) -> Data:
-        return objects([tables.excerpt(text, TITLE_WIDTH, whole=True) or None for text in column.tolist()])
+        return objects([text or None for text in tables.excerpts(column, TITLE_WIDTH, whole=True)])
 
     return {
         "id": objects([id or id_from_path(log) for id, log in zip(ids, logs, strict=True)]),

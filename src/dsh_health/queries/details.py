@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from dsh_health.base.language import speaking
-from dsh_health.base.masking import SUSPECT
 from dsh_health.base.settings import Settings
 from dsh_health.diagnose.batch import diagnose
 from dsh_health.pricing.bill import Bill
@@ -99,13 +97,7 @@ def _labels(tables: Tables, column: Ints) -> pa.Array:
 
 def _excerpts(tables: Tables, column: Ints) -> pa.Array:
     distinct = _numbers(column).dictionary_encode()
-    numbers = distinct.dictionary.to_pylist()
-    suspects = pc.match_substring_regex(pa.array(map(tables.text, numbers), pa.string()), SUSPECT).to_pylist()
-    excerpts = [
-        tables.excerpt(number, SUBJECT_WIDTH, is_suspect=is_suspect)
-        for number, is_suspect in zip(numbers, suspects, strict=True)
-    ]
-    return pa.array(excerpts, pa.string()).take(distinct.indices)
+    return pa.array(tables.excerpts(distinct.dictionary.to_numpy(), SUBJECT_WIDTH), pa.string()).take(distinct.indices)
 
 
 def _calls(tables: Tables, bill: Bill, with_text: bool) -> dict[str, pa.Array]:
