@@ -6,13 +6,17 @@ import signal
 import subprocess
 import sys
 import threading
+import time
+from pathlib import Path
 
+import psutil
 import pytest
 
-from fixtures.writer import write_log
+from dsh_health.live.alarm_command import MOST_AT_ONCE, AlarmCommand
+from fixtures.writer import Session, bash, write_log
 from tests.cli.terminal import on_terminal
 from tests.render.hostile import ESCAPES, spelling
-from tests.support.cli import command, dsh_health_json
+from tests.support.cli import command, dsh_health, dsh_health_json
 from tests.support.dsh import Reply, call, offline_dsh
 from tests.support.samples import looping
 
@@ -39,6 +43,7 @@ def stop(process, number=signal.SIGINT):
     return lines
 
 
+@pytest.mark.slow
 def test_real_dsh_is_caught_while_it_loops_and_the_last_state_is_the_report(tmp_path):
     caught = threading.Event()
 
@@ -55,7 +60,7 @@ def test_real_dsh_is_caught_while_it_loops_and_the_last_state_is_the_report(tmp_
             caught.set()
             agent.communicate()
         *later, final = map(json.loads, stop(process))
-    assert not [event for event in later if event.get("kind") == "repeat"]
+    assert not [event for event in later if event.get("kind") == "repeat" and not event["escalated"]]
     report = dsh_health_json("report", alarm["id"], "--root", dsh.home)
     assert (final.pop("event"), final.pop("state")) == ("final", "idle")
     del final["time"], report["subagents"], report["tree"]
@@ -82,3 +87,66 @@ def test_a_terminal_gets_a_live_table_and_its_cursor_back():
         assert process.wait() == 0
     assert screen.rindex("\x1b[?25h") > screen.rindex("\x1b[?25l")
     assert "\x1b]0;" not in screen
+
+
+def test_the_command_gets_the_event_on_stdin_alone_and_an_alarm_exits_2():
+    path = write_log(Session().prompt().run(*[bash("echo '$(touch ran)'; 构建", "no", exit=1)] * 8), "logs")
+    done = dsh_health(
+        "watch", path, "--format", "json", "--exit-on-alarm", "--exec", 'cat >> got; echo "said$*"; exit 3'
+    )
+    events = list(map(json.loads, done.stdout.splitlines()))
+    got = list(map(json.loads, Path("got").read_bytes().splitlines()))
+    assert (done.returncode, events[-1]["event"]) == (2, "final")
+    assert sorted(e["message"] for e in got) == sorted(e["message"] for e in events if e["event"] == "alarm")
+    assert any("$(touch ran)'; 构建" in event["message"] for event in got)
+    assert not Path("ran").exists()
+    assert set(done.stderr.splitlines()) == {"said", "--exec: the command failed with exit code 3."}
+
+
+def test_new_only_waits_for_a_new_alarm():
+    write_log(looping("old"), "logs")
+    with watch("--all", "--root", "logs", "--new-only", "--exit-on-alarm", "--format", "json") as process:
+        assert json.loads(process.stdout.readline())["event"] == "state"
+        write_log(looping("new"), "logs")
+        assert [event["id"] for event in map(json.loads, process.stdout) if event["event"] == "alarm"] == ["new"]
+        assert process.wait() == 2
+
+
+@pytest.mark.slow
+def test_a_command_that_hangs_holds_up_neither_the_next_alarm_nor_the_end():
+    write_log(looping("first"), "logs")
+    with watch("--all", "--root", "logs", "--format", "json", "--exec", "sleep 600") as process:
+        alarms = (event["id"] for event in map(json.loads, process.stdout) if event["event"] == "alarm")
+        assert next(alarms) == "first"
+        write_log(looping("second"), "logs")
+        assert next(alarms) == "second"
+        stop(process)
+        assert "did not finish for 2 alarms" in process.stderr.read()
+
+
+def test_commands_that_hang_are_ended_with_their_children():
+    complaints, count = [], 2
+    on_alarm = AlarmCommand("sleep 600 & echo $! >> pids; wait", complaints.append, limit_s=0)
+    for _ in range(count):
+        lines = len(Path("pids").read_text().split()) if Path("pids").exists() else 0
+        on_alarm.run("{}" * 100_000)
+        while not Path("pids").exists() or len(Path("pids").read_text().split()) == lines:
+            time.sleep(0.01)
+    on_alarm.finish(lambda: False)
+    assert complaints == ["--exec: the command was ended after 0 s."] * count
+    for pid in map(int, Path("pids").read_text().split()):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            child, patience = psutil.Process(pid), time.monotonic() + 60
+            while child.status() != psutil.STATUS_ZOMBIE:
+                assert time.monotonic() < patience
+                time.sleep(0.01)
+
+
+def test_alarms_beyond_the_limit_wait_their_turn():
+    complaints, numbers = [], list(map(str, range(3 * MOST_AT_ONCE)))
+    on_alarm = AlarmCommand("until [ -e go ]; do sleep 0.05; done; cat >> got", complaints.append)
+    for number in numbers:
+        on_alarm.run(number)
+    Path("go").touch()
+    on_alarm.finish(lambda: False)
+    assert (sorted(Path("got").read_text().split()), complaints) == (sorted(numbers), [])

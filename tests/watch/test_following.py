@@ -14,7 +14,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dsh_health.base.settings import Settings
-from dsh_health.live.watch import Alarm, Failure, Removed, Update, Watch
+from dsh_health.live.announcements import Alarm
+from dsh_health.live.watch import Failure, Removed, Update, Watch
 from dsh_health.queries.report import report
 from dsh_health.scanning.lookup import locate
 from fixtures.writer import (
@@ -58,7 +59,7 @@ def told(watch, kind=Alarm):
 
 
 def alarms(watch):
-    return [(alarm.session["id"], alarm.finding["kind"]) for alarm in told(watch)]
+    return [(alarm.session["id"], alarm.finding["kind"]) for alarm in told(watch) if not alarm.escalated]
 
 
 def grow(path, session):
@@ -95,16 +96,45 @@ def test_any_way_of_appending_keeps_to_the_report_and_tells_the_alarm_once(versi
     assert heard.count(("s1", "repeat")) == 1
 
 
-def test_a_growing_loop_is_told_once_and_a_second_loop_is_told_too():
+def test_a_growing_loop_is_told_when_it_begins_and_when_it_turns_critical_and_a_second_loop_is_told_too():
     session = explore(Session().prompt(), 3)
     path = write_log(session, "logs")
     watch, heard = watching(path), []
     for call in [STUCK_ON] * 30:
         grow(path, session.step(call))
-        heard += alarms(watch)
-    assert heard == [("s1", "repeat")]
+        heard += [(alarm.finding["kind"], alarm.finding["severity"], alarm.escalated) for alarm in told(watch)]
+    assert heard == [("repeat", "warning", False), ("repeat", "critical", True)]
     grow(path, explore(session, 20, 3).run(*[bash("npm ci", "no lock file", exit=1)] * 8))
     assert alarms(watch) == [("s1", "repeat")]
+
+
+def test_a_loop_that_is_critical_for_the_second_time_is_not_told_again():
+    session = Session().prompt().run(*[STUCK_ON] * 6)
+    path = write_log(session, "logs")
+    watch = watching(path)
+    assert [alarm.finding["severity"] for alarm in told(watch)] == ["critical"]
+    grow(path, explore(session, 1).step(*[read(f"f{n}.py") for n in range(40)]))
+    assert told(watch) == []
+    assert watch.statuses[0].session["findings"][0]["severity"] == "warning"
+    write_log(Session().prompt().run(*[STUCK_ON] * 12), "logs")
+    assert told(watch) == []
+    assert watch.statuses[0].session["findings"][0]["severity"] == "critical"
+
+
+def test_history_is_passed_over_also_in_an_old_session_that_resumes():
+    old = looping("old")
+    path = write_log(old, "logs")
+    os.utime(path, (0, 0))
+    write_log(looping("recent"), "logs")
+    watch = watching_all()
+    watch.pass_over_history()
+    assert alarms(watch) == []
+    grow(path, explore(old.prompt(), 20).run(*[STUCK_ON] * 8))
+    write_log(looping("new"), "logs")
+    watch.poller.list_again()
+    heard = told(watch)
+    assert sorted(alarm.session["id"] for alarm in heard) == ["new", "old"]
+    assert sum("make deploy" in alarm.finding["message"] for alarm in heard) == 1
 
 
 def test_only_appended_bytes_are_decoded():

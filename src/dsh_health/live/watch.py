@@ -11,10 +11,12 @@ from dsh_health.base.clock import now_ms
 from dsh_health.base.errors import HealthError
 from dsh_health.base.settings import Settings
 from dsh_health.diagnose.overdue import is_overdue
+from dsh_health.live.announcements import Alarm, Announcements, identity
 from dsh_health.live.growing_log import GrowingLog
 from dsh_health.live.store_poller import Changes, LogKey, StorePoller, key_of
-from dsh_health.stores import Log, discover
-from dsh_health.summary import LOOP_KINDS, Finding, Summary, Unreadable, is_alarm
+from dsh_health.scanning.scan import scan
+from dsh_health.stores import Discovery, Log, discover
+from dsh_health.summary import Summary, Unreadable
 
 # Of all sessions, those written to lately are followed from the start. Any other joins when its log changes.
 _RECENT_MS = 3_600_000
@@ -29,11 +31,6 @@ class Status(NamedTuple):
     session: Summary
     state: State
     decoded_bytes: int
-
-
-class Alarm(NamedTuple):
-    session: Summary
-    finding: Finding
 
 
 class Update(NamedTuple):
@@ -63,7 +60,7 @@ def state_of(session: Summary, at_ms: int) -> State:
 
 @dataclass
 class _Followed:
-    log: GrowingLog
+    growing: GrowingLog
     changed_at: float = 0
     status: Status | None = None
 
@@ -79,8 +76,7 @@ class Watch:
         self.poller = poller
         self._settings, self._everything = settings, everything
         self._followed: dict[LogKey, _Followed] = {}
-        # Kept by session, not by log, so that a copy or a new generation repeats no alarm.
-        self._announced: dict[tuple[str, int | None], list[Finding]] = {}
+        self._announcements = Announcements()
         self._failures: set[tuple[str, str]] = set()
         found = poller.start()
         recent = [log for log in found.changed if not everything or time.time() * 1000 - log.modified_ms < _RECENT_MS]
@@ -102,6 +98,12 @@ class Watch:
         if [key_of(other) for other in siblings if is_generation(other)] == [key_of(log)]:
             return cls(StorePoller([path.parent], [], is_generation), settings, everything=False)
         return cls(StorePoller([path], [], lambda other: other.member == log.member), settings, everything=False)
+
+    def pass_over_history(self, *, cache: bool = True) -> None:
+        """Take the alarms so far as known, also those of old sessions that may yet resume."""
+        found = Discovery(list(self.poller.logs.values()), [], self.poller.searched)
+        for session in scan(found, self._settings, cache=cache and self._everything).sessions:
+            self._announcements.news(session)
 
     @property
     def statuses(self) -> list[Status]:
@@ -131,60 +133,24 @@ class Watch:
     def _read(self, followed: _Followed, log: Log) -> Iterator[Event]:
         at_ms = now_ms()
         try:
-            followed.log.update(log)
-            session = followed.log.summary(now_ms=at_ms)
+            followed.growing.update(log)
+            session = followed.growing.summary(now_ms=at_ms)
         except (HealthError, OSError) as error:
             if log.size:  # an empty log is about to get its header
                 yield from self._fail({"path": log.path, "error": str(error)})
             return
-        before, status = followed.status, Status(session, state_of(session, at_ms), followed.log.decoded_bytes)
+        before, status = followed.status, Status(session, state_of(session, at_ms), followed.growing.decoded_bytes)
         followed.status = status
-        if alarms := list(filter(is_alarm, session["findings"])):
-            announced = self._announced.setdefault(_identity(session), [])
-            yield from (Alarm(session, finding) for finding in _unannounced(alarms, announced))
+        yield from self._announcements.news(session)
         same = before is not None and (before.state, before.session["score"]) == (status.state, session["score"])
         yield Update(status, notable=not same)
 
     def _remove(self, gone: Sequence[LogKey]) -> Iterator[Removed]:
         lost = [status.session for key in gone if key in self._followed and (status := self._followed.pop(key).status)]
-        remaining = {_identity(status.session) for status in self.statuses} if lost else set()
-        return (Removed(session) for session in lost if _identity(session) not in remaining)
+        remaining = {identity(status.session) for status in self.statuses} if lost else set()
+        return (Removed(session) for session in lost if identity(session) not in remaining)
 
     def _fail(self, log: Unreadable) -> Iterator[Failure]:
         if (failure := (log["path"], log["error"])) not in self._failures:
             self._failures.add(failure)
             yield Failure(log)
-
-
-def _identity(session: Summary) -> tuple[str, int | None]:
-    return session["id"], session["created_ms"]
-
-
-def _unannounced(alarms: list[Finding], announced: list[Finding]) -> list[Finding]:
-    """The alarms that continue no announced one. `announced` is brought up to date."""
-    free = set(range(len(announced)))
-    for continues in (_same_start, _same_episode):
-        unmatched = []
-        for alarm in alarms:
-            at = next((at for at in sorted(free) if continues(announced[at], alarm)), None)
-            if at is None:
-                unmatched.append(alarm)
-            else:
-                free.remove(at)
-                announced[at] = alarm
-        alarms = unmatched
-    announced += alarms
-    return sorted(alarms, key=lambda alarm: alarm["evidence"][:1])
-
-
-def _same_start(old: Finding, new: Finding) -> bool:
-    """By turn and step, which a new generation keeps though it renumbers the events."""
-    return (old["kind"], old["turn"], old["step"]) == (new["kind"], new["turn"], new["step"])
-
-
-def _same_episode(old: Finding, new: Finding) -> bool:
-    """As a loop grows, its start may move and it may prove to be another kind of loop."""
-    if old["kind"] != new["kind"] and not {old["kind"], new["kind"]} <= LOOP_KINDS:
-        return False
-    before, after = old["evidence"], new["evidence"]
-    return bool(before and after) and before[0] <= after[-1] and after[0] <= before[-1]

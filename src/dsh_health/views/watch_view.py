@@ -7,7 +7,8 @@ from dsh_health.base.language import say
 from dsh_health.base.numbers import duration
 from dsh_health.formats import safe
 from dsh_health.formats.document import Block, Cell, Column, Item, Paragraph, Span, Table
-from dsh_health.live.watch import Alarm, Event, Failure, Removed, Status, Update
+from dsh_health.live.announcements import Alarm
+from dsh_health.live.watch import Event, Failure, Removed, Status, Update
 from dsh_health.summary import Summary, is_alarm
 from dsh_health.views import phrases
 from dsh_health.views.cost_phrases import cost_text, is_estimated
@@ -18,8 +19,8 @@ _STATE_FIELDS = ("score", "turns", "steps", "tool_calls", "tool_errors", "tokens
 
 def event_object(event: Event, at_ms: int) -> dict[str, object]:
     match event:
-        case Alarm(session, finding):
-            return _object("alarm", at_ms, session) | {"score": session["score"], **finding}
+        case Alarm(session, finding, escalated):
+            return _object("alarm", at_ms, session) | {"score": session["score"], "escalated": escalated, **finding}
         case Update(Status(session, state, decoded_bytes)):
             figures = {name: value for name, value in session.items() if name in _STATE_FIELDS}
             alarms = sum(map(is_alarm, session["findings"]))
@@ -53,7 +54,7 @@ def event_line(event: Event, at_ms: int, currency: str) -> str:
         case Alarm(session, finding):
             told = f"{phrases.severity_label(finding).text} {finding['kind']}: {finding['message']}"
             where = whereabouts(finding, currency, estimated=is_estimated(session))
-            subject, text = session["id"], phrases.dotted(told, where, finding["advice"])
+            subject, text = session["id"], phrases.dotted(told, _escalation(event), where, finding["advice"])
         case Update(status):
             session = status.session
             score = say("score {score}", score=session["score"])
@@ -70,8 +71,13 @@ def event_line(event: Event, at_ms: int, currency: str) -> str:
 def alarm_blocks(alarm: Alarm, at_ms: int, currency: str) -> list[Block]:
     item = finding_item(alarm.finding, currency, estimated=is_estimated(alarm.session), with_advice=True)
     session = alarm.session
-    whose = phrases.dotted(_clock(at_ms), phrases.short_ids([session["id"]])[session["id"]], session["title"])
+    id = phrases.short_ids([session["id"]])[session["id"]]
+    whose = phrases.dotted(_clock(at_ms), id, session["title"], _escalation(alarm))
     return [Item(item.label, [Span(whose, "dim"), *item.lines])]
+
+
+def _escalation(alarm: Alarm) -> str | None:
+    return say("was a warning") if alarm.escalated else None
 
 
 def live_view(statuses: Sequence[Status], logs: int, at_ms: int, most_rows: int) -> list[Block]:

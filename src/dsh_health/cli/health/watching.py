@@ -12,53 +12,85 @@ from dsh_health.cli.output import terminal_width, wants_colour
 from dsh_health.cli.plumbing import emit, note
 from dsh_health.formats import json
 from dsh_health.formats.writers import Medium
-from dsh_health.live.watch import Alarm, Event, Update, Watch
+from dsh_health.live.alarm_command import AlarmCommand
+from dsh_health.live.announcements import Alarm
+from dsh_health.live.watch import Event, Update, Watch
 from dsh_health.views import watch_view
 
 _NAP_S = 0.25
 _ECHO_S = 1  # `timeout` and other launchers pass one signal on twice
+_GRACE_S = 5  # for the user's command, after a signal
 _LIVE_MARGIN = 6
 
 
-def watch_until_stopped(shared: Shared, session: str | None, interval: float) -> None:
-    """With no `session`, every one is watched."""
+def watch_until_stopped(
+    shared: Shared, session: str | None, interval: float, on_alarm: str | None, *, new_only: bool, exit_on_alarm: bool
+) -> int:
+    """With no `session`, every one is watched. Returns the exit code."""
     settings = shared.settings()
     if session is None:
         watch = Watch.of_all(shared.roots, shared.sqlite, settings)
-        count, places = len(watch.poller.logs), ", ".join(watch.poller.searched)
-        note(say("Watching {places}: {count:session(s)} so far.", places=places, count=count))
     else:
         watch = Watch.of_one(shared.locate(session).log, settings)
-    polls = _polls(watch, interval)
+    if new_only:
+        watch.pass_over_history(cache=not shared.no_cache)
+    loop = _Loop(watch, AlarmCommand(on_alarm, note) if on_alarm else None, exit_on_alarm)
+    if session is None:
+        count, places = len(watch.poller.logs), ", ".join(watch.poller.searched)
+        note(say("Watching {places}: {count:session(s)} so far.", places=places, count=count))
+    polls = loop.polls(interval)
     if shared.output.format == "json":
         _as_json(watch, polls)
     elif sys.stdout.isatty():
         _as_live_view(watch, polls, settings.currency)
     else:
         _as_lines(watch, polls, settings.currency)
+    loop.finish()
+    return 2 if loop.is_ended_by_alarm else 0
 
 
-def _polls(watch: Watch, interval: float) -> Iterator[Iterator[Event]]:
+class _Loop:
     """Polls until Ctrl-C or SIGTERM and once after it, so that the last state is whole. A second signal ends us."""
-    asked_at: float | None = None
 
-    def stop(_number: int, _frame: object) -> None:
-        nonlocal asked_at
-        if asked_at is None:
-            asked_at = monotonic()
-        elif monotonic() - asked_at > _ECHO_S:
+    def __init__(self, watch: Watch, command: AlarmCommand | None, exit_on_alarm: bool) -> None:
+        self._watch, self._command, self._exit_on_alarm = watch, command, exit_on_alarm
+        self._signalled_at: float | None = None
+        self.is_ended_by_alarm = False
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self._on_signal)
+
+    def polls(self, interval: float) -> Iterator[Iterator[Event]]:
+        while self._signalled_at is None:
+            yield self._poll()
+            if self.is_ended_by_alarm:
+                return
+            wake_at = monotonic() + interval
+            while (left := wake_at - monotonic()) > 0 and self._signalled_at is None:
+                sleep(min(left, _NAP_S))
+                if self._command:
+                    self._command.tend()
+        self._watch.poller.list_again()
+        yield self._poll()
+
+    def finish(self) -> None:
+        if self._command:
+            self._command.finish(lambda: self._since_signal() > _GRACE_S)
+
+    def _poll(self) -> Iterator[Event]:
+        for event in self._watch.poll():
+            yield event
+            if isinstance(event, Alarm):
+                self.is_ended_by_alarm = self._exit_on_alarm
+                if self._command:
+                    self._command.run(json.write(watch_view.event_object(event, now_ms()), Medium()))
+
+    def _since_signal(self) -> float:
+        return 0 if self._signalled_at is None else monotonic() - self._signalled_at
+
+    def _on_signal(self, _number: int, _frame: object) -> None:
+        if self._since_signal() > _ECHO_S:
             raise KeyboardInterrupt
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, stop)
-    while asked_at is None:
-        yield watch.poll()
-        left = interval
-        while left > 0 and asked_at is None:
-            sleep(min(left, _NAP_S))
-            left -= _NAP_S
-    watch.poller.list_again()
-    yield watch.poll()
+        self._signalled_at = self._signalled_at or monotonic()
 
 
 def _as_json(watch: Watch, polls: Iterator[Iterator[Event]]) -> None:
@@ -91,7 +123,7 @@ def _as_live_view(watch: Watch, polls: Iterator[Iterator[Event]], currency: str)
         return Text.from_ansi(to_terminal(blocks, terminal_width(), wants_colour()))
 
     console = Console()
-    with Live(console=console, auto_refresh=False, redirect_stdout=False, redirect_stderr=False) as live:
+    with Live(console=console, auto_refresh=False, redirect_stdout=False, redirect_stderr=sys.stderr.isatty()) as live:
         for events in polls:
             for event in events:
                 if isinstance(event, Alarm):
