@@ -63,7 +63,9 @@ def group_table(by: Grouping, groups: Sequence[Group], sessions: Sequence[Summar
         **_telling_folders(roots, sessions),
         Column(say("Sessions"), right=True): [f"{group['sessions']:,}" for group in groups],
         Column(say("Alarmed"), right=True): [f"{group['alarmed_sessions']:,}" for group in groups],
-        Column(say("Lowest"), right=True): [phrases.score_cell(group["lowest_score"]) for group in groups],
+        Column(say("Lowest"), right=True): [
+            "-" if (score := group["lowest_score"]) is None else phrases.score_cell(score) for group in groups
+        ],
         Column(say("Tokens"), right=True): [spending.of_group(group)[0] for group in groups],
         Column(say("Cost"), right=True): [spending.of_group(group)[1] for group in groups],
     }
