@@ -90,6 +90,7 @@ cdef struct StandingFacts:  # digests and bytes
     uint64_t tools
     int64_t system_size
     int64_t tools_size
+    uint64_t setup  # of a header's config, or of the instructions or skills that a message lists
 
 
 cdef struct ReplacementFacts:  # the seqs that it stands in for, in the order of the prompt

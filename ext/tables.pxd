@@ -14,7 +14,7 @@ cdef struct SessionRow:
     int64_t encoding, stored_bytes, decoded_bytes, frames, lines
     int64_t objection, objection_place, objection_name
     int64_t open_approvals, back_off
-    int64_t searches, title_requests
+    int64_t searches, title_requests, setup
 
 
 cdef struct TurnRow:

@@ -270,6 +270,8 @@ cdef Span read_source(Line* line) noexcept nogil:
                 line.name = read_string(json)
             elif equals(key, "plugin"):
                 plugin = read_string(json)
+            elif line.event.kind == USER_MESSAGE and (equals(key, "changes") or equals(key, "entries")):
+                line.event.facts.standing.setup += hash_bytes(skip_value(json), 0)
             else:
                 skip_value(json)
     if equals(line.name, "plugin") and not json.broken:

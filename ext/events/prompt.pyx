@@ -66,7 +66,9 @@ cdef void read_request_header(Line* line) noexcept nogil:
     if find_key(json, "header") and enter(json, c'{'):
         while next_key(json, &key):
             if equals(key, "config"):
+                text.at = json.at
                 read_route(line)
+                facts.setup = hash_bytes(between(text.at, json.at), 0)
             elif equals(key, "system"):
                 text = skip_value(json)
                 facts.system, facts.system_size = hash_bytes(text, 0), text.size

@@ -31,6 +31,7 @@ cdef struct Resolver:
     int64_t first_part
     Standing system
     Standing tools
+    int64_t config  # the digest of the latest header's, or NONE
     Event* usage_chunk  # v0: usage that no message has claimed yet
     int64_t oldest_call  # the first one that can still get a result
     uint64_t created_tests
@@ -133,6 +134,20 @@ cdef int follow_state(Resolver* resolver, Event* event) except -1 nogil:
     return 0
 
 
+cdef inline void follow_setup(Resolver* resolver, Event* event) noexcept nogil:
+    """Digest all that `activity.Setup` is made of. It is cut to 53 bits, which JSON carries exactly."""
+    cdef StandingFacts* facts = &event.facts.standing
+    cdef uint64_t digest = resolver.row.setup
+    if event.kind == REQUEST_HEADER and <int64_t>facts.setup != resolver.config:
+        digest = mix(digest, facts.setup + facts.tools * (resolver.config == NONE))
+        resolver.config = facts.setup
+    elif event.kind == USER_MESSAGE and facts.setup and resolver.config == NONE:
+        digest = mix(digest, facts.setup)
+    else:
+        return
+    resolver.row.setup = digest >> 11
+
+
 cdef int resolve_event(Resolver* resolver, Event* event) except -1 nogil:
     cdef uint8_t kind = event.kind
     if kind == STEP_START:
@@ -208,6 +223,7 @@ cdef int describe_log(Resolver* resolver, Reader* reader, Event* header) except 
     row.encoding, row.stored_bytes, row.decoded_bytes = reader.encoding, reader.stored_bytes, reader.decoded_bytes
     row.frames, row.lines = reader.frames, reader.scanner.lines
     row.has_header = header != NULL
+    row.setup = 0
     row.subagent = header != NULL and header.flags & SUBAGENT != 0
     row.seeded = header != NULL and header.flags & INHERITED != 0
     if header != NULL:
@@ -215,6 +231,8 @@ cdef int describe_log(Resolver* resolver, Reader* reader, Event* header) except 
         row.cwd = name_of(resolver, header.code)
         row.parent = string_of(resolver, header.text)
         row.preset = name_of(resolver, header.extra)
+        if header.extra:
+            row.setup = hash_bytes(text_at(resolver.scanner, header.extra), 0) >> 11
         row.created = row.updated = header.time
         row.version = header.facts.header.version
         row.seed_length, row.depth = header.facts.header.seed_length, header.facts.header.depth
@@ -234,6 +252,7 @@ cdef int resolve_history(Resolver* resolver, Sequence* sequence, int64_t last_se
         span = live_span(sequence, index)
         resolver.row.last_seq = resolver.seq + span - 1
         follow_state(resolver, event)
+        follow_setup(resolver, event)
         if resolver.scanner.keep & KEEP_DETAILS:
             keep_details(resolver, event, span)
         elif resolver.scanner.keep & KEEP_TEXT:

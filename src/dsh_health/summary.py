@@ -188,6 +188,8 @@ class Summary(TypedDict):
     compaction: CompactionProfile
     plugins: list[PluginProfile]
     open_turn: OpenTurn | None
+    last_turn_end: str | None  # DSH's reason, such as completed or error; None if it is open or there is none
+    setup_digest: int  # sessions that share it have one setup; the reverse need not hold
 
 
 class Unreadable(TypedDict):

@@ -118,6 +118,7 @@ class Sessions(Table):
     back_off: Ints  # milliseconds, when the log ends in the wait before a retry
     searches: Ints  # these two are billed requests that log no usage
     title_requests: Ints
+    setup: Ints  # sessions with one digest have one setup; the reverse need not hold
 
 
 class EventTable(Table):

@@ -6,6 +6,7 @@ import numpy as np
 
 from dsh_health._decoder import Outcome
 from dsh_health._rows import Column, rows_of
+from dsh_health.base.masking import mask_name
 from dsh_health.base.settings import Settings
 from dsh_health.detectors.context import Context
 from dsh_health.detectors.open_turns import open_turns
@@ -48,6 +49,8 @@ def summaries_of(context: Context, logs: list[Log], settings: Settings) -> list[
         "compaction": profiles.compaction(tables),
         "plugins": profiles.plugins(tables, spending),
         "open_turn": sparse(context.shared(open_turns), size),
+        "last_turn_end": _last_turn_ends(tables),
+        "setup_digest": integers(tables.sessions.setup),
     }
     return rows_of(Column(struct(size, **{name: fields[name] for name in Summary.__annotations__})))
 
@@ -100,6 +103,14 @@ def _counts(tables: Tables, context: Context) -> dict[str, Data]:
         "timeouts": calls_that(calls.outcome == Outcome.TIMEOUT.value),
         "tokens": struct(len(sessions), **tokens),
     }
+
+
+def _last_turn_ends(tables: Tables) -> Data:
+    reasons = np.full(len(tables.sessions), NONE)
+    is_last = np.diff(tables.turns.session, append=NONE) != 0
+    reasons[tables.turns.session[is_last]] = tables.turns.reason[is_last]
+    names = {number: mask_name(tables.text(number) or "") or None for number in set(reasons.tolist())}
+    return objects([names[number] for number in reasons.tolist()])
 
 
 def _judgement(context: Context) -> dict[str, Data]:

@@ -65,9 +65,11 @@ class Totals(TypedDict):
 class Group(TypedDict):
     key: str | None
     path: NotRequired[str]  # of a tree's root, whose id may not be unique
+    runs: NotRequired[int]  # these two, of a benchmark's case
+    passed: NotRequired[int]
     sessions: int
     alarmed_sessions: int
-    lowest_score: int
+    lowest_score: int | None  # None for a case with no log
     updated_at: str | None
     tokens: Tokens
     cost: Cost | None
@@ -135,7 +137,11 @@ _Members = list[tuple[Summary, list[Usage]]]
 
 
 def _tree_group(tree: list[Summary], currency: str) -> Group:
-    return _group(tree[0]["id"], [(member, member["usage"]) for member in tree], currency) | {"path": tree[0]["path"]}
+    return group_of(tree[0]["id"], tree, currency) | {"path": tree[0]["path"]}
+
+
+def group_of(key: str | None, sessions: Sequence[Summary], currency: str) -> Group:
+    return _group(key, [(session, session["usage"]) for session in sessions], currency)
 
 
 def _split(
@@ -163,8 +169,8 @@ def _group(key: str | None, members: _Members, currency: str) -> Group:
         "key": key,
         "sessions": len(sessions),
         "alarmed_sessions": sum(any(map(is_alarm, session["findings"])) for session in sessions),
-        "lowest_score": min(session["score"] for session in sessions),
-        "updated_at": max(session["updated_at"] or "" for session in sessions) or None,
+        "lowest_score": min((session["score"] for session in sessions), default=None),
+        "updated_at": max((session["updated_at"] or "" for session in sessions), default="") or None,
         "tokens": _sum_tokens(usages),
         "cost": _cost(map(itemgetter("cost"), usages), currency, any(map(itemgetter("estimated"), usages)), unpriced),
         "unpriced_sessions": unpriced,
