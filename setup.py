@@ -6,6 +6,11 @@ from babel.messages.pofile import read_po
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
+MODULES = {
+    "dsh_health._decoder": "ext/decoder.pyx",
+    "dsh_health._rows": "ext/rows/rows.pyx",
+    "dsh_health._folders": "ext/folders/folders.pyx",
+}
 DIRECTIVES = {"language_level": 3, "boundscheck": False, "cdivision": True, "auto_pickle": False}
 # Left to itself, a compiler stops inlining in a unit this large, and then measures every key's literal at run time.
 ALWAYS_INLINE = "__forceinline" if os.name == "nt" else "inline __attribute__((always_inline, unused))"
@@ -17,6 +22,6 @@ for catalogue in Path("src/dsh_health/locale").glob("*.po"):
 parts = sorted(part.as_posix() for part in Path("ext").rglob("*.*"))
 extensions = [
     Extension(name, [source], include_dirs=["ext"], depends=parts, define_macros=[("CYTHON_INLINE", ALWAYS_INLINE)])
-    for name, source in {"dsh_health._decoder": "ext/decoder.pyx", "dsh_health._rows": "ext/rows/rows.pyx"}.items()
+    for name, source in MODULES.items()
 ]
 setup(ext_modules=cythonize(extensions, build_dir="build", include_path=["ext"], compiler_directives=DIRECTIVES))

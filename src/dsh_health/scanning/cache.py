@@ -66,8 +66,9 @@ class SummaryCache:
 
     def _load(self, path: str) -> dict[_Key, Summary]:
         with suppress(OSError, ValueError, EOFError), open(path, "rb") as file:
-            file.readline()
-            checksum, data = file.read(4), file.read()
+            content = file.read()
+            start = content.index(b"\n") + 1
+            checksum, data = content[start : start + 4], memoryview(content)[start + 4 :]
             if zlib.crc32(data) == int.from_bytes(checksum):
                 stamp, keys, table = marshal.loads(data)
                 return dict(zip(keys, rows_of(Column(table)), strict=True)) if stamp == self._stamp and keys else {}

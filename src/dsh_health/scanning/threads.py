@@ -1,6 +1,5 @@
 """Decoding many logs on all cores. Each thread also finishes its batch, while that is still in its cache."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import copy_context
@@ -8,6 +7,7 @@ from itertools import groupby
 from typing import TypeVar
 
 from dsh_health._decoder import StopFlag
+from dsh_health.base.cores import usable_cores
 from dsh_health.stores import Log
 from dsh_health.stores.decoding import Decoded, Keep, decode
 
@@ -19,10 +19,6 @@ SPLIT_FROM_BYTES = 4 << 20
 REUSED_BYTES = 30 << 20
 
 _Finished = TypeVar("_Finished")
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def into_batches(logs: list[Log], threads: int) -> list[list[Log]]:

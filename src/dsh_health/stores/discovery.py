@@ -2,16 +2,20 @@
 
 import os
 from collections.abc import Sequence
+from operator import attrgetter
 from pathlib import Path
 
+from dsh_health._folders import lone_files
+from dsh_health.base.cores import usable_cores
 from dsh_health.base.errors import HealthError
 from dsh_health.base.home import desktop_homes, dsh_home, is_home_chosen
 from dsh_health.base.language import say, word
 from dsh_health.stores.layout import plain_among_compressed, store_around
-from dsh_health.stores.log import Discovery, Log, file_log, unreadable
+from dsh_health.stores.log import Discovery, Log, file_log, log_with, unreadable
 from dsh_health.stores.recognition import SNIFFED_BYTES, generation, is_never_a_log, recognise
 from dsh_health.summary import Unreadable
 
+_FOLDERS_A_THREAD = 1000
 MIRROR_FOLDER = ".dsh-health"  # the bundle's copies of live events
 SKIPPED_FOLDERS = frozenset({"node_modules", ".git", ".venv", "__pycache__", "__MACOSX", MIRROR_FOLDER})
 # What a broken link led to cannot be seen, so it counts as a lost run unless its name says otherwise.
@@ -34,7 +38,8 @@ def discover(roots: Sequence[Path] = (), sqlite: Sequence[Path] = ()) -> Discove
     if not searched:
         searched = search.walk_homes()
     logs = list(dict.fromkeys(search.logs)) if len(searched) > 1 else search.logs
-    logs.sort(key=lambda log: (-log.modified_ms, log.path, log.member or ""))
+    logs.sort(key=attrgetter("path"))  # the members of one store keep its order
+    logs.sort(key=attrgetter("modified_ms"), reverse=True)
     return Discovery(
         logs,
         sorted(search.unreadable, key=lambda entry: entry["path"]),
@@ -55,6 +60,16 @@ def _require_regular_file(path: str) -> None:
         raise HealthError(say("a folder, not a file; search it with --root"))
     if not os.path.isfile(path):
         raise HealthError(say("not a regular file; save the log first"))
+
+
+def _look_into(folders: list[str]) -> list[tuple[str, tuple[int, int, int, int]] | None]:
+    if len(folders) < 4 * _FOLDERS_A_THREAD:
+        return lone_files(folders)
+    shares = [folders[start : start + _FOLDERS_A_THREAD] for start in range(0, len(folders), _FOLDERS_A_THREAD)]
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        return [folder for share in pool.map(lone_files, shares) for folder in share]
 
 
 class _Search:
@@ -119,11 +134,23 @@ class _Search:
         self._linked_folders.add(os.path.realpath(root))
         while folders:
             folder = folders.pop()
+            inner: list[str] = []
             try:
                 with os.scandir(folder) as entries:
-                    self._add_entries(list(entries), folders)
+                    self._add_entries(list(entries), inner)
             except OSError as error:
                 self._add_failure(folder, error)
+            folders += self._add_session_folders(inner)
+
+    def _add_session_folders(self, folders: list[str]) -> list[str]:
+        """Those that hold one log and nothing else. Returns the others."""
+        others, add = [], self.logs.append
+        for folder, found in zip(folders, _look_into(folders), strict=True):
+            if found and generation(found[0]) is not None:
+                add(log_with(f"{folder}{os.sep}{found[0]}", found[1]))
+            else:
+                others.append(folder)
+        return others
 
     def _add_failure(self, path: str, error: Exception) -> None:
         if not isinstance(error, FileNotFoundError):

@@ -48,8 +48,11 @@ def file_identity(status: os.stat_result) -> tuple[int, int, int, int]:
 
 
 def file_log(path: str) -> Log:
-    status = os.stat(path)
-    return Log("file", path, None, status.st_size, status.st_mtime_ns // 1_000_000, file_identity(status))
+    return log_with(path, file_identity(os.stat(path)))
+
+
+def log_with(path: str, identity: tuple[int, int, int, int]) -> Log:
+    return tuple.__new__(Log, ("file", path, None, identity[1], identity[2] // 1_000_000, identity))
 
 
 def log_of(summary: Summary) -> Log:
