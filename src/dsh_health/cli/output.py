@@ -104,7 +104,3 @@ def terminal_width() -> int:
     from shutil import get_terminal_size
 
     return min(get_terminal_size().columns, Medium().width)
-
-
-def show_json(value: object, *, one_line: bool = False) -> None:
-    emit(render("json", {"data": lambda: value}, Medium(sys.stdout.isatty() and not one_line)))

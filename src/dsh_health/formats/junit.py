@@ -23,12 +23,9 @@ class Suite(NamedTuple):
 
 
 def write(suite: Suite, _medium: Medium) -> str:
-    return to_junit(*suite)
-
-
-def to_junit(suite_name: str, cases: Sequence[Case]) -> str:
     from xml.etree import ElementTree
 
+    suite_name, cases = suite
     outcomes = Counter(case.outcome for case in cases)
     totals = {
         "name": terminal(suite_name),
@@ -39,10 +36,10 @@ def to_junit(suite_name: str, cases: Sequence[Case]) -> str:
         "time": f"{sum(case.seconds for case in cases):.3f}",
     }
     root = ElementTree.Element("testsuites", totals)
-    suite = ElementTree.SubElement(root, "testsuite", totals)
+    tests = ElementTree.SubElement(root, "testsuite", totals)
     for case in cases:
         names = {"name": terminal(case.name), "classname": terminal(case.classname)}
-        element = ElementTree.SubElement(suite, "testcase", names, time=f"{case.seconds:.3f}")
+        element = ElementTree.SubElement(tests, "testcase", names, time=f"{case.seconds:.3f}")
         details = "\n".join(map(terminal, case.details.splitlines()))
         if case.outcome != "passed":
             ElementTree.SubElement(element, case.outcome, message=terminal(case.message)).text = details
