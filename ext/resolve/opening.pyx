@@ -146,12 +146,14 @@ cdef int object_to(Resolver* resolver, int64_t objection, int64_t place, Text na
 cdef int weigh_bad_row(Resolver* resolver, Event* event, Event* end, int64_t seq, bint is_strict) except -1 nogil:
     """DSH drops all from the first bad row on as a torn tail, unless a turn ends in it or the format `is_strict`."""
     cdef int64_t objection = BROKEN_LINE if event.kind == DAMAGE else BROKEN_SEQUENCE
+    cdef bint ends_turn
     while event < end:
         if event.kind == DAMAGE and event.facts.damage.kind != BAD_LINE:
             if resolver.row.encoding == ZSTD and event.facts.damage.kind != TORN_TAIL:
                 object_to(resolver, BROKEN_FRAME, event.offset, 0)
             break
-        if not event.flags & UNVERIFIED_BYTES and (event.kind == TURN_END or (is_strict and event.kind != DAMAGE)):
+        ends_turn = event.kind == TURN_END and event[-1].kind != DAMAGE  # junk on its own line would hide it from DSH
+        if not event.flags & UNVERIFIED_BYTES and (ends_turn or (is_strict and event.kind != DAMAGE)):
             return object_to(resolver, objection, seq, 0)
         event += 1
     return 0

@@ -144,6 +144,14 @@ def test_events_that_dsh_takes_for_a_torn_tail_are_saved():
     assert repaired_rows(path)[1][-1]["data"] == session.rows[-1]["data"]
 
 
+def test_junk_that_hides_the_last_end_of_a_turn_is_a_torn_tail_to_dsh():
+    session = healthy()
+    log = damage.Log([session.header, *session.rows], "s1", is_plain=True)
+    log.rows.insert(-1, bytes(40))
+    path = log.write(STORE)
+    assert (diagnose(path)["dsh_refuses"], dsh_health.repair(path)["dsh_refuses"]) == (None, None)
+
+
 def test_the_shapes_of_the_earliest_releases_are_no_problem():
     log = log_of(healthy(version=0))
     damage.earliest_shapes(log, None)
