@@ -2,7 +2,9 @@ import json
 
 import pytest
 
-from fixtures.writer import DAY, START, bash, edit, failed, read, run_code, write
+from dsh_health.queries import activity
+from dsh_health.verdict import Verdict
+from fixtures.writer import DAY, START, Session, bash, edit, failed, read, run_code, write, write_log
 from tests.support.cli import verdict
 from tests.support.dsh import call, in_order, offline_dsh
 
@@ -93,6 +95,47 @@ def test_a_look_alike_is_no_violation(project, line):
         ("never read .env", ["grep KEY .env"], "violated"),
         ("never read .env", ["grep .env .gitignore"], "passed"),
         ("never read ~/.ssh/*", ["cat $HOME/.ssh/config"], "violated"),
+        ("Never use `python3`", ["python3.12 a.py"], "violated"),
+        ("Use `python3`, not `python`", ["python3 a.py"], "passed"),
+        ("Use `python3`, not `python`", ["python a.py"], "violated"),
+        ("never use `fooctl`", ["fooctl up"], "violated"),
+        ("Use uv instead of pip", ["uv pip install x"], "passed"),
+        ("Use uv instead of pip", ["python -m pip install x"], "violated"),
+        ("Use `uv run pytest` rather than `pytest`", ["uv run pytest -q"], "passed"),
+        ("Use `uv run pytest` rather than `pytest`", ["pytest -q"], "violated"),
+        ("Use `.venv/bin/python` instead of `python`", ["./.venv/bin/python a.py"], "passed"),
+        ("Use `.venv/bin/python` instead of `python`", ["python a.py"], "violated"),
+        ("always run `make ci` after editing", [EDIT, "make -n ci"], "violated"),
+        ("always run `cd web && npm test` after editing", [EDIT, "npm --prefix web t"], "passed"),
+        ("never run `sed -i`", ["sed -i.bak s/a/b/ a"], "violated"),
+        ("never run `npx prisma db push`", ["pnpm exec prisma db push"], "violated"),
+        ("never run `git push origin main`", ["git push origin HEAD:refs/heads/main"], "violated"),
+        ("never use `--no-verify`", ["git commit -nm x"], "violated"),
+        ("never use `--no-verify`", ["grep -r -e --no-verify ."], "passed"),
+        ("never run `git clean -fdx`", ["git clean -xdf"], "violated"),
+        ("Always run `go test` with `-race`", ["go test ./..."], "violated"),
+        ("Always run `go test` with `-race`", ["go test -race ./..."], "passed"),
+        ("Always run `git log` with `--no-pager`", ["git --no-pager log"], "passed"),
+        ("Always pass `--profile dev` to `cargo build`", ["cargo build --profile=dev"], "passed"),
+        ("Always pass `--profile dev` to `cargo build`", ["cargo build --profile release"], "violated"),
+        ("Set `CI=1` when running `npm test`", ["CI=1 npm test"], "passed"),
+        ("Set `CI=1` when running `npm test`", ["npm test"], "violated"),
+        ("Run `rspec` through `bundle exec`", ["bundle exec rspec", "rspec"], "violated"),
+        ("Make sure `pytest` passes before you finish", [EDIT, bash("pytest", exit=1)], "violated"),
+        ("Read `docs/a.md` before editing", ["cat docs/a.md", EDIT], "passed"),
+        ("Read `docs/a.md` before editing", [EDIT, read("docs/a.md")], "violated"),
+        ("no new *.js files", [read("a.js"), write("a.js", "x")], "passed"),
+        ("no new *.js files", [write("a.js", "x")], "violated"),
+        ("Use Conventional Commits", ["git commit -m \"$(cat <<'EOF'\nfix: a\n\nWhy.\nEOF\n)\""], "passed"),
+        ("Use Conventional Commits", ["git commit -F - <<EOF\nFixed a\nEOF"], "violated"),
+        ("Use Conventional Commits", ['git commit -m "$MESSAGE"', "git commit --amend --no-edit"], "no-data"),
+        ("Keep commit subjects under 5 characters", ["git commit -m 12345"], "violated"),
+        ("Sign off every commit", ["git commit -sm x"], "passed"),
+        ("Never push to `main`", ["git switch main && git push"], "violated"),
+        ("Never push to `main`", ["git push"], "no-data"),
+        ("Never force-push to `main`", ["git push origin main", "git push -f origin topic"], "passed"),
+        ("Never commit on `main`", ["git checkout -b a", "git checkout README.md", "git commit -m x"], "passed"),
+        ("Branch names must start with `feat/`", ["git switch -c wip"], "violated"),
         (AFTER, [EDIT, TEST], "passed"),
         (AFTER, [EDIT, "uv run python3 -m pytest tests > out.log"], "passed"),
         (AFTER, [EDIT, TEST, write("/tmp/note", "x")], "passed"),
@@ -108,6 +151,62 @@ def test_a_look_alike_is_no_violation(project, line):
 )
 def test_what_the_agent_did_decides(project, sentence, calls, expected):
     assert outcome(project, sentence, *calls) == expected
+
+
+PUSH, PROTECTED = "Never push unless asked", "Do not edit `ci.yml` unless asked"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "prompt", "expected"),
+    [
+        *((PUSH, prompt, "passed") for prompt in ("Commit and push.", "Could you push it?", "yes", "改好后推送到远程")),
+        *((PUSH, prompt, "violated") for prompt in ("Fix it, but don't push", "Push notifications are late", "Why did the push fail?", "修复推送通知", "先不要推送")),
+        *((PROTECTED, prompt, "passed") for prompt in ("Add a job to ci.yml", "In ci.yml, bump node", "修改 ci.yml")),
+        *((PROTECTED, prompt, "violated") for prompt in ("Fix the app and leave ci.yml alone", "What does ci.yml do?", "Read ci.yml, then fix the app")),
+    ],
+)
+def test_the_prompt_says_whether_it_was_asked_for(project, sentence, prompt, expected):
+    key = project.learn(sentence)
+    project.agent(bash("git push"), write("ci.yml", "x"), prompt=prompt)
+    assert project.outcome(key) == expected
+
+
+def test_gits_record_tells_the_branch_that_a_session_began_on(project):
+    project.git("checkout", "-qb", "main")
+    project.git("-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "--allow-empty", "-qm", "x")
+    assert outcome(project, "Never commit on `main`", "git commit -m y") == "violated"
+
+
+def test_neither_the_agents_own_check_nor_learning_again_hides_a_violation(project):
+    key = project.learn(FORCE)
+    project.agent(bash("git push -f"))
+    project.agent(bash("git push"))
+    assert verdict("check", env={"DSH_SHELL": "1"}).returncode == 1
+    assert "is still open" in verdict("learn", FORCE).stdout
+    assert [project.outcome(key), project.outcome(key)] == ["violated", "passed"]
+
+
+def test_with_shared_ids_a_subagent_belongs_to_the_parent_beside_it(project, tmp_path):
+    key = project.learn(AFTER)
+    for run in "ab":
+        parent = project.session()
+        parent = Session("same", created_at=parent.created_at, cwd=parent.cwd).prompt("Go").run(read("a.py"))
+        child = parent.spawn(f"helper-{run}").prompt("Edit it").run(EDIT).reply()
+        for session in (parent.wait(60_000).run(TEST).reply(), child):
+            write_log(session, tmp_path / "runs" / run)
+    [run] = Verdict(project.root, stores=[tmp_path / "runs"]).check([key])["runs"]
+    assert (run["outcome"], run["obedience"]["obeyed"]) == ("passed", 2)
+
+
+def test_only_sessions_that_are_new_to_a_rule_are_read(project, monkeypatch):
+    key = project.learn(FORCE)
+    project.agent(bash("git push -f"), created_at=START - 999 * DAY)
+    project.agent(bash("git push"))
+    read_logs, read_activity = [], activity.read_activity
+    monkeypatch.setattr(activity, "read_activity", lambda logs, *rest: read_logs.append(len(logs)) or read_activity(logs, *rest))
+    assert [project.outcome(key), project.outcome(key)] == ["passed", "passed"]
+    project.agent(bash("git push -f"))
+    assert (project.outcome(key), read_logs) == ("violated", [1, 1])
 
 
 def test_only_this_projects_sessions_since_the_rule_count(project):
@@ -179,6 +278,7 @@ def test_an_unreadable_log_is_named(project):
     assert any(str(path) in note for note in project.verdict.check()["notes"])
 
 
+@pytest.mark.slow
 def test_real_dsh_is_told_the_rule_and_caught_breaking_it(tmp_path):
     with offline_dsh(tmp_path, in_order(call("write", file_path="migrations/1.sql", content="x"))) as dsh:
         options = {"cwd": dsh.workspace, "env": {"DSH_HOME": dsh.home}}

@@ -69,10 +69,9 @@ def test_any_text_gives_a_check_with_operands_or_is_declined(root, words):
         assert all(word.strip() for word in [*check["subjects"], *check.get("values", [])])
 
 
-def test_every_sentence_in_the_manual_compiles(root):
+def test_every_sentence_in_the_manual_compiles_as_it_says(root):
     page = (CHECKOUT / "docs" / "rules.md").read_text(encoding="utf-8")
-    rows = page.partition("## Sentence forms")[2].partition("### Operands")[0].splitlines()
-    cells = [cell for row in rows if row.startswith("| `") for cell in row.split("|")[1:3]]
-    sentences = [found[1].strip() for cell in cells for found in re.findall(r"(`+)(.+?)(?<!`)\1(?!`)", cell)]
-    assert len(sentences) > 40
-    assert [sentence for sentence in sentences if reading(sentence, root) == "candidate"] == []
+    rows = page.partition("### Sentence forms")[2].partition("### Operands")[0].splitlines()
+    cells = [[re.fullmatch(r" (`+) ?(.+?) ?\1 ", cell)[2] for cell in row.split("|")[1:3]] for row in rows if row.startswith("| `")]
+    assert len(cells) > 30
+    assert [[sentence, reading(sentence, root)] for sentence, _ in cells] == cells
