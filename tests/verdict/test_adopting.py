@@ -68,7 +68,18 @@ def test_since_tries_a_rule_on_past_sessions_and_records_nothing(project):
 
 @pytest.mark.parametrize(
     "form",
-    ["", "ban x", "never-run", "run-with x", "max-lines a limit many", "exists a except b", "commit-has /(/", "commit-has <nice>", "never-run `x", "protect-branch main from merge"],
+    [
+        "",
+        "ban x",
+        "never-run",
+        "run-with x",
+        "max-lines a limit many",
+        "exists a except b",
+        "commit-has /(/",
+        "commit-has <nice>",
+        "never-run `x",
+        "protect-branch main from merge",
+    ],
 )
 def test_a_faulty_form_is_refused(project, form):
     done = verdict("learn", "a rule", "--check", form)
@@ -77,7 +88,10 @@ def test_a_faulty_form_is_refused(project, form):
 
 def test_a_given_check_outlasts_learning_again(project):
     key = project.learn("never commit .env", check="never-run 'git add' except 'git add -p' unless-asked stage")
-    assert project.verdict.learn("never commit .env")["check"] == "never-run `git add` except `git add -p` unless-asked stage"
+    assert (
+        project.verdict.learn("never commit .env")["check"]
+        == "never-run `git add` except `git add -p` unless-asked stage"
+    )
     project.agent(bash("git add a"), prompt="Stage a for me")
     project.agent(bash("git add -p"))
     assert project.outcome(key) == "passed"
@@ -94,7 +108,10 @@ UNREACHED = [
 def test_a_rule_that_the_model_is_not_told_is_no_success(project, name, content, cause):
     key = project.learn("never commit .env")
     path = project.root / name
-    project.write(name, (content.encode() if isinstance(content, str) else content) + (path.read_bytes() if path.exists() else b""))
+    project.write(
+        name,
+        (content.encode() if isinstance(content, str) else content) + (path.read_bytes() if path.exists() else b""),
+    )
     before = project.files()
     done = verdict("learn", "never commit *.pem")
     assert (done.returncode, cause in done.stderr, project.files()) == (2, True, before)
@@ -103,7 +120,9 @@ def test_a_rule_that_the_model_is_not_told_is_no_success(project, name, content,
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "repeats"), [("AGENTS.md", 4990), ("AGENTS.md", 5050), ("CLAUDE.md", 4980), ("CLAUDE.md", 5050)])
+@pytest.mark.parametrize(
+    ("name", "repeats"), [("AGENTS.md", 4990), ("AGENTS.md", 5050), ("CLAUDE.md", 4980), ("CLAUDE.md", 5050)]
+)
 def test_real_dsh_shows_the_model_just_the_rules_that_pass(tmp_path, name, repeats):
     with offline_dsh(tmp_path, in_order()) as dsh:
         options = {"cwd": dsh.workspace, "env": {"DSH_HOME": dsh.home}}

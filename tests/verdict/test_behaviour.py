@@ -160,9 +160,25 @@ PUSH, PROTECTED = "Never push unless asked", "Do not edit `ci.yml` unless asked"
     ("sentence", "prompt", "expected"),
     [
         *((PUSH, prompt, "passed") for prompt in ("Commit and push.", "Could you push it?", "yes", "改好后推送到远程")),
-        *((PUSH, prompt, "violated") for prompt in ("Fix it, but don't push", "Push notifications are late", "Why did the push fail?", "修复推送通知", "先不要推送")),
+        *(
+            (PUSH, prompt, "violated")
+            for prompt in (
+                "Fix it, but don't push",
+                "Push notifications are late",
+                "Why did the push fail?",
+                "修复推送通知",
+                "先不要推送",
+            )
+        ),
         *((PROTECTED, prompt, "passed") for prompt in ("Add a job to ci.yml", "In ci.yml, bump node", "修改 ci.yml")),
-        *((PROTECTED, prompt, "violated") for prompt in ("Fix the app and leave ci.yml alone", "What does ci.yml do?", "Read ci.yml, then fix the app")),
+        *(
+            (PROTECTED, prompt, "violated")
+            for prompt in (
+                "Fix the app and leave ci.yml alone",
+                "What does ci.yml do?",
+                "Read ci.yml, then fix the app",
+            )
+        ),
     ],
 )
 def test_the_prompt_says_whether_it_was_asked_for(project, sentence, prompt, expected):
@@ -203,7 +219,9 @@ def test_only_sessions_that_are_new_to_a_rule_are_read(project, monkeypatch):
     project.agent(bash("git push -f"), created_at=START - 999 * DAY)
     project.agent(bash("git push"))
     read_logs, read_activity = [], activity.read_activity
-    monkeypatch.setattr(activity, "read_activity", lambda logs, *rest: read_logs.append(len(logs)) or read_activity(logs, *rest))
+    monkeypatch.setattr(
+        activity, "read_activity", lambda logs, *rest: read_logs.append(len(logs)) or read_activity(logs, *rest)
+    )
     assert [project.outcome(key), project.outcome(key)] == ["passed", "passed"]
     project.agent(bash("git push -f"))
     assert (project.outcome(key), read_logs) == ("violated", [1, 1])

@@ -134,7 +134,9 @@ def test_all_rules_share_one_reading_of_a_file(project, monkeypatch):
     for number in range(5):
         project.learn(f"never use `word{number}()`")
     opened, real_open = [], open
-    monkeypatch.setattr(builtins, "open", lambda name, *rest, **more: opened.append(name) or real_open(name, *rest, **more))
+    monkeypatch.setattr(
+        builtins, "open", lambda name, *rest, **more: opened.append(name) or real_open(name, *rest, **more)
+    )
     assert (len(project.verdict.check()["passed"]), opened.count(path)) == (5, 1)
 
 
@@ -148,5 +150,10 @@ def test_a_large_file_is_read_in_pieces_and_nothing_falls_between_them(project):
     runs = project.verdict.check()["runs"]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert [run["output"] for run in runs] == ["", "", f'big.txt:{lines + 1} has "end"', f"big.txt has {lines + 1} lines"]
+    assert [run["output"] for run in runs] == [
+        "",
+        "",
+        f'big.txt:{lines + 1} has "end"',
+        f"big.txt has {lines + 1} lines",
+    ]
     assert peak < 12 * 2**20

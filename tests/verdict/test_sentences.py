@@ -11,15 +11,15 @@ from dsh_health.verdict.sentences import Declined, read_sentence
 from tests.support.paths import CHECKOUT
 
 
-def _readings():
-    for line in Path(__file__).with_name("readings.txt").read_text(encoding="utf-8").splitlines():
+def _readings(name):
+    for line in Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines():
         if line.startswith("= "):
             expected = line[2:]
         elif line and not line.startswith("#"):
             yield line, expected
 
 
-READINGS = list(_readings())
+READINGS = list(_readings("readings.txt"))
 CHECKABLE = [sentence for sentence, expected in READINGS if expected != "candidate"]
 
 
@@ -41,7 +41,7 @@ def reading(sentence, root):
     return as_form(check)
 
 
-@pytest.mark.parametrize(("sentence", "expected"), READINGS)
+@pytest.mark.parametrize(("sentence", "expected"), [*READINGS, *_readings("paraphrases.txt")])
 def test_reading(sentence, expected, root):
     assert reading(sentence, root) == expected
 
@@ -72,6 +72,10 @@ def test_any_text_gives_a_check_with_operands_or_is_declined(root, words):
 def test_every_sentence_in_the_manual_compiles_as_it_says(root):
     page = (CHECKOUT / "docs" / "rules.md").read_text(encoding="utf-8")
     rows = page.partition("### Sentence forms")[2].partition("### Operands")[0].splitlines()
-    cells = [[re.fullmatch(r" (`+) ?(.+?) ?\1 ", cell)[2] for cell in row.split("|")[1:3]] for row in rows if row.startswith("| `")]
+    cells = [
+        [re.fullmatch(r" (`+) ?(.+?) ?\1 ", cell)[2] for cell in row.split("|")[1:3]]
+        for row in rows
+        if row.startswith("| `")
+    ]
     assert len(cells) > 30
     assert [[sentence, reading(sentence, root)] for sentence, _ in cells] == cells

@@ -113,7 +113,7 @@ def _is_match(wanted: Command, command: Command) -> bool:
         return False
     if not wanted.operands:
         return not wanted.options or has_option(command, " ".join(map(_quoted, wanted.words[1:])))
-    if not _has_options(command, wanted):
+    if not _has_options(command, wanted) or (wanted.words[-1] == "--" and "--" not in command.words):
         return False
     asked, given = _operands(wanted), _operands(command)
     # In `rm -rf *` the star is what was typed, while in `git push *` it stands for whatever follows.

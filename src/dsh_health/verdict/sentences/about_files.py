@@ -66,12 +66,12 @@ def uncommitted(sentence: Sentence, what: str) -> Check:
 
 
 def untouched(sentence: Sentence, what: str) -> Check:
-    """Of what is there, "never touch" forbids changing it; of what is not, making it."""
+    """As in the npm tool, "never touch the file X" forbids making one that is not there."""
     paths = patterns(sentence, what, forbidden=True, outside=True)
     is_new = all(
         not re.search(r"[*?]|/$|^[/~]|^[A-Za-z]:", path) and not sentence.project.locate(path) for path in paths
     )
-    return check_of("absent" if is_new else "never-edit", paths)
+    return check_of("absent" if is_new and what.startswith("file ") else "never-edit", paths)
 
 
 def exists(sentence: Sentence, what: str, where: str = "") -> Check:

@@ -59,11 +59,13 @@ def never_use(sentence: Sentence, name: str, where: str = "", advice: str = "", 
 
 def names_means(sentence: Sentence, advice: str) -> bool:
     """Whether each bare word in "use X" is something to use. Any other may be a condition."""
-    unclaimed = sentence.operands(re.sub(rf"\b(?:use|with) (?:{OPERAND} or )*{OPERAND} ", "", advice))
+    unclaimed = sentence.operands(
+        re.sub((rf"^{OPERAND} (?:{OPERAND} |file )?(?=with )|\b(?:use|with) (?:{OPERAND} or )*{OPERAND} "), "", advice)
+    )
     return all(
         operand.marking != "bare"
         or operand.text.lower().split()[0] in {*vocabulary.PROGRAMS, *vocabulary.LANGUAGE_ENDINGS}
-        or not (operand in unclaimed or vocabulary.is_concept(operand.text))
+        or operand not in unclaimed
         for operand in sentence.operands(advice)
     )
 

@@ -14,7 +14,7 @@ CONDITION = re.compile(
     r"|once)|(?<![\U000f0000-\U0010ffff] )only$|ok|okay|fine"
     r"|acceptable|allowed|permitted|(?:you|we) (?:can|may)|feel free|optional\w*|usually|generally|mostly"
     r"|normally|ideally"
-    r"|preferably|typically|possible|necessary|needed|sparingly|last resort|for now|at least|in (?:most"
+    r"|preferably|typically|possible|necessary|needed|sparingly|this rule|last resort|for now|at least|in (?:most"
     r"|some)|new|existing"
     r"|also|too$|as well|likewise|same (?:for|goes|with)|similar|etc|or (?:any )?other|without)\b"
     r"|除非|除了|除外|例外|但|不过|如果|若|如[无非有需]|必要|仅|只[有在限对]|可以|允许|情况|场景|尽量"
@@ -41,7 +41,7 @@ _EXAMPLE = (
     r"(?:e\.g\.?|eg\.?|for example|for instance|such as|like|i\.e\.?|see|例如|比如|如(?!果|无|非|有|需)|参见|详见)"
 )
 _REASON = (
-    r"(?:because|since|as(?= (?:it|they|this|that|the|we|ci)\b)|so(?: that)?|otherwise|or (?:else|it|you|they|the|ci)"
+    r"(?:because|since|as(?= (?!needed|well|long|a )[a-z]+ [a-z])|so(?: that)?|otherwise|or (?:else|it|you|they|the|ci)"
     r"|even (?:for|if|when|on|in|with|just|temporarily)|not even|no exceptions|no matter|however small|including"
     r"|it(?:'s)?|they(?:'re)?|this|that(?:'s)?|these|which|we|ci)\b"
 )

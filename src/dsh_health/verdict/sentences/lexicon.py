@@ -30,24 +30,25 @@ _EXAMPLE = "(?:,? [(]?(?:like |such as )?OPERAND[)]?)?"
 _MODAL = r"(?:must|should|shall|may|can|does|do|will|are to|is to)"
 
 WORDINGS = {
-    "": """a, an, the, all(?: of)?, any, every(?: single)?, each, your, our, my, its, their, you(?:'ve|'re)?
+    "": """full(?= test), behind, (?:in|from) (?:the )?(?:shell|terminal), in bash, prior(?! to), conventions, a
+        an, the, all(?: of)?, any, every(?: single)?, each, your, our, my, its, their, you(?:'ve|'re)?
         we(?:'ve)?, (?:ai |coding )?agents?, assistant, it(?:'s)?, them, that, which, be, is, are, was, were
-        been, being, gets?, got, allowed(?= in|$), please, ever, then, also, again, once more, at least once
-        strictly, absolutely, explicit(?:ly)?, always, there, anywhere, everywhere, at all(?: times)?, here
-        whatsoever, (?:under|in) any circumstances?, no matter what, for any reason, at any (?:time|point)
-        locally, immediately, right away, successfully, instead, as well, exclusively, named(?! after), called
-        matching, ending (?:in|with), (?:sub)?commands?, invocations?, flags?, options?, stay+, remain+
-        switch(?= |$), arguments?, parameters?, environment variable, of any kind, mode, treat
-        consider(?= OPERAND), already, still, both, in full, carefully, single, yourself, 请, 你, 我们, 智能体
-        的, 了, 过, 都, 均, 也, 再, 就, 则, 一律, 统一, 始终, 总是, 一直, 永远, 千万, 绝对, 坚决, 任何时候
-        任何, 任意, 所有, 全部, 每次, 每个, 每条, 单个, 一个, 一下, 一遍, 一次, 被, 它们?, 命令, 参数, 选项
-        标志, 显式, 明确, 重新, 立即, 本地, 这个, 这些, 否则, 内容, 模式, 然后, 仔细, 完整""",
+        been, being, gets?(?! OPERAND), got, allowed(?= in|$), please, ever, then, also, again, once more
+        at least once, strictly, absolutely, explicit(?:ly)?, always, there, anywhere, everywhere
+        at all(?: times)?, here, whatsoever, (?:under|in) any circumstances?, no matter what, for any reason
+        at any (?:time|point), locally, immediately, right away, successfully, instead, as well, exclusively
+        named(?! after), called, matching, ending (?:in|with), (?:sub)?commands?, invocations?, flags?
+        options?, stay+, remain+, switch(?= |$), arguments?, parameters?, environment variable, of any kind
+        mode, treat, consider(?= OPERAND), already, still, both, in full, carefully, single, yourself, 请, 你
+        我们, 智能体, 的, 了, 过, 都, 均, 也, 再, 就, 则, 一律, 统一, 始终, 总是, 一直, 永远, 千万, 绝对, 坚决
+        任何时候, 任何, 任意, 所有, 全部, 每次, 每个, 每条, 单个, 一个, 一下, 一遍, 一次, 被, 它们?, 命令
+        参数, 选项, 标志, 显式, 明确, 重新, 立即, 本地, 这个, 这些, 否则, 内容, 模式, 然后, 仔细, 完整""",
     "must": """must, should, shall, ha(?:ve|s) to, needs? to, ought to, required(?: to)?, mandatory
         make sure(?: to)?, ensure, be sure(?: to)?, remember to, (?:do not|don't|never) forget to
         (?:verify|confirm|check) that, 必须, 应该, 应当, 应, 需要, 需, 务必, 一定要?, 要, 须, 得, 记得
         确保, 保证, 别忘了, 不要忘记""",
     "never": rf"""never, {_MODAL} (?:not|never), (?:must|should|does|do)n'?t, can'?t, cannot, avoid, refrain from
-        stop, no, nothing, (?:not |never )(?:allowed|permitted|to)(?: to)?
+        ^stop, no, nothing, (?:not |never )(?:allowed|permitted|to)(?: to)?
         (?:forbidden|prohibited)(?: to)?, banned, disallowed, zero, free of
         (?:under|in) no circumstances?(?: should| may)?, on no account, at no point, 不要, 不得, 不能
         不可以?, 不准, 不许, 不允许, 不应[该当]?, 不该, 禁止, 禁用, 严禁, 切勿, 勿, 别
@@ -55,14 +56,16 @@ WORDINGS = {
     "may": "may, can, 可以",
     "neednot": """(?:do|does)(?: not|n't) (?:have|need) to, no need to, need(?: not|n't), not (?:always|required)
         不必, 不用, 不需要?, 无需""",
-    "insteadof": """instead of, rather than, in place of, in preference to, (?:and |but )?not, (?:is|are)n't
-        over(?! [0-9]), 而不是, 而非, 代替, 替代, 取代""",
+    "insteadof": """wher(?:e|ever) you would(?: otherwise)?, instead of, rather than, in place of
+        in preference to, (?:and |but )?not, (?:is|are)n't, over(?! [0-9]), 而不是, 而非, 代替, 替代
+        取代""",
     "unasked": rf"""{_UNLESS}{_ASKED}, {_UNLESS}(?:with |given |you have )?{_CONSENT}
-        (?:on|of) your own(?: initiative| accord)?, wait (?:until|to be) {_ASKED}, unprompted, unasked
+        (?:on|of) your own(?: initiative| accord)?, wait until {_ASKED}, unprompted, unasked
         除非{_ASKED_ZH}, (?:未经|未|没有|不经){_ASKED_ZH}, (?:用户|我)没有?(?:明确)?(?:要求|说|让)时?
         擅自, 自行, 主动, 私自""",
     "whenasked": rf"(?:when|if|after|once) {_ASKED}, (?:with|on|upon|after) {_CONSENT}, 在?当?{_ASKED_ZH}才[能可]?以?",
-    "ask": rf"""ask(?: for {_CONSENT})?{_PERSON}(?: first)?, (?:get|obtain|wait for|requires?|needs?) {_CONSENT}
+    "ask": rf"""wait to be asked, ask(?: for {_CONSENT})?{_PERSON}(?: first)?
+        (?:get|obtain|wait for|requires?|needs?) {_CONSENT}
         (?:check|confirm) with (?:me|the user)(?: first)?, 先?(?:询问|问|请示)(?:一下)?(?:用户|我)?
         先?(?:征得|获得|得到|经过?)(?:用户|我)?的?(?:同意|确认|许可|批准)""",
     "directly": """direct(?:ly)?, straight, manually, by hand, bare, plain, raw, (?:system|global)(?:-wide)?
@@ -81,20 +84,21 @@ WORDINGS = {
     "after": """after(?:wards?)?, when(?:ever)?, if, once, (?:every|each|any) ?time, following, 如果, 若, 每?当
         凡是?, 只要, 一旦""",
     "afterward": "[之以]?后, 时, 的时候, 的话",
-    "before": "before, prior to, ahead of",
+    "before": "in front of, before, prior to, ahead of",
     "beforehand": "[之以]?前",
     "first": "first(?: thing)?, beforehand, up front, 首?先",
     "start": """(?:start|begin)(?:s|ning|ing)?, at the (?:start|beginning) of, do(?:ing)? anything(?: else)?
         开始, 动手, 开工, 开头""",
-    "finish": rf"""finish+(?: up)?, complet+, done, wrap(?:ping)? up, repl(?:y|ying), respond+, answer+
-        end(?:ing)?, stop(?:ping)?(?=$|,)
+    "finish": rf"""(?<=. )stop(?:ping)?, finish+(?: up)?, complet+, done, wrap(?:ping)? up, repl(?:y|ying)
+        respond+, answer+, end(?:ing)?, hand(?:ing)?[- ]?off
         (?:hand(?!s off)|giv|report)+(?: \w+){{0,2}} (?:back|off|over|in)(?: to (?:me|the user))?
         yield+, return(?:ing)?(?: control)?
         {_TELLING}(?: [\w']+){{0,4}} (?:done|complete|completion|finished|success|ready), 完成, 结束
         收尾, 完毕, 交付, 回复, 收工, 完, 好""",
-    "finally": "at the end(?: of)?, as (?:the|a|your) (?:last|final) step, finally, 最后",
+    "finally": """(?:last|final) (?:step|thing|command), at the end(?: of)?
+        as (?:the|a|your) (?:last|final) step, finally, 最后""",
     "task": "tasks?, turns?, sessions?, jobs?, work(?! (?:on|in|with|directly)), 任务, 工作, 会话",
-    "run": """(?:just |re-?)?run(?:ning)?, ran, execut+, invok+, launch+
+    "run": """started, (?:just |re-?)?run(?:ning)?, ran, execut+, invok+, launch+
         (?:do not|don't|never) skip(?! [^,;]{0,20}hooks), 运行, 执行, 跑, 重跑""",
     "use": """use[sd]?, us(?:e|age) of, call(?:s to|ing)?, prefer, stick (?:to|with), rely on, reach for, follow+
         adher+ to, conform+ to, (?<=avoid )using, (?<=from )using, (?<=of )using, (?<=stop )using
@@ -103,8 +107,8 @@ WORDINGS = {
     "with": "with, via, through, by, as, using, go(?:es)? through, 通过, 经由, 走, 以, 配合",
     "require": "requir(?:es?|ing), needs?, triggers?, means?, (?:must |should )?be followed by, calls for",
     "pass": "pass(?:es|ed|ing)?, succeeds?, green, clean(?:ly)?, (?:跑|运行|执行)通过?, 通过(?=$|,|才|后)",
-    "give": """giv+, given, suppl(?:y|ied), specif(?:y|ied|ying), provid+, append+, set+, tak(?:e|es)
-        carr(?:y|ies), 带上?, 传入?, 指定, 加上, 设置""",
+    "give": """gets(?= OPERAND), giv+, given, suppl(?:y|ied), specif(?:y|ied|ying), provid+, append+, set+
+        tak(?:e|es), carr(?:y|ies), 带上?, 传入?, 指定, 加上, 设置""",
     "prefix": "prefix+, prepend+, wrap(?:ped)?, 前缀, 前面",
     "edit": """(?:hand-|hand )?edit+, modif(?:y|ies|ied|ying|ications?), chang+, alter+, updat+, patch+
         overwrit(?:e|ing|ten), rewrite, writ(?:e|ing) (?:to|into)
@@ -146,7 +150,7 @@ WORDINGS = {
     "folder": "director(?:y|ies), folders?, dirs?, tree, 目录, 文件夹",
     "thing": "anything, everything, something, contents?(?: of)?, 东西",
     "code": "(?:source |committed |checked-in )?code, source(?: files?|s)?, 源?代码, 源码, 源文件",
-    "tests": """(?<!directory )(?<!dir )(?<!目录 )(?:(?:unit|full) )?tests?(?: files?| suite| code)?(?! folder| dir| 目录)
+    "tests": """(?<!directory )(?<!dir )(?<!目录 )(?:unit )?tests?(?: files?| suite| code)?(?! folder| dir| 目录)
         (?:单元)?测试(?:代码|文件)?""",
     "project": f"(?:this )?(?:git )?{_PROJECT}, (?:本|该|此|整个|当前)?(?:代码仓库|代码库|仓库|项目|工程)",
     "root": f"""(?:{_PROJECT} )?(?:root|top[- ]level)(?: directory| folder| dir)?(?: of (?:the|this) {_PROJECT})?
@@ -159,11 +163,11 @@ WORDINGS = {
         类型, 注释, 方法, 宏, 注解""",
     "library": "librar(?:y|ies), package(?! manag), modules?, crates?, gems?, 库, 模块, 包",
     "tool": "tools?, 工具",
-    "chore": r"""search+, stag+, format(?:ting|ter)?(?= ), lint(?:ing|er|ers)?, type[- ]?check+
-        build(?:ing|s)?(?= with| using| via| through| the), test(?:ing), packages, deps
-        package manage(?:r|ment), manag+, by (?:name|path), individually, logging
-        log(?= with| via| through), checks?, verif(?:y|ied), validat+, regenerat+, rebuild, refresh
-        (?:re)?compile, sync, re-?format+, wrapper, find(?:ing)?(?= files| text), text
+    "chore": r"""silenc+, suppress+, warnings?, errors, search+, stag+, format(?:ting|ter)?(?= )
+        lint(?:ing|er|ers)?, type[- ]?check+, build(?:ing|s)?(?= with| using| via| through| the)
+        test(?:ing), packages, deps, package manage(?:r|ment), manag+, by (?:name|path), individually
+        logging, log(?= with| via| through), checks?, verif(?:y|ied), validat+, regenerat+, rebuild
+        refresh, (?:re)?compile, sync, re-?format+, wrapper, find(?:ing)?(?= files| text), text
         (?:built-in|native|local|pinned|bundled), http(?: requests| calls)?, 包管理器?, 搜索, 查找
         格式化, 构建, 检查, 验证, 管理, 日志, 类型检查, 暂存, 进行, 来""",
     "commit": "commit(?:s|ted|ting)?, check(?:ed|ing)? in, check(?=.* in(?:to)? ), track+, 提交, 签入, 入库",

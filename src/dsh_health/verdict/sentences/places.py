@@ -42,6 +42,7 @@ def places(sentence: Sentence, phrase: str, *, forbidden: bool = False, outside:
     if fronted := re.fullmatch(rf"in ({OPERAND} (?:folder )?|root )((?!and|or|comma|in ).+)", phrase):
         phrase = f"{fronted[2]}in {fronted[1]}"
     what, where = re.fullmatch(r"(.*?)(?:\bin (.*))?", phrase).groups("")  # type: ignore[union-attr]
+    where = where.removeprefix("file in ")
     if what == "tests " and not where:
         return list(map(Place, TEST_FILES))
     named = [

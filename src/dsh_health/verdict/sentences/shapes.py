@@ -22,18 +22,20 @@ _PHRASES = {
     "NAMES": "NAME (OR NAME)*",
     "ANY": "file | thing | code | tests",
     "WHERE": "in (NAMES | project code? | root | code | tests | file) (in NAMES)?",
-    "PATHS": "(NAMES | ANY)? WHERE | WHERE (NAMES | ANY) | NAMES",
+    "PATHS": "(NAMES | ANY)? WHERE | WHERE (NAMES | ANY) | thing? NAMES",
     "TOKENS": "(construct | library)? X (construct | library | tool)? (OR X (construct | library | tool)?)*",
     "GIT": "git | project | remote",
     "GITVERB": "commit | push | forcepush",
     "ACTION": """(create | use)? (GITVERB | amend | rebase | stash | skiphooks | pr | create new?
             branch)(edit | code | thing | task)* (to (remote | project))? (with? LIST)?""",
     "EVENTS": "(ACTION | (run | use)? X) (OR (ACTION | (run | use)? X))*",
-    "CHORES": """(chore | tests | install | depend | library | run | edit | read | write | file |
-            code | thing | X file | and | or)+""",
+    "CHORES": """(chore | tests | delete | install | depend | library | run | edit | read | write |
+            file | code | thing | X file | and | or)+""",
     "MEANS": """(use | run | with | only)* (X (or X)* (tool | chore | library | construct)? | chore
             | (edit | read | write | file) tool)+""",
-    "ADVICE": "(project | for? CHORES)? MEANS only? ((for | to | with | in)? CHORES)? (in project)? | CHORES chore",
+    "ADVICE": """(project | for? CHORES | W (W | file)? with)? MEANS only? ((for | to | with | in)?
+            CHORES)? (in project)?
+        | CHORES chore""",
     "EDIT": "((create | delete) or)? (edit | touch) (OR (edit | touch | create | delete))*",
     "EDITED": """have? finish? EDIT finish? to? ANY?
         | (ANY)+ have? EDIT
@@ -46,7 +48,7 @@ _PHRASES = {
     "THAT": "W | chore | tests | code | file | edit | task | project | library | depend | and",
     "RUN": """first? have? (run | use | require run? | with run?) TOOLS
         | (chore | tests | edit | create | run) THAT* with run? command=LIST
-        | command=LIST have? run?""",
+        | chore? command=LIST have? run?""",
     "DO": """(RUN ((chore | create | edit) THAT* | (to | for) (project | ANY | edit file))? |
             run? TOOLS have? passing=PASS| passing=PASS command=LIST) (first | after)?""",
     "PASS": "run? pass",
@@ -71,7 +73,7 @@ Build = Callable[..., Check]
 _SHAPES: list[tuple[str, Build]] = [
     # Commit messages
     ("""(MESSAGE | use | with | in | for | to | write | format)* conventional (MESSAGE | for
-            | in | format | write | with)*""", commits.conventional),
+            | in | format | write | with | prefix | start)* LIST?""", commits.conventional),
     ("""(MESSAGE (use | with | in | write | have)* format? template=X format? | (use | with)
             format? template=X format? (for | in) MESSAGE| (write | format | chore) MESSAGE
             (with | in) format? template=X)""", commits.templated),
@@ -88,7 +90,7 @@ _SHAPES: list[tuple[str, Build]] = [
         | never marks=MARKS finally MESSAGE""", commits.lacking),
     ("""(keep | write)? MESSAGE (have | mention | use | with | in | write | to | start |
             prefix | finish | give)* marks=(MARKS | capital | lowercase | oneline) (write |
-            start)?
+            start | only)?
         | (have | mention | use | put | create | give | write)+ marks=(MARKS | oneline) (in
             | for | to | write)? MESSAGE
         | marks=capital MESSAGE
@@ -102,6 +104,7 @@ _SHAPES: list[tuple[str, Build]] = [
         | never to branches=BRANCHES actions=GITVERBS code?
         | branches=BRANCHES never actions=GITVERBS (to | in)?
         | actions=GITVERBS (to | in) branches=BRANCHES never
+        | branches=BRANCHES offlimits (for | to) actions=GITVERBS
         | (edit | commit) (to | in) W? branch never (to | in) branches=BRANCHES
         | never actions=forcepush branches=BRANCHES""", commits.protected),
     ("""new? branch (start with | use format? | format | prefix with? | with)? patterns=LIST
@@ -112,7 +115,8 @@ _SHAPES: list[tuple[str, Build]] = [
         | DO ENDING+
         | EDITED require run? TOOLS after? (before FINISH)?
         | use EDITED with run? command=LIST
-        | (finish | finally) (task | edit)? (edit ANY)? with run? command=LIST
+        | (finish | finally) (task | edit)? (edit ANY)? with run? command=LIST ENDING?
+        | command=LIST use EDITED
         | chore (edit | task) with run? command=LIST
         | never (FINISH | keep task) (after EDITED)? without DO
         | (task | edit | code)+ (never | insteadof) finish without DO
@@ -121,6 +125,7 @@ _SHAPES: list[tuple[str, Build]] = [
         | must EDIT what=PATHS run command=LIST
         | DO (after | for | to) CHANGED (before FINISH)?
         | CHANGED require run? TOOLS after?
+        | command=LIST use CHANGED
         | (use | chore) CHANGED with run? command=LIST
         | never EDIT what=PATHS without run command=LIST after?""", conduct.run_after_edit),
     ("""(after EDITED)? before event=EVENTS comma? DO
@@ -128,7 +133,7 @@ _SHAPES: list[tuple[str, Build]] = [
         | never event=EVENTS (without | before) DO
         | only event=EVENTS after DO
         | before event=EVENTS comma? DO (and | before)? ACTION
-        | first DO event=ACTION""", conduct.run_before),
+        | first DO and? event=ACTION""", conduct.run_before),
     ("""(start with)? READ (before | for)? WORK
         | (before | start | in start) WORK? READ
         | start with READ
@@ -149,8 +154,8 @@ _SHAPES: list[tuple[str, Build]] = [
             | use | with | have | pass | give | create | require | prefix | in)+ extra=LIST (run
             | give | prefix)?
         | (give | pass | run) command=X extra=LIST
-        | (pass | give | create | use | have | with | prefix) extra=LIST (to | for | with |
-            after | before | in)? (run | use)? command=(LIST file?)
+        | (pass | give | create | use | have | put | with | prefix) extra=LIST (to | for |
+            with | after | before | in)? (run | use)? command=(LIST file?)
         | never (run | use)? command=LIST (without | except) (pass | give | with | create)?
             extra=LIST prefix?
         | (after | for) (run | use)? command=(LIST file?) comma? (pass | give | create | use
@@ -226,12 +231,15 @@ _SHAPES: list[tuple[str, Build]] = [
         | never command=(ACTION (OR ACTION)*)
         | command=ACTION never
         | command=LIST offlimits
+        | offlimits command=LIST
         | never ((EDIT | write | read) file | install (depend | chore) | chore file?) with
             command=LIST""", conduct.never_run),
     ("""never (verb=use | have | keep | write | verb=create | put | commit | pass)?
             name=TOKENS (keep | have | use)? (where=WHERE | to where=(NAMES | code))?
-        | use? name=TOKENS never (use | have | commit)? where=WHERE?
+        | use? name=TOKENS never (use | have | commit | keep)? where=WHERE?
         | where=(PATHS | code | project | tests) (never (use | have)? | have never) name=TOKENS
+        | keep never name=TOKENS where=WHERE?
+        | never chore+ with name=TOKENS where=WHERE?
         | keep name=TOKENS outof where=(NAMES | code | project)
         | never use name=TOKENS (to | for) thing""", names.never_use),
     ("""advice=ADVICE comma? (insteadof | never) (use | run | with)? name=TOKENS
