@@ -1,52 +1,20 @@
 """The installed bundle, in Chromium, on real DSH with a scripted model."""
 
-import contextlib
 import re
-import shutil
 import threading
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from fixtures.writer import write_log
-from tests.bundle.web import Person, dsh_requests, install, serving, wait_for, wrapped_python
-from tests.support.cli import dsh_health_json, verdict
+from fixtures.writer import HOUR, START, Session, read, write_log
+from tests.bundle.web import PHONE, Person, bundle, dsh_requests, fits, serving, wait_for, wrapped_python
+from tests.support.cli import dsh_health_json
 from tests.support.dsh import Reply, bash, call, in_order
-from tests.support.samples import looping
+from tests.support.samples import explore, healthy, looping
 
 pytestmark = pytest.mark.e2e
 
 MISSING = call("read", file_path="missing.yaml")
-PATIENCE_MS = 60_000
-
-
-@pytest.fixture(scope="module")
-def browser():
-    executable = shutil.which("chromium") or pytest.fail("these tests need `chromium` on PATH")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable)
-
-
-@pytest.fixture
-def visit(browser, dsh):
-    """Installs the bundle, starts DSH and opens its page, which must raise no error."""
-    errors = []
-    with contextlib.ExitStack() as stack:
-
-        def open_page(*workspaces, locale="en-US", scheme="light", **config):
-            install(dsh, **config)
-            web = stack.enter_context(serving(dsh, *workspaces))
-            page = browser.new_page(viewport={"width": 1200, "height": 900}, locale=locale, color_scheme=scheme)
-            stack.callback(page.close)
-            page.set_default_timeout(PATIENCE_MS)
-            page.on("pageerror", lambda error: errors.append(error))
-            # On a machine with only loopback the page would stay "Disconnected".
-            page.add_init_script("Object.defineProperty(Navigator.prototype, 'onLine', { get: () => true })")
-            return Person(page, web, chinese=locale == "zh-CN"), web
-
-        yield open_page
-    assert errors == []
 
 
 def colour(locator, property="color"):
@@ -88,6 +56,107 @@ def test_a_looping_turn_shows_a_red_card_with_the_score_of_report(dsh, visit):
     expect(person.cards).to_have_count(3)
     assert person.cards.all_inner_texts() == shown
 
+    person, _ = visit()
+    person.open_session()
+    expect(person.cards).to_have_text(shown, use_inner_text=True)
+    expect(person.ask("After the restart")).to_contain_text("no new alarms")
+    expect(person.badge).to_have_text(f"Health {dsh_health_json('report', report['id'], env=dsh.env)['score']}")
+
+
+def test_a_subagent_s_loop_shows_in_the_badge_the_card_and_the_report(dsh, visit):
+    go_on = threading.Event()
+    parent = in_order(call("subagent", description="Deploy the shop", prompt="Run the deploy script."))
+    helper = in_order(*[bash("./deploy.sh")] * 9)
+
+    def script(request):
+        if request.session == dsh.model.requests[0].session:
+            return parent(request)
+        return (request.step != 9 or go_on.wait(120)) and helper(request)
+
+    dsh.model.script = script
+    person, _ = visit()
+    person.send("Have it deployed")
+    expect(person.badge).to_have_text("A subagent is looping")
+    assert is_red(colour(person.badge, "backgroundColor"))
+    go_on.set()
+    card = person.cards.first
+    for text in ("1 alarm in subagents", "Deploy the shop", "repeat"):
+        expect(card).to_contain_text(text)
+    expect(card).to_have_attribute("data-tone", "yellow")
+    expect(person.badge).to_have_text("Health 100 · 1 subagent alarm")
+    card.get_by_text("Evidence").click()
+    expect(card.locator("[data-health=evidence]")).to_contain_text("No such file or directory")
+    report = person.open_panel().locator("[data-health=report]")
+    for name in ("Alarms in subagents", "Subagents and forks"):
+        expect(report.get_by_role("heading", name=name)).to_be_visible()
+
+
+def test_a_fork_of_a_fork_keeps_the_card_of_the_turn_that_it_inherits(dsh, visit):
+    dsh.model.script = lambda request: Reply("Fine.") if "Go on" in request.text else in_order(*[MISSING] * 9)(request)
+    person, _ = visit()
+    expect(person.ask("Fix the settings")).to_have_attribute("data-tone", "red")
+    red = person.cards.first.inner_text()
+    for _ in range(2):
+        person.page.get_by_role("button", name="Branch into a new conversation").last.click()
+        expect(person.badge).to_have_text("Health –")
+        expect(person.cards.first).to_have_text(red, use_inner_text=True)
+        expect(person.ask("Go on")).to_have_text(re.compile("^Health 100 · no alarms"))
+        expect(person.badge).to_have_text("Health 100")
+    expect(person.cards).to_have_count(3)
+    panel = person.open_panel()
+    expect(panel).to_contain_text("3 conversations, 1 with an alarm")
+    expect(panel.locator("[data-session]", has_text="fork")).to_have_count(2)
+    expect(panel.locator(".dshh-under")).to_have_count(0)
+
+
+def test_the_list_leads_to_what_went_wrong_among_many_sessions(dsh, visit):
+    store = dsh.user / "store"
+    for number in range(4):
+        write_log(looping(f"bad-{number}", cwd="/old/shop", created_at=START - HOUR * number).title("Port it"), store)
+    for number in range(55):
+        write_log(healthy(f"good-{number}", cwd="/new/shop", created_at=START + HOUR * (number + 1)), store)
+    parent = Session("parent", cwd="/new/blog").title("Write the docs").prompt()
+    write_log(parent.spawn("stuck", "Find the port").prompt().run(*[read("port.txt", None)] * 8).reply(), store)
+    write_log(explore(parent.spawn("fine", "Read the code").prompt(), 2).reply(), store)
+    write_log(parent.reply(), store)
+    person, _ = visit(roots=[str(store)])
+    panel = person.open_panel()
+    rows = panel.locator("[data-session]")
+
+    def expect_first(*ids):
+        for at, id in enumerate(ids):
+            expect(rows.nth(at)).to_have_attribute("data-session", id)
+
+    expect_first("bad-0", "bad-1", "bad-2", "bad-3", "parent", "stuck")
+    expect(rows.first).to_contain_text("old/shop")
+    expect(panel.locator("[data-session=fine]")).to_have_count(0)
+    person.press("1 more subagent")
+    expect(panel.locator(".dshh-under [data-session]")).to_have_count(2)
+    panel.get_by_text("Evidence").first.click()
+    expect(panel.locator("[data-health=evidence]")).to_contain_text("Result of read: failed")
+    person.press("Show more")
+    expect(panel.locator("[data-session^=good]")).to_have_count(55)
+
+    panel.get_by_label("Only with alarms").check()
+    expect(panel).to_contain_text("5 conversations, 5 with an alarm")
+    panel.get_by_label("Filter", exact=True).fill("FIND port")
+    expect(rows).to_have_count(3)
+    panel.get_by_label("Filter", exact=True).fill("")
+    panel.get_by_label("Only with alarms").uncheck()
+    panel.get_by_label("Workspace").select_option(label="new/shop")
+    panel.get_by_label("Order").select_option(label="Newest first")
+    expect(panel).to_contain_text("55 conversations, 0 with an alarm")
+    expect_first("good-54", "good-53")
+
+
+def test_an_open_page_says_that_the_bundle_was_removed(dsh, visit):
+    person, _ = visit()
+    person.ask("Hello")
+    panel = person.open_panel()
+    expect(panel).to_contain_text("100/100")
+    assert bundle(dsh, "remove").returncode == 0
+    expect(panel).to_contain_text("has been removed from DSH")
+
 
 def test_the_panel_is_live_and_lists_sessions_that_were_never_opened(dsh, visit):
     title = '<img src=x onerror="throw 1">'
@@ -104,14 +173,14 @@ def test_the_panel_is_live_and_lists_sessions_that_were_never_opened(dsh, visit)
     expect(panel).to_contain_text("1 turn, 10 steps and 9 tool calls")
     scores = {session["id"]: session["score"] for session in dsh_health_json("scan", env=dsh.env)["sessions"]}
     for id, score in scores.items():
-        expect(panel.locator(f"[data-session='{id}'] td").first).to_have_text(str(score))
-    for name in ("What went wrong", "Score", "Tools", "Tokens", "Compaction", "Plugins"):
+        expect(panel.locator(f"[data-session='{id}'] b")).to_have_text(str(score))
+    for name in ("What went wrong", "Score", "Tools", "Tokens", "Plugins"):
         expect(panel.get_by_role("heading", name=name, exact=True)).to_be_visible()
 
     panel.get_by_role("button", name=title).click()
     expect(heading).to_contain_text(title)
     assert panel.locator("img").count() == 0
-    panel.locator(f"[data-session='{dsh.model.requests[0].session}'] button").click()
+    panel.locator(f"[data-session='{dsh.model.requests[0].session}']").click()
     expect(panel).to_contain_text("1 turn, 10 steps and 9 tool calls")
 
     # A click fails on what is covered.
@@ -123,50 +192,6 @@ def test_the_panel_is_live_and_lists_sessions_that_were_never_opened(dsh, visit)
     expect(entry.locator("svg")).to_be_visible()
 
 
-def test_the_verdict_page(dsh, visit):
-    other = dsh.user / "other"
-    other.mkdir()
-    verdict("learn", "it builds", "--guard", "touch ran", cwd=other)  # as another user
-    verdict("learn", "it is tidy", "--guard", "echo > ran", cwd=other, env=dsh.env)
-    for _ in range(3):
-        verdict("session", "--intent", "release", "--step", "run the tests", "--step", "tag it", cwd=dsh.workspace)
-    person, _ = visit(other)
-    page = person.open_verdict()
-    page.get_by_label("Workspace").select_option(label="project")
-
-    page.get_by_label("Rule", exact=True).fill("be kind")
-    person.press("Add rule")
-    expect(page).to_contain_text("Kept as a candidate")
-    page.get_by_label("Rule", exact=True).fill("the file README.md must exist")
-    person.press("Add rule")
-    rule = page.locator("[data-rule]", has_text="README.md must exist")
-    expect(rule).to_contain_text("violated")
-    assert "- the file README.md must exist" in (dsh.workspace / "AGENTS.md").read_text()
-
-    person.press("Snapshot before")
-    expect(page).to_contain_text('Saved "before"')
-    (dsh.workspace / "README.md").touch()
-    person.press("Snapshot after")
-    expect(page).to_contain_text("Verdict: improved")
-    expect(rule).to_contain_text("passed")
-    rule.get_by_role("button", name="Forget").click()
-    person.press("Yes, forget it")
-    expect(rule).to_have_count(0)
-    assert "README.md" not in (dsh.workspace / "AGENTS.md").read_text()
-
-    person.press("Write skill")
-    expect(page).to_contain_text("SKILL.md")
-    assert "tag it" in (dsh.workspace / ".dsh/skills/release/SKILL.md").read_text()
-
-    page.get_by_label("Workspace").select_option(label="other")
-    expect(page).to_contain_text("You have not approved this command")
-    expect(page).to_contain_text("not enough data")
-    assert not (other / "ran").exists()
-    person.press("Run check")
-    expect(page).to_contain_text("2 passed, 0 violated, 0 broken.")
-    assert (other / "ran").exists()
-
-
 def test_chinese_and_dark(dsh, visit):
     dsh.model.script = in_order(*[MISSING] * 9)
     person, _ = visit(locale="zh-CN", scheme="dark")
@@ -175,8 +200,13 @@ def test_chinese_and_dark(dsh, visit):
     expect(card).to_contain_text(f"健康度 {report['score']}")
     expect(card).to_contain_text(report["findings"][0]["advice"])
     assert min(map(int, re.findall(r"\d+", colour(card)))) > 200
-    expect(person.open_panel()).to_contain_text("出了什么问题")
-    expect(person.open_verdict()).to_contain_text("运行检查")
+    panel = person.open_panel()
+    expect(panel).to_contain_text("出了什么问题")
+    expect(panel.locator("[data-health=sessions]")).to_contain_text("1 个对话")
+    panel.get_by_text("证据").first.click()
+    expect(panel.locator("[data-health=evidence]")).to_contain_text("missing.yaml")
+    person.page.set_viewport_size(PHONE)
+    assert fits(panel.locator(".dshh-panes"))
 
 
 def test_the_card_says_what_is_wrong_with_python_and_dsh_goes_on(dsh, visit):

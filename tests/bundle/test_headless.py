@@ -8,10 +8,11 @@ import subprocess
 import pytest
 import zstandard
 
-from dsh_health.bundle import PACKAGE
-from tests.bundle.web import add_plugin, dsh_requests, load, wrapped_python
+from tests.bundle.web import add_plugin, dsh_requests, load, plugin_copy, wrapped_python
 from tests.support.cli import command, dsh_health_json, verdict
 from tests.support.dsh import Reply, call, in_order
+
+pytestmark = pytest.mark.slow
 
 LOOP = in_order(*[call("read", file_path="missing.yaml")] * 8)
 
@@ -141,7 +142,7 @@ def test_the_service_runs_no_guard_that_nobody_approved(dsh):
 
 
 def test_a_copy_from_a_release_that_no_longer_fits_asks_to_be_installed_again(dsh):
-    copy = shutil.copytree(PACKAGE, dsh.user / "copy")
+    copy = plugin_copy(dsh)
     manifest = json.loads((copy / "package.json").read_text())
     manifest["dshHealth"]["protocol"] -= 1
     (copy / "package.json").write_text(json.dumps(manifest))

@@ -39,6 +39,7 @@ def test_bad_arguments_change_nothing(dsh, arguments, cause):
     assert sorted(dsh.user.rglob("*")) == before
 
 
+@pytest.mark.slow
 def test_without_pnpm_it_says_so_and_leaves_no_copy(dsh):
     done = bundle(dsh, "install", PATH=str(dsh.workspace))
     assert done.returncode == 1

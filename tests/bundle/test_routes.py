@@ -5,11 +5,13 @@ import shutil
 
 import pytest
 
-from fixtures.writer import Session, read, write_log, write_sqlite
+from fixtures.writer import HOUR, Session, read, write_log, write_sqlite
 from tests.bundle.web import Web, add_plugin, is_alive, load, serving, wait_for, wrapped_python
 from tests.support.cli import dsh_health_json, verdict
 from tests.support.dsh import offline_dsh
 from tests.support.samples import explore, healthy, looping
+
+pytestmark = pytest.mark.slow
 
 MISSING = read("settings.yaml", None)
 
@@ -35,14 +37,13 @@ def test_a_card_tells_what_its_own_turn_added(running):
     second = session.seq
     explore(session.prompt("Go on."), 3, first=20).reply()
     path = write_log(session, store)
-    bounds = [(0, first - 1), (first, second - 1), (second, session.seq - 1)]
-    cards = [web.get("health.card", session=session.id, **{"from": start, "to": end}) for start, end in bounds]
+    ends = [first - 1, second - 1, session.seq - 1]
+    cards = [web.get("health.card", session=session.id, to=end) for end in ends]
     report = dsh_health_json("report", path)
     assert [card["alarms"] != [] for card in cards] == [False, True, False]
     assert (cards[0]["score"], cards[1]["band"], cards[2]["score"]) == (100, "red", report["score"])
     assert ["repeat-tool-reminder" in json.dumps(card) for card in cards] == [False, True, False]
     assert "no new alarms" in cards[2]["line"]
-    assert [web.get("health.card", session=session.id, to=end) for _, end in bounds] == cards
     assert "没有告警" in web.get("health.card", session=session.id, to=first - 1, lang="zh")["line"]
 
 
@@ -55,6 +56,54 @@ def test_a_fork_shows_the_cards_of_the_turns_that_it_inherits(running):
         write_log(session, store)
     assert web.get("health.card", session="fork", to=end) == web.get("health.card", session="forked", to=end)
     assert web.get("health.card", session="fork", to=fork.seq - 1)["score"] == 100
+
+
+def test_an_inherited_turn_has_no_score_once_its_own_log_is_gone(running):
+    _, web, store = running
+    parent = looping("deleted")
+    write_log(parent.fork("orphan"), store)
+    card = web.get("health.card", session="orphan", to=parent.seq - 1)
+    assert (card["score"], "log is gone" in card["line"]) == (None, True)
+
+
+def test_a_subagent_s_alarm_belongs_to_the_turn_in_which_it_worked(running):
+    _, web, store = running
+    parent = Session("delegating").prompt()
+    helper = explore(parent.spawn("helper").prompt(), 1).reply()
+    parent.reply().wait(HOUR).prompt("Ask it again.").reply().wait(HOUR).prompt("Thanks.").reply()
+    helper.wait(parent.now - HOUR - helper.now - 2000).prompt("Again.")
+    nested = helper.spawn("nested").prompt().run(*[MISSING] * 8).reply()
+    for session in (parent, helper.run(*[MISSING] * 8).reply(), nested):
+        write_log(session, store)
+    cards = [web.get("health.card", session=parent.id, to=end) for end in parent.seqs("turn/end")]
+    assert [len(card["subagentAlarms"]) for card in cards] == [0, 2, 0]
+    assert [card["tone"] for card in cards] == ["green", "yellow", "yellow"]
+    assert cards[2]["line"] == "no new alarms · 2 earlier"
+
+    write_log(nested, store).write_bytes(b"not a log")
+    assert "1 subagent log unreadable" in web.get("health.card", session=parent.id, to=parent.seq)["line"]
+    shutil.rmtree(write_log(nested, store).parent)
+    assert web.get("health.status", session=parent.id)["subagentAlarms"] == 1
+
+
+def test_a_card_follows_a_log_that_was_rewritten(running):
+    _, web, store = running
+    for session, score_is_full in ((healthy("rewritten", steps=8), True), (looping("rewritten"), False)):
+        end = session.seq - 1
+        write_log(session.prompt("More.").reply(), store)
+        assert (web.get("health.card", session=session.id, to=end)["score"] == 100) == score_is_full
+
+
+def test_the_panel_shows_causes_estimates_and_what_dsh_refuses(running):
+    _, web, store = running
+    path = write_log(healthy("resold", model="claude-sonnet-4-5"), store)
+    path.rename(path.with_suffix(""))  # compressed, under the name of a plain log
+    (row,) = web.get("health.sessions", search="resold")["sessions"]
+    facts = "".join(text for text, _ in row["facts"])
+    assert ("~" in facts, "DSH will not open it" in facts) == (True, True)
+    report = json.dumps(web.get("health.report", session="resold")["blocks"])
+    for text in ("Where the money went", "Estimated from list prices", "dsh-health repair"):
+        assert text in report
 
 
 def test_a_loop_runs_until_the_agent_moves_on(running):
@@ -99,7 +148,8 @@ def test_the_list_holds_mirrors_once_and_names_what_is_unreadable(running):
     assert sorted(alarmed) == [("both", False), ("only-mirrored", True)]
     assert [log["path"] for log in answer["unreadable"]] == [str(ruined)]
     assert web.get("health.status", session="only-mirrored")["band"] == "red"
-    assert web.get("health.sessions", limit=1) == answer | {"sessions": answer["sessions"][:1]}
+    first = web.get("health.sessions", limit=1)
+    assert (first["sessions"][0], first["hasMore"], first["total"]) == (answer["sessions"][0], True, answer["total"])
 
 
 def test_the_list_holds_every_session_of_a_database(running):
@@ -114,8 +164,8 @@ def test_only_an_exact_id_names_a_session(running):
     inside, outside = write_log(healthy("inside"), store), write_log(healthy("outside"), dsh.user / "elsewhere")
     assert web.call("health.report", session="inside")[0] == 200
     for name in ("outside", outside, inside, "../elsewhere", "insid", "latest", "*", "", "\0"):
-        for route in ("health.card", "health.status", "health.report"):
-            assert web.call(route, session=name, to=5)[0] == 404
+        for route in ("health.card", "health.status", "health.report", "health.evidence"):
+            assert web.call(route, session=name, **{"from": 1, "to": 5})[0] == 404
 
 
 def test_only_a_workspace_of_dsh_can_be_chosen(running):
@@ -144,6 +194,8 @@ def test_only_a_workspace_of_dsh_can_be_chosen(running):
         ("health.card", None, {"session": "inside", "to": "soon"}, 400),
         ("health.status", None, {}, 400),
         ("health.sessions", None, {"limit": -1}, 400),
+        ("health.sessions", None, {"sort": "size"}, 400),
+        ("verdict.act", {"action": "burn"}, {}, 400),
     ],
 )
 def test_bad_input_gets_a_reason(running, route, body, query, status):

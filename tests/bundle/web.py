@@ -12,9 +12,11 @@ import urllib.request
 import psutil
 from playwright.sync_api import expect
 
-from dsh_health.bundle import NAME, PACKAGE
+from dsh_health.bundle import NAME
+from dsh_health.bundle.install import write_plugin
 from tests.support.cli import dsh_health
 
+PHONE = {"width": 420, "height": 900}
 # The 0.2.1rc2 wheel keeps one package where its workspace controller cannot import it, and then shows no page.
 _PICKER = "@deepseek-ai/dsh-host-directory-picker"
 _PICKER_FIX = f"""
@@ -46,8 +48,16 @@ def install(dsh, profile="web", **config):
         dsh.configure({"id": NAME, "config": config})
 
 
-def load(dsh, package=PACKAGE, **config):
-    """Only the host half, straight from its folder. That needs no pnpm."""
+def plugin_copy(dsh):
+    folder = dsh.user / "plugin"
+    folder.mkdir(exist_ok=True)
+    write_plugin(folder)
+    return folder
+
+
+def load(dsh, package=None, **config):
+    """Only the host half, straight from a folder. That needs no pnpm."""
+    package = package or plugin_copy(dsh)
     row = {"id": NAME, "name": str(package / "index.js"), "config": {"python": sys.executable, **config}}
     dsh.configure({"insert": [row]})
 
@@ -139,6 +149,10 @@ def serving(dsh, *more_workspaces):
         yield Web(process, url[0], is_first_run).log_in()
 
 
+def fits(locator):
+    return locator.evaluate("element => element.scrollWidth <= element.clientWidth")
+
+
 class Person:
     """Uses DSH's page, in English or in Chinese."""
 
@@ -164,6 +178,10 @@ class Person:
         self.send(prompt)
         expect(self.cards).to_have_count(count + 1)
         return self.cards.nth(count)
+
+    def open_session(self):
+        """The only one that has a title."""
+        self.page.get_by_role("treeitem", name="A scripted title").last.click()
 
     def open_panel(self):
         self.press("Health", "健康")

@@ -15,10 +15,23 @@ import psutil
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say, speaking
 from dsh_health.base.masking import mask
-from dsh_health.bundle import health, rules
+from dsh_health.bundle import chat, findings, panel, rules, rules_page
 from dsh_health.bundle.protocol import PROTOCOL, NotFoundError, Request
 
-_METHODS: dict[str, Callable[[Request], object]] = {"ping": lambda _: None, **health.METHODS, **rules.METHODS}
+_METHODS: dict[str, Callable[[Request], object]] = {
+    "ping": lambda _: None,
+    "card": chat.card,
+    "status": chat.status,
+    "evidence": findings.evidence,
+    "report": panel.report,
+    "sessions": panel.sessions,
+    "workspaceNames": rules_page.workspace_names,
+    "page": rules_page.page,
+    "comparison": rules_page.comparison,
+    "act": rules_page.act,
+    "progress": rules_page.progress,
+    **rules.METHODS,
+}
 
 
 def _result(message: dict[str, Any]) -> object:

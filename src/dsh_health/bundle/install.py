@@ -14,12 +14,24 @@ from dsh_health.base.home import dsh_home
 from dsh_health.base.language import say
 from dsh_health.base.masking import mask
 from dsh_health.bundle import NAME, PACKAGE
+from dsh_health.bundle.words import messages_in, translated
 from dsh_health.verdict.files import read_json, write_json
 from dsh_health.verdict.processes import run_command
 
 RIVAL = "dsh-verdict"
 _NO_PNPM = 127
 _PATIENCE_S = 600
+
+
+def write_plugin(folder: Path) -> None:
+    """The plugin's files, with their translations, to run with this very Python."""
+    sources = {file.name: file.read_text("utf-8") for file in PACKAGE.iterdir()}
+    messages = sorted({message for source in sources.values() for message in messages_in(source)})
+    for name, source in sources.items():
+        (folder / name).write_text(translated(source, messages), "utf-8")
+    manifest = read_json(folder / "package.json")
+    manifest["dshHealth"]["python"] = sys.executable
+    write_json(folder / "package.json", manifest)
 
 
 class Profile:
@@ -60,11 +72,7 @@ class Profile:
         # A new folder each time: pnpm does not read one again, and a failure leaves the last install whole.
         copy = Path(tempfile.mkdtemp(prefix="copy-", dir=self._copies))
         try:
-            for file in PACKAGE.iterdir():
-                shutil.copyfile(file, copy / file.name)
-            manifest = read_json(copy / "package.json")
-            manifest["dshHealth"]["python"] = sys.executable
-            write_json(copy / "package.json", manifest)
+            write_plugin(copy)
             # With file:, unlike link:, the profile gets files of its own, so DSH starts even if the copy is deleted.
             self._plugin(executable, "add", f"file:{copy}")
         finally:

@@ -53,7 +53,7 @@ export class Child {
     const reply = receiveMessageOnPort(port)?.message
     port.close()
     if (!reply) this.ask('ping', {}).catch(() => {}) // has a hung child replaced
-    return unwrap(reply ?? { trouble: ['late', serviceSeconds] })
+    return unwrap(reply ?? { trouble: ['late', { seconds: serviceSeconds }] })
   }
 
   async stop() {

@@ -17,13 +17,13 @@ export class Host {
     if (event.type === 'turn/start' && session.header.origin !== 'subagent') this.#lastFolder = session.header.cwd
   }
 
-  #workspaces() {
+  workspaces() {
     return this.#ctx.get('workspaceRegistry')?.list() ?? []
   }
 
   /** The folder of the workspace with this id or path. With neither, of the one that was last worked in. */
   workspace(wanted) {
-    const all = this.#workspaces()
+    const all = this.workspaces()
     if (wanted === undefined) return (all.find(({ path }) => path === this.#lastFolder) ?? all[0])?.path
     return all.find(({ id, path }) => id === wanted || path === wanted)?.path
   }
@@ -34,12 +34,16 @@ export class Host {
   }
 
   folders() {
-    return new Set([this.currentFolder(), ...this.#workspaces().map(({ path }) => path)])
+    return new Set([this.currentFolder(), ...this.workspaces().map(({ path }) => path)])
   }
 
   stores() {
     const own = this.#ctx.get('sessionPersistence')?.root ?? join(this.home, 'sessions')
     return { roots: [own, ...this.#config.roots], sqlite: this.#config.sqlite }
+  }
+
+  isLive(id) {
+    return Boolean(this.#ctx.get('sessions')?.get(id))
   }
 
   /** The log lags behind the events. If DSH cannot write it, DSH says so itself, and we show what there is. */

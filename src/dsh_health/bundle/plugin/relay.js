@@ -16,11 +16,11 @@ class Python {
   constructor() {
     // -P: no module in the working directory can stand in for one of ours.
     this.#process = spawn(python, ['-P', '-m', 'dsh_health.bundle.child'], { cwd, env, windowsHide: true })
-    this.#process.on('error', (error) => this.end('unstartable', python, error.code))
+    this.#process.on('error', (error) => this.end('unstartable', { python, cause: error.code }))
     this.#process.on('exit', () => { this.alive = false })
     this.#process.on('close', (code, signal) => {
-      if (signal) this.end('killed', signal)
-      else this.end('exited', python, this.#lastWords || `exit ${code}`)
+      if (signal) this.end('killed', { signal })
+      else this.end('exited', { python, cause: this.#lastWords || `exit ${code}` })
     })
     this.#process.stdin.on('error', () => {}) // `close` tells why
     createInterface(this.#process.stdout).on('line', (line) => this.#receive(line))
@@ -31,7 +31,7 @@ class Python {
 
   send(request, seconds, answer) {
     const id = ++this.#lastId
-    const timer = setTimeout(() => this.end('hung', seconds), seconds * 1000)
+    const timer = setTimeout(() => this.end('hung', { seconds }), seconds * 1000)
     this.#waiting.set(id, (reply) => {
       clearTimeout(timer)
       this.#waiting.delete(id)
@@ -82,6 +82,6 @@ parentPort.on('message', (message) => {
     if (!current?.alive) current = new Python()
     current.send(request, seconds, answer)
   } catch (error) {
-    answer({ trouble: ['unstartable', python, error.code ?? error.message] })
+    answer({ trouble: ['unstartable', { python, cause: error.code ?? error.message }] })
   }
 })

@@ -1,5 +1,5 @@
 // The HTTP routes. DSH has authenticated a request before it gets here.
-import { Failure, failure } from './failure.js'
+import { Failure, failure, knownLanguage } from './failure.js'
 
 export function healthRoutes(host, child, mirror) {
   const written = (session) => Promise.all([host.flush(session), mirror?.drain()])
@@ -11,14 +11,20 @@ export function healthRoutes(host, child, mirror) {
     return { ...answer, mirrorError: mirror?.errorOf(session) }
   }
   return {
-    'GET health.card': async ({ session, from, to }, language) => {
+    'GET health.card': async ({ session, to }, language) => {
       await written(session)
-      return child.ask('card', { session, from: from && Number(from), to: Number(to) }, language)
+      return child.ask('card', { session, to: Number(to) }, language)
     },
-    'GET health.status': about('status'),
+    'GET health.status': async (input, language) => {
+      const status = await about('status')(input, language)
+      // The log of a subagent that died with an earlier DSH looks as if it still ran.
+      return { ...status, isSubagentLooping: status.loopingSubagents.some((id) => host.isLive(id)) }
+    },
     'GET health.report': about('report'),
-    'GET health.sessions': ({ limit }, language) =>
-      child.askSlow('sessions', { limit: limit && Number(limit) }, language),
+    'GET health.evidence': ({ session, from, to }, language) =>
+      child.askSlow('evidence', { session, from: Number(from), to: Number(to) }, language),
+    'GET health.sessions': ({ limit, sort, search, folder, alarmed }, language) =>
+      child.askSlow('sessions', { limit: limit && Number(limit), sort, search, folder, alarmed }, language),
   }
 }
 
@@ -36,6 +42,13 @@ export function verdictRoutes(host, child) {
     'POST verdict.check': ask('check', () => ({ explicit: true })),
     'POST verdict.snap': ask('snap', ({ slot }) => ({ slot, explicit: true })),
     'POST verdict.skills.write': ask('writeSkill', ({ key }) => ({ key })),
+    'GET verdict.workspaces': (_, language) => {
+      const workspaces = host.workspaces().map(({ path, title }) => ({ path, title }))
+      return child.ask('workspaceNames', { workspaces }, language)
+    },
+    'GET verdict.page': ask('page'),
+    'GET verdict.progress': ask('progress'),
+    'POST verdict.act': ask('act', (input) => input),
   }
 }
 
@@ -62,7 +75,7 @@ export function serve(web, routes) {
         const headers = { 'cache-control': 'no-store' }
         try {
           const query = Object.fromEntries(new URL(request.url).searchParams)
-          const language = query.lang === 'zh' ? 'zh' : 'en'
+          const language = knownLanguage(query.lang)
           const body = method === 'POST' ? await readBody(request, language) : {}
           return Response.json(await handle({ ...query, ...body }, language), { headers })
         } catch (error) {
