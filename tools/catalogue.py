@@ -8,6 +8,9 @@ from babel.messages.pofile import read_po, write_po
 from jinja2 import Environment
 from jinja2.ext import extract_from_ast
 
+from dsh_health.bundle import PACKAGE as PLUGIN
+from dsh_health.bundle.words import messages_in
+
 PACKAGE = Path(__file__).resolve().parents[1] / "src" / "dsh_health"
 CATALOGUES = sorted((PACKAGE / "locale").glob("*.po"))
 HEADER = 'msgid ""\nmsgstr ""\n"Language: {language}\\n"\n"Content-Type: text/plain; charset=utf-8\\n"\n\n'
@@ -32,6 +35,7 @@ def _in_template(path):
 def messages():
     """Each message in the code, with its context or None."""
     found = [*map(_in_python, PACKAGE.rglob("*.py")), *map(_in_template, PACKAGE.rglob("*.html"))]
+    found += [[(text, None) for text in messages_in(path.read_text("utf-8"))] for path in PLUGIN.glob("*.js")]
     return {message for in_file in found for message in in_file}
 
 

@@ -12,7 +12,7 @@ from dsh_health.scanning.scan import only_session, scan
 from dsh_health.stores import Discovery, Log
 from dsh_health.stores.decoding import decode
 from dsh_health.stores.headers import Header
-from dsh_health.summary import Report, Summary
+from dsh_health.summary import Report, Scan, Summary
 
 
 def report(
@@ -25,12 +25,17 @@ def report(
 
 def with_descendants(summary: Summary, located: Located, settings: Settings, now_ms: int | None = None) -> Report:
     others = scan(Discovery(_descendant_logs(located, summary), [], []), settings, cache=False, now_ms=now_ms)
+    return report_on(summary, others, settings.currency)
+
+
+def report_on(summary: Summary, others: Scan, currency: str) -> Report:
+    """`others` are its descendants, in any order."""
     family = [summary, *(Summary(**s) | {"parent": s["parent"] or summary["id"]} for s in others.sessions)]
     subagents = [family[member] for member in descend(0, children_of([Kin.of(s) for s in family]), set())[1:]]
     return {
         **summary,
         "subagents": subagents,
-        "tree": {**tree_total([summary, *subagents], settings.currency), "unreadable": others.unreadable},
+        "tree": {**tree_total([summary, *subagents], currency), "unreadable": others.unreadable},
     }
 
 

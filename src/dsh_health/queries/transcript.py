@@ -76,8 +76,9 @@ def transcript(
     context: int = 0,
     full: bool = False,
     cache: bool = True,
+    summary: Summary | None = None,
 ) -> Transcript:
-    """`context` adds so many events with text on either side of `stretch`."""
+    """`context` adds so many events with text on either side of `stretch`. `summary` spares the diagnosis."""
     notes: list[str] = []
     seeks = stretch is not None and log.is_large
     window, rows = _read(log, stretch, context, seeks)
@@ -89,7 +90,8 @@ def transcript(
     for event in long:
         event["text"] = fold(event["text"])
 
-    summary = _diagnose(log, settings) if not seeks else remembered(log, settings) if cache else None
+    if summary is None:
+        summary = _diagnose(log, settings) if not seeks else remembered(log, settings) if cache else None
     if summary is None:
         notes.append(say("Findings are not marked: this log is large, and was not read whole. Run `report` first."))
     else:

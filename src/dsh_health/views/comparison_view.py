@@ -14,7 +14,8 @@ _VERDICT_STYLES: dict[Verdict, Style] = {"improved": "green", "regressed": "red"
 _DIRECTION_STYLES: dict[Direction, Style] = {"better": "green", "worse": "red", "minor": "plain", "unclear": "dim"}
 
 
-def comparison_view(comparison: Comparison) -> list[Block]:
+def comparison_view(comparison: Comparison, *, with_tally: bool = True) -> list[Block]:
+    """The tally of the guards is a line for scripts."""
     blocks: list[Block] = [Heading(title(comparison))]
     if sides := side_lines(comparison):
         blocks.append(Paragraph(sides))
@@ -22,7 +23,7 @@ def comparison_view(comparison: Comparison) -> list[Block]:
     if guards := comparison["guards"]:
         blocks += [
             Heading(say("Guards"), 3),
-            Paragraph([[label, " ", text] for label, text in guard_lines(guards)]),
+            Paragraph([[label, " ", text] for label, text in guard_lines(guards)[: None if with_tally else -1]]),
             Paragraph([Span(snapshot_line(comparison), "dim")]),
         ]
     if rules := rule_lines(comparison):
