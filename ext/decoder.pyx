@@ -1,7 +1,7 @@
 """DSH logs in, columns out. The parts are compiled as one unit, so that they inline into each other."""
 
 cimport cython
-from libc.stdint cimport INT64_MAX, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport INT64_MAX, int8_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcmp, memcpy, memmove, memset, strlen
 
 from events cimport *
@@ -218,5 +218,5 @@ cdef class Batch:
         return errors
 
     def finish(self):
-        """({table: (column names, the columns one after the other)}, string offsets, string bytes). Call it once."""
+        """({table: {name: column}}, string offsets, string bytes). Call it once."""
         return take_tables(&self.tables)

@@ -1,7 +1,7 @@
-# The rows of the tables, which src/dsh_health/tables.py describes. Every field is an int64, so that rows turn into
-# columns by transposition. Text is a number in the batch's strings, and NONE marks what is absent.
+# The rows of the tables, which src/dsh_health/tables.py describes. Every field is a signed integer, and a row begins
+# with the widest. Text is a number in the batch's strings, and NONE marks what is absent.
 
-from libc.stdint cimport int64_t
+from libc.stdint cimport int8_t, int32_t, int64_t
 
 
 cdef enum:
@@ -22,21 +22,23 @@ cdef struct TurnRow:
 
 
 cdef struct RequestRow:
-    int64_t session, seq, time, turn, step, purpose, model, has_usage, input, cache_read, cache_write, output
-    int64_t window, context, repeated_bytes, repeated_times, in_reasoning, code, text, back_off
-    int64_t is_empty, markup
-    int64_t provider, has_cache_fields, streamed
+    int64_t session, seq, time, input, cache_read, cache_write, output, window, back_off
+    int32_t turn, step, model, provider, context, repeated_bytes, repeated_times, code, text, markup
+    int8_t purpose, has_usage, has_cache_fields, streamed, in_reasoning, is_empty
 
 
 cdef struct PartRow:
-    int64_t session, seq, kind, producer, source, size, place, first_request, end_request
+    int64_t session, seq, size, place
+    int32_t producer, source, first_request, end_request
+    int8_t kind
 
 
 cdef struct CallRow:
-    int64_t session, seq, time, turn, step, prompt, request, nested, tool, key, target, sketch_low, sketch_high
-    int64_t is_shell, writes, pause, timeout, subject, arguments
-    int64_t result_seq, result_time, outcome, is_error, exit_code, code, result, last_words, failure
-    int64_t is_silent, says_passed, argument_bytes, result_bytes, traits, first_line, last_line, missing
+    int64_t session, seq, time, request, key, target, sketch_low, sketch_high, result_seq, result_time, exit_code
+    int64_t result, last_words
+    int32_t turn, step, prompt, tool, traits, pause, timeout, first_line, last_line, subject, arguments, code
+    int32_t failure, missing, argument_bytes, result_bytes
+    int8_t nested, is_shell, writes, outcome, is_error, is_silent, says_passed
 
 
 cdef struct CompactionRow:

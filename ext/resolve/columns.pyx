@@ -58,18 +58,44 @@ cdef bytes take_bytes(Buffer* buffer):
     return taken
 
 
-cdef tuple take_columns(Buffer* rows, dict row):
-    """Turn rows of int64 fields, which are shaped like `row`, into (names, one column after the other)."""
-    cdef Py_ssize_t width = len(row), height = rows.size // (8 * width), first, index, column
-    cdef bytearray columns = PyByteArray_FromStringAndSize(NULL, rows.size)
-    cdef int64_t* target = <int64_t*>PyByteArray_AS_STRING(columns)
-    cdef const int64_t* source = <int64_t*>rows.data
-    for first in range(0, height, 64):  # a tile at a time, to stay in the cache
-        for column in range(width):
-            for index in range(first, min(first + 64, height)):
-                target[column * height + index] = source[index * width + column]
-    release(rows)
-    return tuple(row), columns
+ctypedef fused Field:
+    int8_t
+    int32_t
+    int64_t
+
+
+cdef inline void copy_field(Field* column, const uint8_t* field, Py_ssize_t stride, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t index
+    for index in range(count):
+        column[index] = (<const Field*>(field + index * stride))[0]
+
+
+cdef dict take_columns(Buffer* rows, dict widths):
+    """Turn rows, whose fields have these widths in bytes, into a memoryview for each column."""
+    cdef uint8_t* targets[64]
+    cdef Py_ssize_t sizes[64]
+    cdef Py_ssize_t count = len(widths), stride = (sum(widths.values()) + 7) // 8 * 8, height = rows.size // stride
+    cdef Py_ssize_t first = 0, tile, index
+    cdef const uint8_t* field
+    columns = {}
+    for index, (name, width) in enumerate(widths.items()):
+        column = PyByteArray_FromStringAndSize(NULL, height * width)
+        targets[index], sizes[index] = <uint8_t*>PyByteArray_AS_STRING(column), width
+        columns[name] = memoryview(column).cast("b" if width == 1 else "i" if width == 4 else "q")
+    with nogil:
+        while first < height:  # a tile at a time, to stay in the cache
+            tile, field = min(64, height - first), rows.data + first * stride
+            for index in range(count):
+                if sizes[index] == 8:
+                    copy_field(<int64_t*>targets[index] + first, field, stride, tile)
+                elif sizes[index] == 4:
+                    copy_field(<int32_t*>targets[index] + first, field, stride, tile)
+                else:
+                    copy_field(<int8_t*>targets[index] + first, field, stride, tile)
+                field += sizes[index]
+            first += tile
+        release(rows)
+    return columns
 
 
 cdef struct Slot:

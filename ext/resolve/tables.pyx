@@ -112,9 +112,20 @@ cdef union AnyRow:
     PassageRow passages
 
 
-cdef tuple take_tables(Tables* tables):
+cdef dict field_widths():
+    """Cython turns structs into dicts. That gives the names of tables and columns, and a field's value its width."""
     cdef AnyRow row
-    memset(&row, 0, sizeof(row))
-    cdef dict shapes = row  # Cython turns structs into dicts, which gives the names of tables and columns
-    columns = {name: take_columns(&tables.rows[index], shapes[name]) for index, name in enumerate(shapes)}
+    memset(&row, 1, sizeof(row))
+    cdef dict shapes = row
+    widths = {table: {name: 1 + ones.bit_length() // 8 for name, ones in shapes[table].items()} for table in shapes}
+    for fields in widths.values():
+        assert list(fields.values()) == sorted(fields.values(), reverse=True), "there would be gaps between fields"
+    return widths
+
+
+cdef dict FIELD_WIDTHS = field_widths()
+
+
+cdef tuple take_tables(Tables* tables):
+    columns = {name: take_columns(&tables.rows[index], FIELD_WIDTHS[name]) for index, name in enumerate(FIELD_WIDTHS)}
     return columns, take_bytes(&tables.strings.offsets), take_bytes(&tables.strings.data)

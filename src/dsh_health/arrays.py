@@ -11,7 +11,7 @@ _ODD = -0x61C8864680B583EB  # the fraction of the golden ratio
 
 def combine(first: Ints, *others: Ints) -> Ints:
     """One digest a row, from several columns."""
-    digest = first
+    digest = first.astype(np.int64, copy=False)
     for column in others:
         digest = (digest ^ (digest >> 29)) * _ODD + column
     return digest
@@ -37,7 +37,7 @@ def grouping_order(column: Ints) -> Ints:
     A plain sort of digests that end in their row's number is several times as fast as a stable argsort.
     """
     row_bits = (1 << len(column).bit_length()) - 1
-    return np.sort(column * _ODD & ~row_bits | np.arange(len(column))) & row_bits
+    return np.sort(column.astype(np.int64, copy=False) * _ODD & ~row_bits | np.arange(len(column))) & row_bits
 
 
 def previous_equal(column: Ints) -> Ints:

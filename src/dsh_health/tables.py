@@ -2,7 +2,8 @@
 
 Each class is a schema. numpy views its columns without importing pyarrow, and pyarrow, DuckDB and Polars take the same
 buffers through Arrow's C interface. A text column is dictionary-encoded over the batch's strings. -1 marks what is
-absent. Rows are in the order of the log, one session after the other, and hold a session's own events only.
+absent, and a column is only as wide as it needs to be: see ext/tables.pxd. Rows are in the order of the log,
+one session after the other, and hold a session's own events only.
 """
 
 from collections.abc import Callable, Container
@@ -50,10 +51,8 @@ def plugin_name(producer: str) -> str:
 
 class Table:
     def __init__(self, columns: Columns, name: str) -> None:
-        names, data = columns.tables[name]
-        matrix = np.frombuffer(data, np.int64).reshape(len(names), len(data) // 8 // len(names))
-        self.__dict__.update(zip(names, matrix, strict=True))
-        self._rows, self._strings = matrix.shape[1], columns.strings
+        self.__dict__.update({field: np.asarray(column) for field, column in columns.tables[name].items()})
+        self._rows, self._strings = len(next(iter(columns.tables[name].values()))), columns.strings
 
     def __len__(self) -> int:
         return int(self._rows)

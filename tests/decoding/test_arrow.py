@@ -21,7 +21,7 @@ def test_each_schema_has_the_decoders_columns_in_the_decoders_memory(columns):
     for name, table in tables.items():
         batch = pa.record_batch(table)
         batch.validate(full=True)
-        assert sorted(batch.schema.names) == sorted(columns.tables[name][0])
+        assert sorted(batch.schema.names) == sorted(columns.tables[name])
         for column in batch.schema.names if len(table) else ():
             assert batch[column].buffers()[1].address == getattr(table, column).ctypes.data
 

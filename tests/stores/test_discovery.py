@@ -40,7 +40,7 @@ PASSED_AROUND = {
 def test_a_log_that_was_passed_around_reads_like_the_clean_one(version, encode, change):
     session = eventful(version=version)
     folder = stored(encode(PASSED_AROUND[change](plain(session))), "copy.jsonl").parent
-    assert content(diagnose(folder)) == content(diagnose(session))
+    assert content(diagnose(folder), is_respelled=True) == content(diagnose(session), is_respelled=True)
 
 
 @pytest.mark.parametrize("indent", [None, 2])

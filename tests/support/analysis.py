@@ -49,9 +49,11 @@ def damage_kinds(summary):
     return [damage["kind"] for damage in summary["damage"]]
 
 
-def content(summary):
+def content(summary, *, is_respelled=False):
     """What a summary says about the session, and not about the file that held it."""
     of_the_file = ("path", "member", "store", "notes", "dsh_refuses")
+    if is_respelled:  # these follow the bytes of the JSON
+        of_the_file += ("cause_tokens", "cause_costs", "dearest", "plugins", "setup_digest", "long_result_surcharge")
     return {field: value for field, value in summary.items() if field not in of_the_file}
 
 

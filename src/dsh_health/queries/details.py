@@ -64,7 +64,11 @@ def detail_tables(
 def _table(table: StepTable, first_log: int, columns: dict[str, pa.Array]) -> pa.Table:
     place = table.as_arrow("seq", "turn", "step", "time")
     return pa.table(
-        {"session": table.session + first_log, **dict(zip(place.schema.names, place.columns, strict=True)), **columns}
+        {
+            "session": table.session + first_log,
+            **{name: place[name] if name == "time" else place[name].cast(pa.int64()) for name in place.schema.names},
+            **columns,
+        }
     )
 
 
@@ -79,7 +83,7 @@ def _by_session(table: pa.Table, positions: Ints) -> pa.Table:
 
 
 def _numbers(column: Ints, absent: Mask | None = None) -> pa.Array:
-    return pa.array(column, mask=column == NONE if absent is None else absent)
+    return pa.array(column, pa.int64(), mask=column == NONE if absent is None else absent)
 
 
 def _durations(start: Ints, end: Ints) -> pa.Array:

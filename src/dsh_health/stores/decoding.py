@@ -23,9 +23,7 @@ class Columns:
         self._offsets = memoryview(offsets).cast("q")
 
     def view(self, table: str, name: str) -> memoryview:
-        names, data = self.tables[table]
-        rows = len(data) // 8 // len(names)
-        return memoryview(data).cast("q")[names.index(name) * rows :][:rows]
+        return self.tables[table][name]
 
     def column(self, table: str, name: str) -> list[int]:
         return self.view(table, name).tolist()
