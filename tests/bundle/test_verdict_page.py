@@ -118,5 +118,5 @@ def test_the_chinese_page_has_no_english_and_fits_a_phone(dsh, visit):
 
     person.page.set_viewport_size(PHONE)
     page.locator("[data-rule]").first.scroll_into_view_if_needed()
-    assert page.locator("[data-rule] b").last.bounding_box()["height"] < 70
+    assert page.locator("[data-rule] b").last.bounding_box()["height"] < 30
     assert fits(page)

@@ -56,6 +56,7 @@ def evidence(request: Request) -> Json:
     session, seqs = now.summary(), (request.count("from"), request.count("to"))
     stretch = stretch_of(seqs, None)
     events = transcript(log_of(session), now.settings, stretch, context=_EVENTS_AROUND, full=True, summary=session)
+    events["events"] = [e for e in events["events"] if e["kind"] != "notice" or seqs[0] <= e["seq"] <= seqs[1]]
     for event in events["events"]:
         is_aside = event["kind"] == "notice" or event["seq"] < seqs[0]
         event["text"] = fold(event["text"], *_ASIDE_SIZE) if is_aside else fold(event["text"])

@@ -18,6 +18,7 @@ from dsh_health.queries.report import report_on
 from dsh_health.scanning.scan import assemble
 from dsh_health.summary import Summary, is_alarm
 from dsh_health.views import phrases, refusals, report_view, spending, subagents
+from dsh_health.views.cost_phrases import cost_notes
 from dsh_health.views.listing import Listing
 from dsh_health.views.next_steps import Commands
 from dsh_health.views.scan_tables import score_cell
@@ -74,7 +75,7 @@ def sessions(request: Request) -> Json:
         Paragraph(refusals.misplaced_lines(scan.sessions, Commands())),
         *phrases.unreadable_items(scan.unreadable),
     ]
-    remarks = [*spending.caveats([member for one in shown for member in one.members]), *scan.notes]
+    remarks = [*cost_notes([member for one in shown for member in one.members]), *scan.notes]
     return {
         "sessions": [row for conversation in shown for row in _rows(conversation, names, currency)],
         "total": len(scan.sessions),
@@ -127,6 +128,7 @@ def _row(conversation: Conversation, workspace: str | None, currency: str) -> Js
     tokens, cost = spending.of_sessions(conversation.members, own_currency)
     facts: list[Cell] = [
         subagents.alarms_cell(conversation),
+        Span(say("the log is damaged") if session["partial"] else "", "yellow"),
         Span(say("DSH will not open it") if session["dsh_refuses"] else "", "yellow"),
         workspace or "",
         say("subagent") if session["subagent"] and workspace else say("fork") if _is_fork(session) else "",

@@ -24,7 +24,7 @@ from dsh_health.verdict.skills.distil import Skill
 from dsh_health.views import phrases
 
 _SLOTS = ("before", "after")
-_OUTPUT_CHARS, _OUTPUT_LINES = 1500, 15
+_OUTPUT_CHARS, _OUTPUT_LINES = 800, 12
 _guards_begun: dict[Path, list[tuple[str, float]]] = {}
 """By project, the text of each rule whose guard the running action has begun, and when."""
 

@@ -25,7 +25,7 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', factory(require) {
     .dshh-grow { flex: 1 1 160px; min-width: 0 }
     .dshh-item { display: flex; flex-wrap: wrap; gap: 0 8px }
     .dshh-item > :first-child { min-width: 48px }
-    .dshh-item > :last-child { flex: 1 1 260px; min-width: 0 }
+    .dshh-item > :last-child { flex: 1 1 300px; min-width: 0 }
     .dshh-verbatim { font: 12px/1.6 var(--ds-font-family-code); white-space: pre-wrap; max-height: 240px;
       overflow-y: auto; padding-left: 10px; border-left: 2px solid var(--dsw-alias-border-l2) }
     .dshh-verbatim p { min-height: 1.6em }
@@ -80,6 +80,13 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', factory(require) {
       .dshh-panes > section { overflow-y: auto; padding: 24px }
       .dshh-panes > :first-child { border-right: var(--dshh-line); padding: 24px 18px 0 }
       .dshh-page section > .dshh-list { max-height: none; flex: 1 1 200px }
+    }
+    /* On a phone the menu of Settings would leave our page 130 px. While that is open, the menu lies above it. */
+    @media (max-width: 600px) {
+      [role=dialog]:has(.dshh) { flex-direction: column }
+      [role=dialog]:has(.dshh) > nav { width: auto; gap: 8px }
+      [role=dialog]:has(.dshh) > nav > :last-child { flex-flow: row wrap }
+      [role=dialog]:has(.dshh) > nav + * { min-height: 0 }
     }`
 
   /** DSH's `t` only tells which language is wanted. */

@@ -3,6 +3,7 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', chunk: 'client.panel.js', 
   const { React, useAnswer, speech, styled, spans, blocks, Trouble } = shared
   const h = React.createElement
   const PAGE = 50
+  const TYPING_PAUSE_MS = 200
 
   function Report({ t, session, place }) {
     const { answer, error, again } = useAnswer(t, 'health.report', { session }, { pace: () => 2000 })
@@ -15,15 +16,22 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', chunk: 'client.panel.js', 
 
   function Filters({ t, folders, query, change }) {
     const { say } = speech(t)
-    const field = (tag, name, label, props, options) => h(tag, {
-      'aria-label': label, value: query[name], onChange: (event) => change({ [name]: event.target.value }), ...props,
-    }, options?.map(([value, text]) => h('option', { key: value, value }, text)))
+    const typing = React.useRef()
+    function search({ target }) {
+      clearTimeout(typing.current)
+      typing.current = setTimeout(() => change({ search: target.value }), TYPING_PAUSE_MS)
+    }
+    const select = (name, label, options) => h('select', {
+      'aria-label': label, value: query[name], onChange: (event) => change({ [name]: event.target.value }),
+    }, options.map(([value, text]) => h('option', { key: value, value }, text)))
     return h('div', { className: 'dshh-row dshh-filters' },
-      field('input', 'search', say('Filter'), { type: 'search', placeholder: say('Filter by title, id or alarm') }),
-      field('select', 'sort', say('Order'), {}, [
+      h('input', {
+        type: 'search', 'aria-label': say('Filter'), placeholder: say('Filter by title, id or alarm'), onChange: search,
+      }),
+      select('sort', say('Order'), [
         ['score', say('Worst first')], ['time', say('Newest first')],
         ['cost', say('Costliest first')], ['tokens', say('Most tokens first')]]),
-      field('select', 'folder', say('Workspace'), {}, [['', say('All workspaces')], ...folders]),
+      select('folder', say('Workspace'), [['', say('All workspaces')], ...folders]),
       h('label', { className: 'dshh-row' },
         h('input', { type: 'checkbox', onChange: (event) => change({ alarmed: event.target.checked ? 'yes' : '' }) }),
         say('Only with alarms')))

@@ -54,10 +54,10 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', chunk: 'client.verdict.js'
       if (last.place !== place) return null
       if (busy) return h(Progress, { t, query })
       if (last.error) return h(Trouble, { error: last.error })
-      const said = h('div', { className: last.answer.yes && 'dshh-grow', role: 'status' }, blocks(t, last.answer.blocks))
-      return !last.answer.yes ? said : h('div', { className: 'dshh-box dshh-row', 'data-tone': 'yellow' }, said,
+      const said = h('div', { role: 'status' }, blocks(t, last.answer.blocks))
+      return !last.answer.yes ? said : box({ 'data-tone': 'yellow' }, said, row(
         button(last.answer.yes, () => act(place, { ...last.body, confirmed: true })),
-        button(say('Keep'), () => setLast({})))
+        button(say('Keep'), () => setLast({}))))
     }
     const snapshot = (slot, label) =>
       row(button(label, () => act('comparison', { action: 'snap', slot })), styled('dim', page.snapshots[slot]))
@@ -81,6 +81,7 @@ window.__ModuleLoader__.load({ id: 'dsh-health-live', chunk: 'client.verdict.js'
           blocks(t, rule.blocks)))),
       section('skills', say('Skill candidates'),
         styled('dim', say('Procedures that keep succeeding, in healthy DSH sessions or in recorded ones.')),
+        page.skills.length === 0 && h('p', null, say('None yet.')),
         page.skills.map(({ key, name, title, tally, ...skill }) => box({ key, 'data-skill': name },
           row(h('b', { className: 'dshh-grow' }, title), styled('dim', tally),
             button(say('Write skill'), () => act(key, { action: 'writeSkill', key }))),
