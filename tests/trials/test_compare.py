@@ -159,7 +159,7 @@ def test_an_outcome_may_name_any_folder_that_holds_only_its_run(tmp_path):
     write_side(tmp_path / "third", 1)
     result = dsh_health_json("compare", tmp_path / "old", tmp_path / "new", "--outcomes", table)
     assert [(result[side]["runs"], result["measures"][0][side]) for side in ("before", "after")] == [(2, 0), (2, 1)]
-    assert "1 outcome with no session" in result["notes"][0]
+    assert "1 outcome of other sessions" in result["notes"][0]
 
 
 def outcomes_file(path, rows):
@@ -273,7 +273,7 @@ def test_ids_that_both_sides_use_need_paths(tmp_path):
 )
 def test_outcomes_as_people_save_them(tmp_path, content):
     (tmp_path / "o").write_bytes(content.encode())
-    assert [outcome[1:] for outcome in read_outcomes(tmp_path / "o")] == [("s1", "购物车", True), ("s2", "b c", False)]
+    assert [outcome[1:4] for outcome in read_outcomes(tmp_path / "o")] == [("s1", "购物车", True), ("s2", "b c", False)]
 
 
 @pytest.mark.parametrize(

@@ -79,3 +79,22 @@ def test_the_order_of_the_input_does_not_matter():
     assert compare_means(strata, 0.1) == pytest.approx(
         compare_means([(a[::-1], b[::-1]) for a, b in strata[::-1]], 0.1)
     )
+
+
+@pytest.mark.parametrize("cases", [1, 100])
+@pytest.mark.parametrize("kind", ["heavy tails", "scores", "one runaway", "all alike"])
+def test_many_runs_get_the_answer_of_the_permutations(monkeypatch, cases, kind):
+    random = np.random.default_rng(5)
+    values = {
+        "heavy tails": random.standard_t(6, (cases, 2, 600 // cases)) + np.array([[0], [0.1]]),
+        "scores": 100 - 45.0 * (random.random((cases, 2, 600 // cases)) < np.array([[0.1], [0.14]])),
+        "one runaway": np.arange(1200).reshape(cases, 2, -1) // 1199 * 50.0,
+        "all alike": np.full((cases, 2, 600 // cases), 0.1),
+    }[kind]
+    strata = [(before, after) for before, after in values.tolist()]
+    quick = compare_means(strata, 0.05)
+    monkeypatch.setattr("dsh_health.compare.statistics._MANY", 10**9)
+    slow = compare_means(strata, 0.05)
+    assert (quick == slow) == (kind in ("one runaway", "all alike"))
+    assert quick.p_value == pytest.approx(slow.p_value, abs=0.01, rel=0.2)
+    assert quick[2:4] == pytest.approx(slow[2:4], abs=0.05 * (slow.high - slow.low))

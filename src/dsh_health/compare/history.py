@@ -8,11 +8,11 @@ from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say
 from dsh_health.base.settings import Settings
 from dsh_health.compare.comparison import Sample, compare, some
-from dsh_health.compare.outcomes import names_of, pair
+from dsh_health.compare.matching import pair
 from dsh_health.compare.result import Comparison, Fingerprint
 from dsh_health.compare.runs import Family, Run, Selection, has_begun
 from dsh_health.compare.setups import Group, group_by_setup
-from dsh_health.summary import Summary, Unreadable
+from dsh_health.summary import Scan
 
 
 def begun_between(runs: Sequence[Family], first: datetime | None, last: datetime | None) -> list[Family]:
@@ -41,13 +41,14 @@ def compare_history(
     after: Selection,
     settings: Settings,
     outcomes: Path | None,
-    scanned: Sequence[Summary],
-    unreadable: Sequence[Unreadable],
+    scanned: Scan,
+    *,
+    cache: bool,
 ) -> Comparison:
-    """`scanned` are all sessions that were read, before any filter."""
+    """`scanned` is all that was read, before any filter."""
     sides = (before, after)
     if outcomes:
-        runs, notes = pair(outcomes, sides, {name for session in scanned for name in names_of(session)})
+        runs, notes = pair(outcomes, sides, scanned)
     else:
         runs, notes = [[Run(family) for family in side.runs if has_begun(family)] for side in sides], []
         if blank := sum(len(side.runs) for side in sides) - sum(map(len, runs)):
@@ -57,21 +58,21 @@ def compare_history(
     )
     if both := len(old & new):
         notes.append(say("On both sides, which hides differences: {both:session(s)}.", both=both))
-    if unreadable:
+    if unreadable := scanned.unreadable:
         paths = some([log["path"] for log in unreadable])
         notes.append(say("Not read, {logs:unreadable log(s)}: {paths}", logs=len(unreadable), paths=paths))
     samples = []
     for side, kept in zip(sides, runs, strict=True):
-        setup = side.setup or _usual_setup(side.label, [run.sessions for run in kept if run.sessions], settings, notes)
+        logged = [run.sessions for run in kept if run.sessions]
+        setup = side.setup or _usual_setup(side.label, group_by_setup(logged, settings, cache=cache)[0], notes)
         samples.append(Sample(side.label, kept, setup))
     return compare(samples[0], samples[1], "paired" if outcomes else "observational", settings, notes=notes)
 
 
-def _usual_setup(label: str, runs: Sequence[Family], settings: Settings, notes: list[str]) -> Fingerprint | None:
-    groups, _ = group_by_setup(runs, settings)
+def _usual_setup(label: str, groups: Sequence[Group], notes: list[str]) -> Fingerprint | None:
     usual = max(groups, key=lambda group: len(group.runs), default=None)
     if usual and len(groups) > 1:
-        count, share = len(groups), f"{len(usual.runs):,}/{len(runs):,}"
+        count, share = len(groups), f"{len(usual.runs):,}/{sum(len(group.runs) for group in groups):,}"
         notes.append(
             say(
                 "{label} mixes {count:,} setups. The changes shown are for its commonest, {id} ({share}).",

@@ -1,11 +1,13 @@
 """The unit of comparison: a session with its subagents, which are no samples of their own."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from dsh_health.base.clock import now_ms
 from dsh_health.base.settings import Settings
+from dsh_health.compare.outcomes import ReportedRun
 from dsh_health.compare.result import Fingerprint
 from dsh_health.pricing import Rates, price_of
 from dsh_health.queries.conversations import conversations
@@ -26,21 +28,23 @@ class Tariff:
     """Prices every request as if it were made off-peak at one moment, by default the present."""
 
     def __init__(self, settings: Settings, at_ms: int | None = None) -> None:
-        self._at_ms = now_ms() if at_ms is None else at_ms
-        self._settings = settings._replace(tariff_ms=self._at_ms)
+        at_ms = now_ms() if at_ms is None else at_ms
+        self._price_of = cache(partial(price_of, settings=settings._replace(tariff_ms=at_ms), at_ms=at_ms))
         self.unpriced: set[str] = set()
         self.is_estimated = False  # some price so far was a list price that the provider may not charge
 
     def cost(self, family: Family) -> float | None:
         """None if any of its tokens have no price: a part of a cost would pass for a saving."""
         total = 0.0
-        for usage in (usage for session in family for usage in session["usage"] if total_tokens(usage["tokens"])):
-            found = price_of(usage["provider"], usage["model"], self._settings, self._at_ms)
+        for usage in (usage for session in family for usage in session["usage"]):
+            if not total_tokens(tokens := usage["tokens"]):
+                continue
+            found = self._price_of(usage["provider"], usage["model"])
             if found is None:
                 self.unpriced.add(usage["model"])
                 return None
             self.is_estimated |= found.is_estimated
-            total += price(usage["tokens"], found.rates) - usage["echoed"] * found.rates.cache_write / 1e6
+            total += price(tokens, found.rates) - usage["echoed"] * found.rates.cache_write / 1e6
         return total
 
 
@@ -80,3 +84,4 @@ class Run(NamedTuple):
     case: str | None = None
     passed: bool | None = None
     violated: Mapping[str, bool] = {}  # by the id of each rule about behaviour that was checked on it
+    reported: ReportedRun | None = None  # by a benchmark

@@ -8,7 +8,7 @@ test rejects at that level.
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from math import inf, lgamma
+from math import inf, lgamma, sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -20,6 +20,10 @@ Stratum = tuple[Sequence[float], Sequence[float]]
 
 PERMUTATIONS = 4999
 POWER = 0.8
+# With this many values, and a statistic this close to normal, a formula errs less than the permutations' own chance.
+_MANY = 1000
+_MOST_SKEWNESS = 0.04
+_MOST_KURTOSIS = 0.1
 _BLOCK = 1 << 16  # values shuffled at once: few enough to stay in cache, and for BLAS to start no threads
 _PRECISION = 1e-6  # of the bounds on a difference in rates
 _DECIMALS = 9  # sums that agree this far are ties
@@ -139,6 +143,8 @@ def compare_means(strata: Sequence[Stratum], alpha: float) -> Estimate:
     strata.sort(key=lambda stratum: (len(stratum[0]), len(stratum[1])))
     values = np.concatenate([_centred([*before, *after]) for before, after in strata])
     is_after = np.concatenate([_centred([0] * len(before) + [1] * len(after)) for before, after in strata])
+    if len(values) >= _MANY and (estimate := _normal_limit(strata, values, is_after, alpha)):
+        return estimate
     columns = np.column_stack([values, is_after])
     observed = columns[is_after > 0].sum(axis=0)
     shuffles = _shuffles(tuple((len(before), len(after)) for before, after in strata))
@@ -151,6 +157,37 @@ def compare_means(strata: Sequence[Stratum], alpha: float) -> Estimate:
     spare = int(alpha / 2 * (1 + PERMUTATIONS)) - unmoved
     low, high = (float(ties[spare]), float(ties[-1 - spare])) if spare >= 0 else (-inf, inf)
     return Estimate(*_Tables.of(strata).pooled(), low, high, min(1.0, 2 * int(tail) / (1 + PERMUTATIONS)))
+
+
+def _normal_limit(strata: Sequence[Stratum], values: Floats, is_after: Floats, alpha: float) -> Estimate | None:
+    """The same test and interval from the exact variance over all permutations. None if a few values dominate."""
+    tables = _Tables.of(strata)
+    sizes, weight = tables.sizes.sum(axis=0), float(tables.weights.sum())
+    before, after = tables.pooled()
+    share, spread = (np.repeat(each, sizes.astype(int)) for each in (tables.sizes[1] / sizes, tables.weights / (sizes - 1)))
+    terms = spread * values**2
+    variance = float(terms.sum())
+    if round(variance, _DECIMALS) == 0:
+        return Estimate(before, after, 0, 0, 1)
+    if abs(terms @ (values * (1 - 2 * share))) > _MOST_SKEWNESS * variance**1.5:
+        return None
+    if terms @ values**2 > _MOST_KURTOSIS * variance**2:
+        return None
+    gaps = np.sort(np.diff(sorted({value for stratum in strata for side in stratum for value in side})))
+    observed, step = float(values @ is_after), float(gaps[len(gaps) // 2]) / 2  # the correction for continuity
+    z = NormalDist().inv_cdf(1 - alpha / 2)
+    cross, square = float(spread @ (values * is_after)), float(spread @ is_after**2)
+
+    def bound(sign: int) -> float:
+        """The shift that leaves the statistic `z` deviations from zero. Its variance is a quadratic in the shift."""
+        edge = observed + sign * step
+        a, b, c = weight**2 - z**2 * square, edge * weight - z**2 * cross, edge**2 - z**2 * variance
+        return (b + sign * sqrt(max(0, b**2 - a * c))) / a
+
+    if weight**2 <= 2 * z**2 * square:  # one side is too small
+        return None
+    p_value = 2 * NormalDist().cdf((step - abs(observed)) / sqrt(variance))
+    return Estimate(before, after, bound(-1), bound(1), min(1.0, p_value))
 
 
 def _centred(values: Sequence[float]) -> Floats:

@@ -1,6 +1,7 @@
 """Which session started which. Ids are not unique, so place and time also decide who is a parent."""
 
 import os
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -21,22 +22,26 @@ class Kin(NamedTuple):
 def children_of(sessions: Sequence[Kin]) -> dict[int, list[int]]:
     """From a parent's position to those of its children, the oldest first."""
     wanted = {session.parent for session in sessions if session.parent}
-    # Each folder above a possible parent knows it, so that a child finds the nearest without comparing with all.
-    nearby: dict[tuple[str, str], list[int]] = {}
-    for position, session in enumerate(sessions):
-        if session.id in wanted:
-            for place in _places(session.path):
-                nearby.setdefault((session.id, place), []).append(position)
 
     def began(position: int) -> int:
         return sessions[position].created_ms or 0
 
+    # Each folder above a possible parent knows it, so that a child finds the nearest without comparing with all.
+    nearby: dict[tuple[str, str], list[int]] = {}
+    possible = [position for position, session in enumerate(sessions) if session.id in wanted]
+    for position in sorted(possible, key=lambda position: (began(position), -position)):
+        for place in _places(sessions[position].path):
+            nearby.setdefault((sessions[position].id, place), []).append(position)
+
     children: dict[int, list[int]] = {}
     for child in sorted((position for position, session in enumerate(sessions) if session.parent), key=began):
         for place in _places(sessions[child].path):
-            if others := [other for other in nearby.get((sessions[child].parent or "", place), ()) if other != child]:
-                parent = max([other for other in others if began(other) <= began(child)] or others, key=began)
-                children.setdefault(parent, []).append(child)
+            if not (others := nearby.get((sessions[child].parent or "", place))):
+                continue
+            # The last to begin before the child, or else the last of all. Of two, one is not the child itself.
+            end = bisect_right(others, began(child), key=began)
+            if latest := [other for other in (*others[-2:], *others[max(0, end - 2) : end]) if other != child]:
+                children.setdefault(latest[-1], []).append(child)
                 break
     return children
 

@@ -39,9 +39,19 @@ class Commands:
         worst = sorted(cited, key=lambda pair: (not is_alarm(pair[1]), pair[0] is not conversation.session))[:1]
         return [self.show(*pair) for pair in worst if is_alarm(pair[1]) or pair[0] is conversation.session]
 
+    def compare(self, *files: Summary) -> Span:
+        if all(self._is_unique(session["id"]) for session in files):
+            words = [*(session["id"] for session in files), *self._store_arguments]
+        else:
+            words = [session["path"] for session in files]
+        return phrases.shell_command("dsh-health", "compare", *words)
+
+    def _is_unique(self, id: str) -> bool:
+        return self._uses[id] == 1 and id != "latest" and not id.startswith("-")
+
     def on(self, name: str, session: Summary, *options: str) -> Span:
         id = session["id"]
-        if self._uses[id] == 1 and id != "latest" and not id.startswith("-"):
+        if self._is_unique(id):
             words = [self.short_ids[id], *options, *self._store_arguments]
         elif session["store"] == "file":
             words = [session["path"], *options]

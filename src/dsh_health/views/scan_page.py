@@ -21,6 +21,7 @@ from dsh_health.views.next_steps import Commands
 _MOST_DAYS = 90
 _COSTLIEST = 8
 _MOST_LISTED = 200  # of groups, and of unreadable logs
+_MOST_CASES = 1000
 _MOST_DETAILS = 12  # of a row's findings, subagents and damage
 
 
@@ -68,6 +69,7 @@ def scan_page(listing: Listing) -> Page:
         "days": _day_bars(groups(scan.sessions, "day", currency), currency),
         "spent": spending.tables(sums, _COSTLIEST),
         "kinds": [fault["kind"] for fault in sums["faults"]],
+        "benchmark": scan_view.benchmark_sections(listing, commands, _MOST_CASES),
         "groups": _groups(listing),
         "left_out": _left_out(len(found), len(found[: listing.limit]), len(rows)),
         "rows": rows,

@@ -8,9 +8,10 @@ from dsh_health.base.language import say
 from dsh_health.base.numbers import age
 from dsh_health.formats.document import Cell, Column, Span, Table
 from dsh_health.queries.conversations import Conversation
-from dsh_health.queries.totals import Group, Grouping
+from dsh_health.queries.totals import Group
 from dsh_health.summary import Summary
 from dsh_health.views import phrases, spending, subagents
+from dsh_health.views.listing import GroupBy
 
 _Columns = dict[Column, Sequence[Cell]]
 
@@ -46,13 +47,14 @@ def title(session: Summary) -> str:
     return ("↳ " * session["subagent"] + (phrases.title(session) or "")).rstrip()
 
 
-def group_table(by: Grouping, groups: Sequence[Group], sessions: Sequence[Summary]) -> Table:
+def group_table(by: GroupBy, groups: Sequence[Group], sessions: Sequence[Summary]) -> Table:
     titles = {
         "project": say("Project"),
         "provider": say("Provider"),
         "model": say("Model"),
         "day": say("Day (UTC)"),
         "tree": say("Root session"),
+        "case": say("Case"),
     }
     ids = phrases.short_ids(session["id"] for session in sessions) if by == "tree" else {}
     roots = [(group["key"] or "", group["path"]) for group in groups if "path" in group]
@@ -61,6 +63,7 @@ def group_table(by: Grouping, groups: Sequence[Group], sessions: Sequence[Summar
             ids.get(key, key) if (key := group["key"]) else Span(say("(none)"), "dim") for group in groups
         ],
         **_telling_folders(roots, sessions),
+        Column(say("Passed"), right=True): [f"{g['passed']:,}/{g['runs']:,}" if g.get("runs") else "" for g in groups],
         Column(say("Sessions"), right=True): [f"{group['sessions']:,}" for group in groups],
         Column(say("Alarmed"), right=True): [f"{group['alarmed_sessions']:,}" for group in groups],
         Column(say("Lowest"), right=True): [

@@ -6,7 +6,7 @@ from typing import Any
 
 from dsh_health.base.language import say, say_as
 from dsh_health.base.numbers import compact, percent
-from dsh_health.formats.document import Block, Cell, Column, Paragraph, Span, Text
+from dsh_health.formats.document import Block, Cell, Column, Heading, Paragraph, Span, Text
 from dsh_health.queries.conversations import Conversation, Standing, conversations
 from dsh_health.queries.totals import Totals, totals
 from dsh_health.summary import Scan, total_tokens
@@ -49,8 +49,10 @@ def scan_view(listing: Listing) -> list[Block]:
     else:
         table = conversation_table(found[:limit], scan.sessions, commands.short_ids, listing.sort or "time", currency)
     urgent = refusals.misplaced_lines(scan.sessions, commands)
-    blocks: list[Block] = [Paragraph(lines) for lines in (urgent, [_verdict(found, scan)]) if lines]
-    blocks.append(table)
+    blocks: list[Block] = [Paragraph(urgent)] if urgent else []
+    results = [block for section in benchmark_sections(listing, commands, limit) for block in section]
+    blocks += [*results, Heading(say("Health"))] if results else []
+    blocks += [Paragraph([_verdict(found, scan)]), table]
     if (more := len(listing.groups or found) - len(table.rows)) > 0:
         blocks.append(Paragraph([Span(say("{more:,} more not shown; --limit 0 shows all.", more=more), "dim")]))
     if refused := refusals.scan_lines(scan.sessions, commands):
@@ -64,6 +66,14 @@ def scan_view(listing: Listing) -> list[Block]:
         *unreadable,
         *next_step(found, commands),
     ]
+
+
+def benchmark_sections(listing: Listing, commands: Commands, limit: int | None) -> list[list[Block]]:
+    if listing.benchmark is None:
+        return []
+    from dsh_health.views import benchmark_view
+
+    return benchmark_view.benchmark_sections(listing.benchmark, listing.currency, commands, limit)
 
 
 def standings(found: Sequence[Conversation]) -> dict[Standing, int]:

@@ -8,6 +8,7 @@ from dsh_health.base.language import say
 from dsh_health.cli.health.scanning import note_unreadable
 from dsh_health.cli.plumbing import note
 from dsh_health.queries.totals import totals
+from dsh_health.summary import YELLOW_FROM
 
 if TYPE_CHECKING:
     from dsh_health.formats.document import Block
@@ -21,13 +22,17 @@ _SCHEMA = 1
 _Row = TypeVar("_Row")
 
 
-def scan_views(listing: Listing, threshold: int) -> Views:
-    scan, group_by = listing.scan, listing.group_by
+def scan_views(listing: Listing, fail_under: int | None) -> Views:
+    scan, group_by, benchmark = listing.scan, listing.group_by, listing.benchmark
 
     def limited(rows: list[_Row]) -> list[_Row]:
         if listing.limit and (hidden := len(rows) - listing.limit) > 0:
             note(say("--limit left out {hidden:more row(s)}.", hidden=hidden))
         return rows[: listing.limit]
+
+    def note_outcomes() -> None:
+        for text in benchmark.outcomes["notes"] if benchmark else ():
+            note(text)
 
     def document() -> list[Block]:
         from dsh_health.views.scan_view import scan_view
@@ -37,13 +42,18 @@ def scan_views(listing: Listing, threshold: int) -> Views:
     def data() -> object:
         fields = {"schema": _SCHEMA, "sessions": limited(scan.sessions), "unreadable": scan.unreadable}
         fields["totals"] = totals(scan.sessions, listing.currency)
+        if benchmark:
+            fields["outcomes"] = benchmark.outcomes
         return fields | ({"group_by": group_by, "groups": listing.groups} if group_by else {})
 
     def sheet() -> Sheet:
-        from dsh_health.views.sheets import group_sheet, session_sheet
+        from dsh_health.views.sheets import group_sheet, run_sheet, session_sheet
 
         note_unreadable(scan.unreadable)
-        return group_sheet(group_by, limited(listing.groups)) if group_by else session_sheet(limited(scan.sessions))
+        note_outcomes()
+        if group_by:
+            return group_sheet(group_by, limited(listing.groups))
+        return run_sheet(limited(scan.sessions), benchmark) if benchmark else session_sheet(limited(scan.sessions))
 
     def page() -> Page:
         from dsh_health.views.scan_page import scan_page
@@ -52,8 +62,16 @@ def scan_views(listing: Listing, threshold: int) -> Views:
         return scan_page(listing)
 
     def suite() -> Suite:
+        from dsh_health.formats.junit import Suite
         from dsh_health.views.session_suite import session_suite
 
-        return session_suite(scan.sessions, scan.unreadable, threshold)
+        judged = [] if benchmark and fail_under is None else scan.sessions
+        name, cases = session_suite(judged, scan.unreadable, YELLOW_FROM if fail_under is None else fail_under)
+        if benchmark:
+            from dsh_health.views.benchmark_view import benchmark_cases
+
+            note_outcomes()
+            cases = [*benchmark_cases(benchmark), *cases]
+        return Suite(name, cases)
 
     return {"document": document, "data": data, "sheet": sheet, "page": page, "suite": suite}

@@ -29,7 +29,9 @@ from dsh_health.views.comparison_setups import setups_view
 def command(shared: Shared, since: datetime | None, until: datetime | None, project: str | None, limit: int) -> None:
     settings = shared.settings()
     found = filtered_scan(shared, shared.discover(), settings, Filters(since, until, project))
-    groups, unreadable = group_by_setup(list(filter(has_begun, families(found.sessions))), settings)
+    groups, unreadable = group_by_setup(
+        list(filter(has_begun, families(found.sessions))), settings, cache=not shared.no_cache
+    )
     setups, unreadable = profiles(groups, settings), found.unreadable + unreadable
     arguments = shared.store_arguments() + (["--project", project] if project else [])
     shared.output.write(

@@ -11,7 +11,6 @@ from dsh_health.cli.health.options import Shared
 from dsh_health.cli.output import terminal_width, wants_colour
 from dsh_health.cli.plumbing import emit, note
 from dsh_health.formats import json
-from dsh_health.formats.writers import Medium
 from dsh_health.live.alarm_command import AlarmCommand
 from dsh_health.live.announcements import Alarm
 from dsh_health.live.watch import Event, Update, Watch
@@ -82,7 +81,7 @@ class _Loop:
             if isinstance(event, Alarm):
                 self.is_ended_by_alarm = self._exit_on_alarm
                 if self._command:
-                    self._command.run(json.write(watch_view.event_object(event, now_ms()), Medium()))
+                    self._command.run(json.compact(watch_view.event_object(event, now_ms())))
 
     def _since_signal(self) -> float:
         return 0 if self._signalled_at is None else monotonic() - self._signalled_at
@@ -96,9 +95,9 @@ class _Loop:
 def _as_json(watch: Watch, polls: Iterator[Iterator[Event]]) -> None:
     for events in polls:
         for event in events:
-            emit(json.write(watch_view.event_object(event, now_ms()), Medium()))
+            emit(json.compact(watch_view.event_object(event, now_ms())))
     for status in watch.statuses:
-        emit(json.write(watch_view.final_object(status, now_ms()), Medium()))
+        emit(json.compact(watch_view.final_object(status, now_ms())))
 
 
 def _as_lines(watch: Watch, polls: Iterator[Iterator[Event]], currency: str) -> None:
