@@ -32,8 +32,9 @@ def results():
     for id in ("easy-1", "easy-2", "flaky-1", "unlisted"):
         write_log(run(id).reply(), "runs")
     write_log(run("flaky-2", NO_MAKE).reply(), "runs")
-    write_log(run("helper", NO_MAKE, parent="hard-1", subagent=True).reply(), "runs")
-    write_log(run("hard-1").reply(), "runs")
+    parent = run("hard-1")
+    write_log(parent.spawn("helper").prompt().run(NO_MAKE).reply(), "runs")
+    write_log(parent.reply(), "runs")
     write_log(run("hard-2", created_at=START + 600 * MINUTE), "runs")
     rows = "easy-1,easy,1 easy-2,easy,1 flaky-1,flaky,1 flaky-2,flaky,0 hard-1,hard,0 hard-2,hard,0 gone,<b>lost,1"
     Path("results.csv").write_text("\n".join(["session,case,passed", *rows.split()]))

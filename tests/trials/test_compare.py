@@ -15,6 +15,9 @@ from dsh_health.base.settings import Settings
 from dsh_health.compare.comparison import Sample, compare
 from dsh_health.compare.outcomes import read_outcomes
 from dsh_health.compare.runs import Run, families
+from dsh_health.compare.setups import group_by_setup
+from dsh_health.queries import activity
+from dsh_health.scanning.family import Kin, children_of
 from dsh_health.scanning.scan import scan
 from dsh_health.stores import discover
 from dsh_health.views.comparison_view import measure_row
@@ -332,3 +335,24 @@ def test_a_half_of_real_runs_with_loops_added_is_a_regression(tmp_path):
         log.write_bytes(zstandard.compress(with_a_loop(log)))
     result = dsh_health_json("compare", kept, spoilt)
     assert (result["verdict"], measure(result, "loops")["direction"]) == ("regressed", "worse")
+
+
+def test_setups_read_one_log_each_and_then_none(tmp_path, monkeypatch):
+    for rules in ("old", "new"):
+        write_side(tmp_path / "logs", 5, rules=rules, prefix=rules)
+    runs, counts = families(scan(discover([tmp_path / "logs"]), Settings()).sessions), []
+    real = activity.read_activity
+    monkeypatch.setattr(
+        activity, "read_activity", lambda logs, *a, **k: counts.append(len(logs)) or real(logs, *a, **k)
+    )
+    first, _ = group_by_setup(runs, Settings(), cache=True)
+    assert [len(group.runs) for group in first] == [5, 5]
+    assert group_by_setup(runs, Settings(), cache=True) == (first, [])
+    assert counts == [2]
+
+
+def test_a_subagent_joins_the_latest_earlier_namesake_of_its_parent():
+    count = 20_000  # comparing each with all would take minutes
+    parents = [Kin("main", None, f"/runs/{n}.jsonl", 10 * n) for n in range(count)]
+    children = [Kin("helper", "main", f"/runs/{n}-helper.jsonl", 10 * n + 5) for n in range(count)]
+    assert children_of(parents + children) == {n: [count + n] for n in range(count)}

@@ -155,7 +155,10 @@ def _effects(call: Call, session: Summary) -> Iterator[tuple[Topic, str]]:
         yield "commands", " ".join(_local(meaning.line, session).split())
     if call.outcome == "ok" or (meaning.line is not None and call.outcome not in ("denied", "error")):
         for command in meaning.commands:
-            files: dict[Topic, list[str]] = {"files_read": command.reads, "files_changed": command.edits + command.changes}
+            files: dict[Topic, list[str]] = {
+                "files_read": command.reads,
+                "files_changed": command.edits + command.changes,
+            }
             for topic, paths in files.items():
                 yield from ((topic, _local(path, session)) for path in paths if not _NO_FILE.search(path))
 

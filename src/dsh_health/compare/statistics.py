@@ -164,7 +164,9 @@ def _normal_limit(strata: Sequence[Stratum], values: Floats, is_after: Floats, a
     tables = _Tables.of(strata)
     sizes, weight = tables.sizes.sum(axis=0), float(tables.weights.sum())
     before, after = tables.pooled()
-    share, spread = (np.repeat(each, sizes.astype(int)) for each in (tables.sizes[1] / sizes, tables.weights / (sizes - 1)))
+    share, spread = (
+        np.repeat(each, sizes.astype(int)) for each in (tables.sizes[1] / sizes, tables.weights / (sizes - 1))
+    )
     terms = spread * values**2
     variance = float(terms.sum())
     if round(variance, _DECIMALS) == 0:
