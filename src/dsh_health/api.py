@@ -19,7 +19,7 @@ from dsh_health.scanning.cluster import on_cluster
 from dsh_health.scanning.lookup import locate
 from dsh_health.stores import discover
 from dsh_health.summary import Report
-from dsh_health.views.arrow import LogTables, ScanTables, log_tables, scan_tables
+from dsh_health.views.arrow import LogTables, ScanTables, benchmark_tables, log_tables, scan_tables
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -55,18 +55,31 @@ def scan(
     cache: bool = True,
     max_scan: int | None = None,
     scheduler: "str | Client | None" = None,
+    outcomes: StrPath | None = None,
 ) -> ScanTables:
     """Diagnose every session under `root` and in `sqlite`; with neither, in DSH's own sessions folder.
 
     `scheduler` is a Dask scheduler's address or a `distributed.Client`, whose workers see the same paths.
+    `outcomes` is a benchmark's table of results, or a Harbor job folder, which is also the default `root`.
     """
     if max_scan is not None and max_scan < 1:
         raise ValueError(f"max_scan must be at least 1, not {max_scan}")
+    if max_scan is not None and outcomes is not None:
+        raise ValueError("give max_scan or outcomes, not both")
     with speaking(language):
         settings = _settings(config, currency, language)
         run_batches = None if scheduler is None else on_cluster(scheduler)
-        found = discover(_paths(root), _paths(sqlite))
-        return scan_tables(scanning.scan(found, settings, cache=cache, max_scan=max_scan, run_batches=run_batches))
+        source = None if outcomes is None else Path(os.path.expanduser(outcomes))
+        roots, databases = _paths(root), _paths(sqlite)
+        found = discover([source] if source and source.is_dir() and not (roots or databases) else roots, databases)
+        scanned = scanning.scan(
+            found, settings, cache=cache, max_scan=max_scan, run_batches=run_batches, runs_are_over=source is not None
+        )
+        if source is None:
+            return scan_tables(scanned)
+        from dsh_health.compare.benchmark import benchmark_of
+
+        return benchmark_tables(scanned, benchmark_of(source, scanned.sessions, scanned, settings.currency))
 
 
 def load(

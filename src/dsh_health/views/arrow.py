@@ -1,7 +1,7 @@
 """Results as `pyarrow` tables. Each has `session`, the row of its session in `sessions`, to join on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,7 @@ from dsh_health.summary import Scan
 from dsh_health.views.columns import SESSION, TOKEN_COLUMNS, Columns, Kind, fields
 
 if TYPE_CHECKING:
+    from dsh_health.compare.benchmark import Benchmark, Outcomes
     from dsh_health.queries.details import Details
 
 _TYPES: dict[Kind, pa.DataType] = {
@@ -39,6 +40,7 @@ class ScanTables:
     findings: pa.Table
     unreadable: pa.Table
     notes: list[str]  # copies counted once, logs left out by a limit
+    outcomes: "Outcomes | None" = field(default=None, kw_only=True)  # of a benchmark
 
     def tables(self) -> dict[str, pa.Table]:
         return {name: value for name, value in vars(self).items() if isinstance(value, pa.Table)}
@@ -67,6 +69,14 @@ def scan_tables(scan: Scan) -> ScanTables:
         _table(fields("text", "path", "error"), scan.unreadable),
         scan.notes,
     )
+
+
+def benchmark_tables(scan: Scan, benchmark: "Benchmark") -> ScanTables:
+    tables = scan_tables(scan)
+    sessions, labels = tables.sessions, benchmark.labels(scan.sessions)
+    for name, (kind, get) in (fields("text", "case") | fields("bool", "passed")).items():
+        sessions = sessions.append_column(name, _array(kind, list(map(get, labels))))
+    return replace(tables, sessions=sessions, outcomes=benchmark.outcomes)
 
 
 def log_tables(details: "Details", found: Discovery) -> LogTables:
