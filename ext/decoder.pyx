@@ -58,6 +58,7 @@ include "resolve/parts.pyx"
 include "resolve/calls.pyx"
 include "resolve/dead_branches.pyx"
 include "resolve/opening.pyx"
+include "resolve/in_parts.pyx"
 
 # Events to their words
 include "search/transcribe.pyx"
@@ -167,7 +168,9 @@ cdef class Batch:
 
     cdef int add_session(self, Reader* reader, int64_t last_seq) except -1 nogil:
         cdef int table
-        resolve(reader, &self.tables, &self.sequence, &self.resolver, last_seq)
+        begin_session(reader, &self.tables, &self.sequence, &self.resolver)
+        resolve_history(&self.resolver, &self.sequence, last_seq)
+        end_session(&self.resolver, &self.sequence)
         for table in range(<int>TABLE_COUNT):
             self.row_marks[table] = self.tables.rows[table].size
         return 0
@@ -184,6 +187,18 @@ cdef class Batch:
                 self.add_session(&log.reader, last_seq)
         finally:
             self.drop_unfinished_session()
+
+    def add_parts(self, parts):
+        """Fill an empty batch from one log's (reader, is_last). False if that failed, which spoils the batch."""
+        cdef LogReader part
+        cdef bint is_first = True, is_last = False, is_done
+        for part, is_last in parts:
+            with nogil:
+                is_done = resolve_part(&part.reader, &self.tables, &self.sequence, &self.resolver, is_first, is_last)
+            if not is_done:
+                return False
+            is_first = False
+        return is_last
 
     def add_files(self, list paths, int64_t most_bytes=INT64_MAX):
         """Add one session a file, without the GIL. Returns the errors, by position, of those that were not added."""

@@ -16,21 +16,6 @@ cpdef enum Objection:
     BROKEN_NESTING
 
 
-cdef enum:
-    COMPARED_CALLS = 32  # of one reply
-
-
-cdef struct Nesting:
-    int64_t version
-    int64_t turn  # the latest, whether or not it is open
-    int64_t step
-    bint in_turn
-    bint in_step
-    int64_t unanswered
-    int64_t calls
-    uint64_t call_ids[COMPARED_CALLS]
-
-
 cdef Index CONVERTED_SOURCES  # the kinds that DSH's conversion of formats up to v2 knows
 cdef uint64_t EMPTY_ID = hash_bytes(lasting(""), 0)
 cdef uint16_t SPLICE_TYPE = list(KNOWN_TYPES).index("agent/inbox/spliced")
@@ -165,8 +150,7 @@ cdef int find_objection(Resolver* resolver) except -1 nogil:
     cdef Event* event = event_at(scanner, 0)
     cdef Event* end = event_at(scanner, event_count(scanner))
     cdef bint is_framed = resolver.row.encoding == ZSTD
-    cdef int64_t seq = 0, objection
-    cdef Nesting nesting
+    cdef Nesting* nesting = &resolver.nesting
     if resolver.row.encoding == SQLITE or event == end:  # only old releases open a database, and they check little
         return 0
     if event.kind != HEADER:
@@ -179,11 +163,16 @@ cdef int find_objection(Resolver* resolver) except -1 nogil:
     if is_framed and event + 1 < end and event[1].offset == event.offset:
         return object_to(resolver, HEADER_NOT_ALONE, NONE, 0)
     nesting.turn = nesting.step = nesting.in_turn = nesting.in_step = 0
-    event += 1
+    return follow_nesting(resolver, event + 1, end, 0)
+
+
+cdef int follow_nesting(Resolver* resolver, Event* event, Event* end, int64_t seq) except -1 nogil:
+    cdef Nesting* nesting = &resolver.nesting
+    cdef int64_t objection
     while event < end and event.seq != NONE:
         if event.kind == DAMAGE or event.seq != seq or event.flags & UNVERIFIED_BYTES:
-            return weigh_bad_row(resolver, event, end, seq, is_framed and nesting.version == 4)
-        objection = objection_to(&nesting, scanner, event)
+            return weigh_bad_row(resolver, event, end, seq, resolver.row.encoding == ZSTD and nesting.version == 4)
+        objection = objection_to(nesting, resolver.scanner, event)
         if objection != NONE:
             return object_to(resolver, objection, seq, event.name)
         seq += event.span

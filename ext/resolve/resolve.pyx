@@ -2,11 +2,23 @@
 
 cdef enum:
     MOST_CLOSED_CALLS = 24  # in `call_rows`: they can get no result any more, and a small index stays in the cache
+    COMPARED_CALLS = 32  # of one reply
 
 
 cdef struct Standing:  # the system text or the tools of the latest header
     uint64_t digest
     int64_t part
+
+
+cdef struct Nesting:  # of turns, steps and calls, as DSH checks it
+    int64_t version
+    int64_t turn  # the latest, whether or not it is open
+    int64_t step
+    bint in_turn
+    bint in_step
+    int64_t unanswered
+    int64_t calls
+    uint64_t call_ids[COMPARED_CALLS]
 
 
 cdef struct Resolver:
@@ -35,6 +47,9 @@ cdef struct Resolver:
     Event* usage_chunk  # v0: usage that no message has claimed yet
     int64_t oldest_call  # the first one that can still get a result
     uint64_t created_tests
+    Event earlier_usage_chunk  # what that points to when it was in an earlier part of the log
+    int64_t first_call
+    Nesting nesting
     Index call_rows
     Index approved_calls
     Buffer kept_outputs
@@ -240,10 +255,8 @@ cdef int describe_log(Resolver* resolver, Reader* reader, Event* header) except 
 
 
 cdef int resolve_history(Resolver* resolver, Sequence* sequence, int64_t last_seq) except -1 nogil:
-    cdef int64_t own_from = first_own_seq(sequence), index, span
+    cdef int64_t own_from = resolver.row.own_from, index, span
     cdef Event* event
-    cdef Event end
-    resolver.row.own_from = own_from
     for index in range(link_count(sequence)):
         event = link_at(sequence, index).event
         resolver.seq = link_at(sequence, index).seq
@@ -268,11 +281,6 @@ cdef int resolve_history(Resolver* resolver, Sequence* sequence, int64_t last_se
             resolve_event(resolver, event)
             follow_unmetered(resolver, event)
             follow_parts(resolver, event)
-    if resolver.usage_chunk != NULL:
-        memset(&end, 0, sizeof(Event))
-        end.time = resolver.usage_chunk.time
-        add_request(resolver, &end, ANSWERED)
-    bill_dead_branches(resolver, sequence, own_from)
     return 0
 
 
@@ -282,13 +290,11 @@ cdef void release_resolver(Resolver* resolver) noexcept nogil:
     release(&resolver.kept_outputs)
 
 
-cdef int resolve(
-    Reader* reader, Tables* tables, Sequence* sequence, Resolver* resolver, int64_t last_seq
-) except -1 nogil:
-    """Add one session. The caller owns `sequence` and `resolver`, so that it can free them whatever happens."""
+cdef int begin_session(Reader* reader, Tables* tables, Sequence* sequence, Resolver* resolver) except -1 nogil:
+    """The caller owns `sequence` and `resolver`, so that it can free them whatever happens."""
     sequence.scanner, sequence.tables, sequence.header = &reader.scanner, tables, NULL
     sequence.session = row_count(tables, SESSIONS, sizeof(SessionRow))
-    sequence.links.size = 0
+    sequence.links.size = sequence.first_seq = 0
     sequence.tip = sequence.open_damage = sequence.bad_fields = NONE
     forget_all(&sequence.abandoned)
     link_events(sequence)
@@ -305,12 +311,20 @@ cdef int resolve(
     resolver.prompts = resolver.created_tests = resolver.context = 0
     resolver.streamed = resolver.open_searches = resolver.row.searches = resolver.row.title_requests = 0
     resolver.first_part = part_count(resolver)
-    cdef int64_t first_call = row_count(tables, CALLS, sizeof(CallRow))
-    resolver.oldest_call = first_call
+    resolver.oldest_call = resolver.first_call = row_count(tables, CALLS, sizeof(CallRow))
+    resolver.row.own_from = first_own_seq(sequence)
     describe_log(resolver, reader, sequence.header)
-    find_objection(resolver)
-    resolve_history(resolver, sequence, last_seq)
-    find_abandoned_jobs(resolver, first_call)
-    digest_repeated_calls(resolver, first_call)
-    append(&tables.rows[<int>SESSIONS], &resolver.row, sizeof(SessionRow))
+    return find_objection(resolver)
+
+
+cdef int end_session(Resolver* resolver, Sequence* sequence) except -1 nogil:
+    cdef Event end
+    if resolver.usage_chunk != NULL:
+        memset(&end, 0, sizeof(Event))
+        end.time = resolver.usage_chunk.time
+        add_request(resolver, &end, ANSWERED)
+    bill_dead_branches(resolver, sequence, resolver.row.own_from)
+    find_abandoned_jobs(resolver, resolver.first_call)
+    digest_repeated_calls(resolver, resolver.first_call)
+    append(&resolver.tables.rows[<int>SESSIONS], &resolver.row, sizeof(SessionRow))
     return 0

@@ -8,6 +8,7 @@ cdef struct Sequence:
     Buffer links
     Index abandoned  # from the seq that would continue a branch to that branch's last link
     Buffer dead_links  # those of the abandoned branches, once `links` has only the live one
+    int64_t first_seq  # what is expected first: 0, but for a later part of a log
     int64_t tip  # the live branch's last link
     int64_t open_damage  # the damage row that a gap in front of the next event belongs to
     int64_t bad_fields  # the one row that counts them
@@ -29,7 +30,7 @@ cdef inline int64_t link_count(Sequence* sequence) noexcept nogil:
 
 cdef inline int64_t next_seq(Sequence* sequence) noexcept nogil:
     if sequence.tip == NONE:
-        return 0
+        return sequence.first_seq
     return link_at(sequence, sequence.tip).seq + link_at(sequence, sequence.tip).event.span
 
 
