@@ -96,6 +96,11 @@ def test_a_run_with_no_grade_passes_no_gate(results):
     assert (done.returncode, "no grade for 1 run" in done.stderr) == (1, True)
 
 
+def test_runs_that_never_got_an_id_each_fail(results):
+    Path("results.csv").write_text("session,case,passed\neasy-1,easy,1E+00\n,easy,0\nN/A,easy,0\nN/A,easy,0\n")
+    assert dsh_health_json(*SCAN)["outcomes"]["cases"] == [{"case": "easy", "runs": 4, "passed": 1, "missing": 3}]
+
+
 def test_a_filtered_run_is_not_lost_and_an_unreadable_one_is(results):
     broken = write_log(run("broken"), "runs")
     broken.write_bytes(b"\0" * 100)

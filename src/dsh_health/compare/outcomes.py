@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -18,10 +19,11 @@ _COLUMNS = (
     ("case", "case_id", "用例", "task", "task_id"),
     ("passed", "pass", "通过", "success", "resolved"),
 )
+_BLANKS = ("", "none", "null", "na", "n/a", "nan")
 _TRUTHS = {
     **dict.fromkeys(("1", "true", "yes", "y", "pass", "passed", "ok", "success", "是", "通过"), True),
     **dict.fromkeys(("0", "false", "no", "n", "fail", "failed", "failure", "否", "失败", "未通过"), False),
-    **dict.fromkeys(("", "none", "null", "na", "n/a", "nan"), None),
+    **dict.fromkeys(_BLANKS, None),
 }
 _LINES_ABOVE_HEADER = 20
 
@@ -90,13 +92,17 @@ def _json_rows(text: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _outcome(line: int, session: str, case: str, passed: str) -> ReportedRun:
-    if not session or not case:
+    word = passed.lower()
+    with suppress(ValueError):
+        word = f"{float(word.replace(',', '.')):.17g}"
+    if not case or (not session and not passed):
         raise at_row(line, say("the session or the case is missing"))
-    whole, _, fraction = passed.lower().replace(",", ".").partition(".")
-    if whole not in _TRUTHS or fraction.strip("0"):
+    if word not in _TRUTHS:
         shown = excerpt(passed, 30)
         raise at_row(line, say("passed is {shown!r}; use 1 or 0, true or false", shown=shown))
-    return ReportedRun(line, session, case, _TRUTHS[whole])
+    if session.lower() in (*_BLANKS, "-"):  # a run that died before it had an id
+        session = say("row {line}", line=line)
+    return ReportedRun(line, session, case, _TRUTHS[word])
 
 
 def at_row(line: int, cause: str) -> ValueError:

@@ -111,7 +111,7 @@ def _columns(title: str) -> list[Column]:
 
 def _trait_table(title: str, traits: Sequence[Trait], failed: int, passed: int) -> list[Block]:
     def share(count: int, runs: int) -> str:
-        return f"{count:,}/{runs:,} {percent(count, runs):>4}" if runs else "-"
+        return f"{count:,}/{runs:,} " + f"({percent(count, runs)})".rjust(5) if runs else "-"
 
     rows = [[t["name"], share(t["failed"], failed), share(t["passed"], passed)] for t in traits[:_MOST_TRAITS]]
     return [Table(_columns(title), rows), *phrases.left_out(len(traits) - len(rows))] if rows else []
