@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: help demo test test-slow test-e2e test-install lint accuracy bench fuzz fixtures messages docs clean
+.PHONY: help demo test test-slow test-e2e test-install test-windows test-arm lint accuracy bench fuzz fixtures messages docs clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "%-14s %s\n", $$1, $$2}' Makefile
@@ -38,6 +38,12 @@ test-install: .venv/extra-lint ## Build a wheel from the sdist and use it in a c
 	rm -rf dist
 	$(BIN)/python -m build --quiet
 	.ci/check-install dist/*.whl $(PYTHON)
+
+test-windows: $(INSTALLED) .venv/extra-test ## Build a Windows wheel and test it under Wine (ARGS="--short", or pytest's)
+	tools/platforms/run windows $(ARGS)
+
+test-arm: $(INSTALLED) .venv/extra-test ## Build an Arm Linux wheel and test it under qemu (ARGS="--short", or pytest's)
+	tools/platforms/run arm $(ARGS)
 
 lint: $(INSTALLED) .venv/extra-lint .venv/extra-test ## Run ruff, cython-lint and strict mypy
 	$(BIN)/ruff check .
