@@ -1,7 +1,5 @@
 """Where a call ran."""
 
-import subprocess
-
 import pytest
 
 from dsh_health.base.settings import Settings
@@ -10,6 +8,7 @@ from dsh_health.stores import discover
 from dsh_health.verdict.behaviour.acts import acts_of
 from fixtures.writer import Call, Session, bash, write
 from tests.support.analysis import stored
+from tests.support.git import git
 
 TOUCH = "echo x > a"
 
@@ -68,6 +67,6 @@ def test_a_change_of_working_directory_moves_every_tool(root):
 
 
 def test_a_linked_worktree_belongs_to_the_project(root):
-    for line in ("init", "-c user.name=a -c user.email=a@a commit --allow-empty -m a", "worktree add ../fix"):
-        subprocess.run(["git", *line.split()], cwd=root, check=True, capture_output=True)
+    for line in ("init", "commit --allow-empty -m a", "worktree add ../fix"):
+        git(*line.split(), cwd=root)
     assert edited(Session(cwd=str(root.parent / "fix")).run(write("db/a", "")), root) == ["db/a"]

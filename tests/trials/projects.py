@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from tests.support import cli
 from tests.support.dsh import Reply, call, in_order, offline_dsh
+from tests.support.git import git
 
 RULE = "If a file is missing, create it."
 
@@ -45,8 +46,7 @@ class Project:
         self.git("init", "--quiet")
 
     def git(self, *arguments):
-        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-        return subprocess.check_output(["git", *identity, *arguments], cwd=self.root, text=True, env=self.dsh.env)
+        return git(*arguments, cwd=self.root, env=self.dsh.env)
 
     def write(self, files):
         for name, text in files.items():

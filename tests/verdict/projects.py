@@ -1,12 +1,12 @@
 """A project with rules, files and DSH sessions."""
 
 import json
-import subprocess
 import time
 
 from dsh_health.base.home import dsh_home
 from dsh_health.verdict import Verdict
 from fixtures.writer import HOUR, Session, write_log
+from tests.support.git import HAS_GIT, git
 
 
 class Project:
@@ -15,12 +15,14 @@ class Project:
         self.root = root.resolve()
         self.agents = self.root / "AGENTS.md"
         self.ledger = self.root / ".verdict" / "ledger.json"
-        self.git("init", "-q")
+        (self.root / ".git").mkdir()
+        if HAS_GIT:
+            self.git("init", "-q")
         self.verdict = Verdict(self.root)
         self._sessions = 0
 
     def git(self, *arguments):
-        subprocess.run(["git", *arguments], cwd=self.root, check=True, capture_output=True)
+        git(*arguments, cwd=self.root)
 
     def write(self, name, content=""):
         """A dict becomes JSON."""
