@@ -206,7 +206,7 @@ def test_with_shared_ids_a_subagent_belongs_to_the_parent_beside_it(project, tmp
     key = project.learn(AFTER)
     for run in "ab":
         parent = project.session()
-        parent = Session("same", created_at=parent.created_at, cwd=parent.cwd).prompt("Go").run(read("a.py"))
+        parent = Session("same", created_at=parent.created_at, cwd=str(project.root)).prompt("Go").run(read("a.py"))
         child = parent.spawn(f"helper-{run}").prompt("Edit it").run(EDIT).reply()
         for session in (parent.wait(60_000).run(TEST).reply(), child):
             write_log(session, tmp_path / "runs" / run)

@@ -48,9 +48,9 @@ class AgentsFile:
         if not spans:
             return "missing"
         commands = [guard_command(rule["id"]), *([rule["guard"]["command"]] if rule.get("guard") else [])]
-        wordings = {_gist(_body(rule["text"], command)) for command in commands}
-        found = (_gist(b"".join(self._lines[first + 1 : last]).decode(errors="replace")) for first, last in spans)
-        return "intact" if all(gist in wordings for gist in found) else "altered"
+        bodies = [f"{_body(rule['text'], command)}\n" for command in commands]
+        found = (b"".join(self._lines[first + 1 : last]).decode(errors="replace") for first, last in spans)
+        return "intact" if all(body in bodies or _gist(body) in map(_gist, bodies) for body in found) else "altered"
 
     def put(self, rule: Rule) -> None:
         """Write the rule's block where it already is, or else at the end."""

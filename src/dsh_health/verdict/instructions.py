@@ -53,7 +53,11 @@ class Instructions:
             return say("{cause}; learn the rule again, or forget it", cause=gone)
         if home == "altered":
             return say("its block in {file_name} was altered; learn the rule again to restore it", file_name=FILE_NAME)
-        return self.unreached(FILE_NAME, self.agents.last_line(rule["id"]))
+        return None if self._is_all_shown else self.unreached(FILE_NAME, self.agents.last_line(rule["id"]))
+
+    @cached_property
+    def _is_all_shown(self) -> bool:
+        return not self.unreached(FILE_NAME)
 
     def unreached(self, name: str, last_line: int | None = None) -> str | None:
         """Why the model is not shown the file, or its lines up to `last_line`.

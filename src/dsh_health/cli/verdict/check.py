@@ -1,12 +1,11 @@
 from collections.abc import Iterator
-from datetime import datetime, time
+from datetime import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import click
 
 from dsh_health.base.language import say
-from dsh_health.cli.health.filters import Moment
 from dsh_health.cli.output import Output, output_options
 from dsh_health.cli.plumbing import examples, note
 from dsh_health.cli.verdict.approving import approve_option, may_run_guards
@@ -22,6 +21,14 @@ _JUNIT: dict[RuleOutcome, Literal["passed", "failure", "error"]] = {
     "violated": "failure",
     "broken": "error",
 }
+
+
+def _unix_ms(context: click.Context, option: click.Parameter, when: str | None) -> int | None:
+    if when is None:
+        return None
+    from dsh_health.cli.health.filters import Moment
+
+    return round(Moment(time.min).convert(when, option, context).timestamp() * 1000)
 
 
 @output_options("text", "json", "junit")
@@ -44,7 +51,9 @@ _JUNIT: dict[RuleOutcome, Literal["passed", "failure", "error"]] = {
 )
 @click.option(
     "--since",
-    type=Moment(time.min),
+    "since_ms",
+    metavar="WHEN",
+    callback=_unix_ms,
     help=say("Judge sessions from then on, also from before a rule was learned, and record nothing: 30d, 2026-10-01."),
 )
 @click.option("--strict", is_flag=True, help=say("Also exit 2 if the program of a shell guard is missing."))
@@ -53,7 +62,7 @@ _JUNIT: dict[RuleOutcome, Literal["passed", "failure", "error"]] = {
 def command(
     rules: tuple[str, ...],
     timeout: float | None,
-    since: datetime | None,
+    since_ms: int | None,
     strict: bool,
     approve: bool,
     stores: tuple[Path, ...],
@@ -65,7 +74,7 @@ def command(
         explicit=may_run_guards(verdict, rules, approve=approve),
         shown=True,
         timeout=timeout,
-        since_ms=round(since.timestamp() * 1000) if since else None,
+        since_ms=since_ms,
         strict=strict,
     )
     if checked["unapproved"]:

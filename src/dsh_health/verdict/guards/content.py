@@ -32,9 +32,10 @@ class Text:
     def __init__(self, root: str, name: str, *, follow_link: bool) -> None:
         self.name, self._path = name, os.path.join(root, name)
         self._start = b""
-        if stat.S_ISREG(os.stat(self._path, follow_symlinks=follow_link).st_mode):
+        status = os.stat(self._path, follow_symlinks=follow_link)
+        if stat.S_ISREG(status.st_mode):
             with open(self._path, "rb") as file:
-                self._start = file.read(_PIECE_BYTES)
+                self._start = file.read(min(status.st_size, _PIECE_BYTES))
         self._encoding = _encoding(self._start[:_SNIFFED_BYTES])
         self.is_binary = self._encoding == "utf-8-sig" and b"\0" in self._start[:_SNIFFED_BYTES]
         self._whole: list[Piece] | None = None
@@ -45,6 +46,11 @@ class Text:
         if self._whole is None:
             self._whole = [Piece(self._decoder().decode(without_blocks(self._start), final=True), 1)]
         return self._whole
+
+    def may_hold(self, text: str) -> bool:
+        """A quick test, which spares most files every search."""
+        is_whole = len(self._start) < _PIECE_BYTES and self._encoding == "utf-8-sig"
+        return not (is_whole and text.isascii()) or _literal(text).encode() in self._start
 
     def _decoder(self) -> codecs.IncrementalDecoder:
         errors = "surrogateescape" if self._encoding == "utf-8-sig" else "replace"
@@ -94,8 +100,14 @@ def _line_of(file: Text, literal: str, pattern: str, prepare: Callable[[str], st
 
 
 @lru_cache(maxsize=1024)
+def _literal(text: str) -> str:
+    """What each match holds letter for letter."""
+    return max(re.split(r"[\s(]", text.removesuffix("(...)")), key=len).rstrip(")…*")
+
+
+@lru_cache(maxsize=1024)
 def _search(text: str, pattern_of: Callable[[str], str]) -> tuple[str, str]:
-    return max(re.split(r"[\s(]", text.removesuffix("(...)")), key=len).rstrip(")…*"), pattern_of(text)
+    return _literal(text), pattern_of(text)
 
 
 def _ignore_entry(text: str) -> str:

@@ -21,19 +21,21 @@ def read_files(rules: Sequence[Findings]) -> None:
                 readers[name] |= 1 << number
         except (HealthError, OSError) as error:
             findings.unseen.add(str(error))
+    groups = {bits: [each for number, each in enumerate(rules) if bits >> number & 1] for bits in set(readers.values())}
+    named = {subject for findings in rules for subject in findings.check["subjects"]}
     for name, bits in readers.items():
-        _read(name, [findings for number, findings in enumerate(rules) if bits >> number & 1])
+        # A search that followed links would find a file twice, or leave the project.
+        _read(name, groups[bits], follow_link=name in named)
 
 
-def _read(name: str, rules: list[Findings]) -> None:
+def _read(name: str, rules: list[Findings], *, follow_link: bool) -> None:
     project, file = rules[0].project, None
     for findings in rules:
         check, kind = findings.check, findings.check["kind"]
         find_fault = SEARCHES.get(kind) or ABOUT_NAMED_FILES[kind]
         try:
-            # A search would otherwise find a file twice, or leave the project.
-            file = file or Text(str(project.root), name, follow_link=any(name in r.check["subjects"] for r in rules))
-            for operand in check["subjects"] if kind in SEARCHES else check.get("values", [""]):
+            file = file or Text(str(project.root), name, follow_link=follow_link)
+            for operand in filter(file.may_hold, check["subjects"]) if kind in SEARCHES else check.get("values", [""]):
                 if fault := find_fault(file, operand):
                     findings.faults.add(fault)
         except FileNotFoundError:

@@ -112,8 +112,9 @@ def protected(sentence: Sentence, branches: str, actions: str = "commit ") -> Ch
 
 def branch_names(sentence: Sentence, patterns: str) -> Check:
     found = []
+    is_about_names = re.search(r"(?i)\bnam|start|begin|prefix|format|pattern|名|开头|前缀|格式", sentence.text)
     for operand in sentence.operands(patterns):
-        prefix = re.match(r"([\w-]+/|[\w]+-(?=$|[<*{]))", operand.text)
+        prefix = is_about_names and re.match(r"([\w-]+/|[\w]+-(?=$|[<*{]))", operand.text)
         if (
             not prefix
             or prefix[0].rstrip("/-") in ("type", "user", "username", "name")

@@ -143,5 +143,5 @@ def is_harmless(remark: str, *, leading: bool = False) -> bool:
     ):
         return False
     if leading:
-        return bool(_STATES_A_FACT.search(remark)) and not _ONE_SETTING.search(remark)
+        return bool(_STATES_A_FACT.search(remark)) and not (_ONE_SETTING.search(remark) or remark.endswith("that"))
     return not re.fullmatch(rf"(?:{OPERAND}|and|or|[ ,、和或])+", remark)
