@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from dsh_health.verdict.processes import missing_programs, run_command
 from fixtures.writer import write_log
 from tests.support.cli import dsh_health, dsh_health_json, verdict
 from tests.support.paths import DEMO_HOME
@@ -45,6 +46,11 @@ def test_a_file_rule_is_learned_and_enforced():
     assert verdict("check").returncode == 0
     kept.unlink()
     assert verdict("check").returncode == 1
+
+
+@pytest.mark.parametrize("command", ["no-such", "no-such -q", "cd . && no-such", "no-such | exit 0"])
+def test_the_shells_complaint_names_the_missing_program(command):
+    assert missing_programs(command, run_command(command, Path(), timeout=120)) == ["no-such"]
 
 
 def checked_guard(command):

@@ -101,7 +101,7 @@ def _was_missed(name: str, done: Finished) -> bool:
     """Shells complain in the user's language, so this goes by the shape of the line, and then looks for itself."""
     word = re.escape(name)
     if _SHELL_IS_CMD:
-        is_named = re.search(rf"""(?m)^[^'"\n]{{0,20}}['"]{{1,2}}{word}['"]""", done.output)
+        is_named = re.search(rf"""(?m)^[^'"\n]{{0,20}}['"]{{1,2}}{word}['" ]""", done.output)
         return bool(is_named) and name.lower() not in _CMD_WORDS.split() and not shutil.which(name)
     if done.exit_code == 127:
         return bool(re.search(rf"[:：] ?{word}[:：]", done.output)) and not shutil.which(name)
