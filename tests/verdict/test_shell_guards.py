@@ -17,8 +17,9 @@ def clone(project, monkeypatch, tmp_path):
     return project
 
 
-def test_an_unapproved_guard_is_refused_with_a_way_on(clone):
-    done = verdict("check", env={"CI": "false"})
+@pytest.mark.parametrize("line", ["check", "diff before"])
+def test_an_unapproved_guard_is_refused_with_a_way_on(clone, line):
+    done = verdict(*line.split(), env={"CI": "false"})
     assert (done.returncode, (clone.root / "ran").exists()) == (2, False)
     assert ("touch ran" in done.stderr, "--approve" in done.stderr) == (True, True)
 
