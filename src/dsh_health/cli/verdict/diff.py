@@ -6,6 +6,7 @@ from dsh_health.base.language import say
 from dsh_health.cli.comparing import FORMATS, write_comparison
 from dsh_health.cli.output import Output, output_options
 from dsh_health.cli.plumbing import examples, note
+from dsh_health.cli.verdict.approving import approve_option, may_run_guards
 from dsh_health.compare.result import Comparison, Guards, has_empty_side, is_regression
 from dsh_health.formats.document import Verbatim
 from dsh_health.verdict import Verdict
@@ -24,8 +25,11 @@ from dsh_health.verdict.snapshots import insufficient
 )
 @click.argument("first", metavar="[A]", required=False)
 @click.argument("second", metavar="[B]", required=False)
-def command(first: str | None, second: str | None, output: Output) -> int:
+@approve_option
+def command(first: str | None, second: str | None, approve: bool, output: Output) -> int:
     if first is not None and second is None:
+        if not may_run_guards(Verdict(), approve=approve):
+            return 2
         _snap(first, output)
         return 0
     from dsh_health.verdict.trials.difference import before_after
