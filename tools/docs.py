@@ -30,7 +30,8 @@ def _options(program, *names):
     for name in names:
         command = command.resolve_command(click.Context(command), [name])[1]
     shared = {"version", *(option.name for option in root.params if names)}
-    records = [option.get_help_record(click.Context(command)) for option in command.params if option.name not in shared]
+    options = [option for option in command.params if isinstance(option, click.Option) and option.name not in shared]
+    records = [option.get_help_record(click.Context(command)) for option in options]
     rows = [
         (f"`{usage}`", re.sub(r"  \[default: (.*)]", r" Default: \1", re.sub(r"  \[\S*[<>]\S*]", "", meaning)))
         for usage, meaning in filter(None, records)

@@ -1,23 +1,15 @@
 """How a cost is marked wherever it shows, and what its causes are called."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from dsh_health.base.language import say
 from dsh_health.base.numbers import compact, money, percent
 from dsh_health.formats.document import Column, Table
-from dsh_health.queries.totals import Cause, Group, Totals, causes, lacks_price, tree_total
+from dsh_health.queries.totals import Cause, Group, Totals, lacks_price
 from dsh_health.summary import Summary, Tree, total_tokens
 from dsh_health.views.phrases import listed
 
 Priced = Summary | Tree | Totals | Group
-
-
-class CauseRow(NamedTuple):
-    label: str
-    tokens: int
-    cost: str
-    share: float  # of the cost, or of the tokens if nothing has a price
 
 
 def cost_text(whole: Priced) -> str:
@@ -99,33 +91,21 @@ def cause_label(kind: str) -> str:
     }[kind]
 
 
-def cause_rows(sessions: Sequence[Summary], currency: str) -> list[CauseRow]:
-    """The dearest first."""
-    return rows_of(causes(sessions), tree_total(sessions, currency))
-
-
-def rows_of(found: Sequence[Cause], whole: Priced) -> list[CauseRow]:
+def causes_table(causes: Sequence[Cause], whole: Priced, limit: int | None = None) -> Table:
+    """Past the limit, one row stands for the rest. A share is of the cost, or of the tokens if nothing has a price."""
     amount = whole["cost"]["amount"] if whole["cost"] else 0
-    return [
-        CauseRow(
-            cause_label(cause["kind"]),
-            cause["tokens"],
-            marked(cause["cost"], of=whole),
-            (cause["cost"] or 0) / amount if amount else cause["tokens"] / total_tokens(whole["tokens"]),
-        )
-        for cause in found
-    ]
 
+    def row(label: str, parts: Sequence[Cause]) -> list[str]:
+        tokens, costs = sum(part["tokens"] for part in parts), [p["cost"] for p in parts if p["cost"] is not None]
+        share = sum(costs) / amount if amount else tokens / total_tokens(whole["tokens"])
+        return [label, compact(tokens), marked(sum(costs) if costs else None, of=whole), percent(share, 1)]
 
-def causes_table(rows: Sequence[CauseRow], limit: int | None = None) -> Table:
-    """Past the limit, one row stands for the rest."""
     columns = [
         Column(say("Cause"), shrink_to=16),
         *(Column(t, right=True) for t in (say("Tokens"), say("Cost"), say("Share"))),
     ]
-    shown = rows if limit is None or len(rows) <= limit + 1 else rows[:limit]
-    cells = [[row.label, compact(row.tokens), row.cost, percent(row.share, 1)] for row in shown]
-    if rest := rows[len(shown) :]:
-        tokens, share = sum(row.tokens for row in rest), sum(row.share for row in rest)
-        cells.append([say("{count:other cause(s)}", count=len(rest)), compact(tokens), "", percent(share, 1)])
-    return Table(columns, cells)
+    shown = causes if limit is None or len(causes) <= limit + 1 else causes[:limit]
+    rows = [row(cause_label(cause["kind"]), [cause]) for cause in shown]
+    if rest := causes[len(shown) :]:
+        rows.append(row(say("{count:other cause(s)}", count=len(rest)), rest))
+    return Table(columns, rows)

@@ -7,7 +7,7 @@ from dsh_health.base.numbers import compact, money, percent
 from dsh_health.formats.document import Block, Column, Heading, Item, Paragraph, Span, Table
 from dsh_health.queries.cost import Explanation, LocatedThing, Route
 from dsh_health.summary import Summary, total_tokens
-from dsh_health.views.cost_phrases import cause_label, causes_table, cost_notes, cost_text, marked, rows_of
+from dsh_health.views.cost_phrases import cause_label, causes_table, cost_notes, cost_text, marked
 from dsh_health.views.phrases import dotted, section, shell_command, short_ids
 
 MOST_ROWS = 8
@@ -23,7 +23,7 @@ def cost_view(bill: Explanation, sessions: Sequence[Summary], currency: str, sto
         "A message or result counts again in each later prompt, until a compaction drops it. Sizes within a request "
         "are estimates, scaled to its logged usage."
     )
-    causes: list[Block] = [causes_table(rows_of(bill["causes"], bill)), Paragraph([Span(method, "dim")])]
+    causes: list[Block] = [causes_table(bill["causes"], bill), Paragraph([Span(method, "dim")])]
     return [
         Heading(dotted(subject, tokens, cost_text(bill)), 1),
         *([Paragraph(notes)] if (notes := cost_notes(sessions)) else []),

@@ -25,7 +25,7 @@ def misplaced_lines(sessions: Sequence[Summary], commands: Commands) -> list[Tex
 def scan_lines(sessions: Sequence[Summary], commands: Commands) -> list[Text]:
     ids = [commands.short_ids.get(session["id"], session["id"]) for session in sessions if session["dsh_refuses"]]
     text = say(
-        "DSH will not open {count:session(s)}: {ids}. `dsh-health repair SESSION` says why and can mend them.",
+        "DSH will not open {count:session(s)}: {ids}. `dsh-health repair SESSION` says why, and mends the log.",
         count=len(ids),
         ids=phrases.listed(ids),
     )

@@ -6,9 +6,10 @@ from dsh_health.base.language import say
 from dsh_health.base.numbers import compact, duration, money, percent
 from dsh_health.formats.document import Block, Cell, Column, Heading, Item, Paragraph, Span, Table, Text
 from dsh_health.queries.conversations import Conversation, alarms, conversation_of
+from dsh_health.queries.totals import causes, tree_total
 from dsh_health.summary import Finding, Report, Summary, is_alarm, total_tokens
 from dsh_health.views import phrases, refusals, subagents
-from dsh_health.views.cost_phrases import cause_rows, causes_table, cost_notes, cost_text, is_estimated, marked
+from dsh_health.views.cost_phrases import causes_table, cost_notes, cost_text, is_estimated, marked
 from dsh_health.views.next_steps import Commands
 
 _EVIDENCE_SHOWN = 5
@@ -156,7 +157,7 @@ def _adjustments(report: Report) -> list[Block]:
 
 
 def _causes(report: Report, currency: str) -> list[Block]:
-    return [causes_table(rows, _COSTLIEST)] if (rows := cause_rows([report], currency)) else []
+    return [causes_table(found, tree_total([report], currency), _COSTLIEST)] if (found := causes([report])) else []
 
 
 def _tools(report: Report) -> list[Block]:

@@ -8,7 +8,7 @@ from dsh_health.formats.document import Column, Span, Table, Text
 from dsh_health.queries.totals import Fault, Group, Totals, tree_total
 from dsh_health.summary import Summary, total_tokens
 from dsh_health.views import phrases
-from dsh_health.views.cost_phrases import Priced, causes_table, cost_notes, cost_text, marked, rows_of
+from dsh_health.views.cost_phrases import Priced, causes_table, cost_notes, cost_text, marked
 
 
 def of_sessions(sessions: Sequence[Summary], currency: str, *, lacks_logs: bool = False) -> tuple[str, str]:
@@ -41,7 +41,7 @@ def tables(totals: Totals, most: int) -> list[Table]:
         [Column(say("Costliest faults")), *(Column(title, right=True) for title in titles)],
         [[fault["kind"], f"{fault['sessions']:,}", *_waste(fault, totals)] for fault in totals["faults"][:most]],
     )
-    return [table for table in (causes_table(rows_of(totals["causes"], totals), most), faults) if table.rows]
+    return [table for table in (causes_table(totals["causes"], totals, most), faults) if table.rows]
 
 
 def _waste(fault: Fault, totals: Totals) -> tuple[str, str]:

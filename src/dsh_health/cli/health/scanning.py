@@ -85,7 +85,7 @@ def nothing_found(searched: Sequence[str]) -> str:
 
 def _nothing_matches(scanned: int) -> str:
     return say(
-        "No sessions match the filters, out of {scanned:session(s)}.\nUse --group-by project or "
-        "--group-by day, without filters, to see what there is.",
+        "No sessions match the filters, out of {scanned:session(s)}.\n"
+        "`dsh-health scan --group-by project`, or `--group-by day`, shows what there is.",
         scanned=scanned,
     )
