@@ -45,11 +45,13 @@ test-windows: $(INSTALLED) .venv/extra-test ## Build a Windows wheel and test it
 test-arm: $(INSTALLED) .venv/extra-test ## Build an Arm Linux wheel and test it under qemu (ARGS="--short", or pytest's)
 	tools/platforms/run arm $(ARGS)
 
-lint: $(INSTALLED) .venv/extra-lint .venv/extra-test ## Run ruff, cython-lint and strict mypy
+lint: $(INSTALLED) .venv/extra-lint .venv/extra-test ## Run ruff, cython-lint and strict mypy, and check the stubs and the layers
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	PATH="$(BIN):$$PATH" cython-lint ext
 	$(BIN)/mypy
+	$(BIN)/stubtest --concise --mypy-config-file pyproject.toml dsh_health._decoder dsh_health._rows dsh_health._folders
+	$(BIN)/lint-imports --no-cache
 
 accuracy: $(INSTALLED) ## Count found and falsely flagged sessions on labelled corpora (ARGS="CORPUS_FOLDER")
 	$(BIN)/python -m benches.accuracy $(ARGS)

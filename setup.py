@@ -11,7 +11,7 @@ MODULES = {
     "dsh_health._rows": "ext/rows/rows.pyx",
     "dsh_health._folders": "ext/folders/folders.pyx",
 }
-DIRECTIVES = {"language_level": 3, "boundscheck": False, "cdivision": True, "auto_pickle": False}
+DIRECTIVES = {"language_level": 3, "boundscheck": False, "cdivision": True, "auto_pickle": False, "autotestdict": False}
 # Left to itself, a compiler stops inlining in a unit this large, and then measures every key's literal at run time.
 ALWAYS_INLINE = "__forceinline" if os.name == "nt" else "inline __attribute__((always_inline, unused))"
 

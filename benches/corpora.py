@@ -13,6 +13,7 @@ import zstandard
 
 from benches.workload import Workload, ordinary, tiny
 from dsh_health.stores import discover
+from dsh_health.stores.layout import project_folder
 from fixtures.writer import Session, bash, compress, frames, line, write_log, write_sqlite
 from fixtures.writer.encoding import FRAME
 
@@ -40,7 +41,9 @@ def _write_copies(home, name, log, copies, prefix):
     header, body = json.loads(header), (compress(rest) if rest else b"") + stream.unused_data
     for number in range(copies):
         id = f"{prefix}-{number}"
-        _log_path(home, id, name).write_bytes(compress(line(header | {"id": id})) + body)
+        path = home / "sessions" / project_folder(header.get("cwd")) / id / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(compress(line(header | {"id": id})) + body)
 
 
 def _many(make, count, write=None):

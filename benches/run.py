@@ -9,11 +9,13 @@ import platform
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median_low
 
+from benches.cores import main_thread, simulate
 from benches.corpora import CHECKOUT, GENERATORS, Corpus, copies_of, generated
 from benches.targets import targets
 from benches.timing import Timing, time_all
-from benches.tools import BUCKETS, TOOLS, commands_for, start_up_commands
+from benches.tools import BUCKETS, QUERIES, TOOLS, commands_for, start_up_commands
 from benches.watching import measure_watch
 
 CORPORA = [name for name in GENERATORS if name != "small" and not name.endswith("-tenth")]
@@ -72,6 +74,8 @@ def time_corpus(corpus, options, scratch):
     """Each tool's Timing, and whether ours were all right."""
     commands, logs = commands_for(corpus.home, scratch)
     wanted = ["ours"] if corpus.tokens and corpus.name.endswith(ONLY_OURS) else ["ours", *options.tools]
+    if corpus.name in ("sqlite", "reasoning", "tiny"):
+        wanted = [name for name in wanted if not name.startswith(("grep", *QUERIES))]
     timings = time_all({name: command for name, command in commands.items() if name in wanted}, scratch, options.runs)
     done = {name: timing for name, timing in timings.items() if isinstance(timing, Timing)}
     tokens = {name: commands[name].tokens(done[name].output) for name in done if commands[name].tokens}
@@ -88,12 +92,17 @@ def time_corpus(corpus, options, scratch):
 def main():
     options = parse_options()
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}, scale {options.scale:g}")
-    results, bulk, watch, is_right = {}, [], None, True
+    results, bulk, watch, is_right, main_shares = {}, [], None, True, {}
     for corpus in corpora(options):
         with tempfile.TemporaryDirectory() as scratch:
             results[corpus.name], agreed = time_corpus(corpus, options, Path(scratch))
         is_right &= agreed
-        bulk += [corpus.name] * (corpus.name in ("v4", "v0") or not corpus.tokens)
+        if corpus.name in ("v4", "v0") or not corpus.tokens:
+            bulk.append(corpus.name)
+            seconds, main_shares[corpus.name] = median_low(main_thread(corpus.home) for _ in range(options.runs))
+            if isinstance(duckdb := results[corpus.name].get("duckdb"), Timing) and os.cpu_count() > 1:
+                for cores, (ours, theirs) in simulate(corpus.home, seconds, duckdb).items():
+                    print(f"  simulated on {cores} cores: {ours:.2f} s, DuckDB {theirs:.2f} s, {theirs / ours:.1f}x")
     with tempfile.TemporaryDirectory() as scratch:
         if "start-up" in options.only:
             commands = start_up_commands(generated("small", options.keep_in, 1).home, Path(scratch))
@@ -103,7 +112,7 @@ def main():
         if "watch" in options.only:
             watch = measure_watch(generated("large", options.keep_in, options.scale).home, Path(scratch))
     print(f"\n{'Target':56}{'Measured':>10}  {'Must':22}Aim")
-    for target in targets(results, bulk, watch):
+    for target in targets(results, bulk, watch, main_shares):
         measured = "" if target.measured is None else f"{target.measured:.2f}{target.unit}"
         print(f"{target.work:56}{measured:>10}  {target.verdict(target.must):22}{target.verdict(target.aim)}")
     return not is_right

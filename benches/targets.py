@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from benches.tools import QUERIES
+
 
 class Target(NamedTuple):
     work: str
@@ -19,7 +21,7 @@ class Target(NamedTuple):
         return f"{'>=' if self.at_least else '<='} {bound:g}{self.unit}: {outcome}"
 
 
-def targets(results, bulk, watch):
+def targets(results, bulk, watch, main_shares):
     """`results` maps a corpus to each tool's Timing; `bulk` names the corpora of many ordinary sessions."""
 
     def figure(corpus, tool, field):
@@ -30,19 +32,28 @@ def targets(results, bulk, watch):
         return above / below if above and below else None
 
     for name in bulk:
-        yield Target(f"{name}: speed over DuckDB", ratio(name, "duckdb", "ours"), 2, 2.8, at_least=True)
-        yield Target(f"{name}: CPU over decompression", ratio(name, "ours", "floor", "cpu"), 1.6, 1.35)
+        must, aim = (2, 2.2) if name == "v0" else (2.4, 2.8)
+        yield Target(f"{name}: speed over DuckDB", ratio(name, "duckdb", "ours"), must, aim, at_least=True)
+        yield Target(f"{name}: CPU over decompression", ratio(name, "ours", "floor", "cpu"), 1.35, 1.2)
+        yield Target(f"{name}: share of the CPU on the main thread", main_shares.get(name), 8, 4, unit="%")
         cached = ratio(name, "tokscale-cached", "ours-cached")
-        yield Target(f"{name}: cached speed over tokscale's", cached, 2, 4, at_least=True)
-    for name, must in (("large", 1.5), ("one-frame", 1)):
-        yield Target(f"{name}: speed over DuckDB", ratio(name, "duckdb", "ours"), must, 2, at_least=True)
-        yield Target(f"{name}: peak memory", figure(name, "ours", "peak_mb"), 200, 120, unit=" MB")
+        yield Target(f"{name}: cached speed over tokscale's", cached, 4, 6, at_least=True)
+        yield Target(f"{name}: grep, CPU over decompression", ratio(name, "grep", "floor", "cpu"), 1.3, 1.1)
+        for query in QUERIES:
+            for cache in ("", "-cached"):
+                yield Target(
+                    f"{name}: {query}{cache}, time over the scan", ratio(name, query + cache, f"ours{cache}"), 1.5, 1.1
+                )
+    yield Target("tiny: cached speed over tokscale's", ratio("tiny", "tokscale-cached", "ours-cached"), 2, 4, True)
+    yield Target("large: speed over DuckDB", ratio("large", "duckdb", "ours"), 1.7, 2.2, at_least=True)
+    yield Target("large: peak memory", figure("large", "ours", "peak_mb"), 120, 80, unit=" MB")
+    yield Target("large: show --seq, time over report", ratio("large", "show", "ours"), 0.4, 0.15)
     yield Target(
-        "small report: time over importing numpy and pyarrow", ratio("start-up", "small-report", "imports"), 1.5, 1.25
+        "small report: time over importing numpy and pyarrow", ratio("start-up", "small-report", "imports"), 1.25, 0.8
     )
-    yield Target("--help: time over Python's start", ratio("start-up", "help", "python"), 6, 4)
+    yield Target("--help: time over Python's start", ratio("start-up", "help", "python"), 5, 3)
     yield Target(
-        "verdict check, 50 rules: time over Python's start", ratio("start-up", "verdict-check", "python"), 6, 4
+        "verdict check, 50 rules: time over Python's start", ratio("start-up", "verdict-check", "python"), 5, 3
     )
     decoded, idle = watch or (None, None)
     yield Target("watch: bytes decoded over bytes appended", decoded, 1)

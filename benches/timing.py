@@ -23,6 +23,7 @@ class Command(NamedTuple):
     offline: bool = False
     cwd: Path | None = None
     then: list | None = None  # an untimed command that prints the tokens
+    may_exit: int = 0
 
 
 class Timing(NamedTuple):
@@ -60,7 +61,7 @@ def time_once(command, home):
         done = subprocess.run([*prefix, *stopwatch, *command.argv], stdout=stdout, stderr=subprocess.PIPE, **options)
     complaints, _, figures = done.stderr.decode(errors="replace").rstrip().rpartition("\n")
     code, wall, cpu, peak_mb = map(float, figures.split())
-    if code:
+    if code not in (0, command.may_exit):
         raise CommandFailed(f"exit {code:.0f}: {complaints.strip()[-300:]}")
     if command.then:
         with output.open("wb") as stdout:

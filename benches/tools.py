@@ -8,8 +8,11 @@ from pathlib import Path
 
 from benches.timing import Command, can_go_offline, environment, script
 from dsh_health.stores import discover
+from dsh_health.stores.decoding import decode
 
-TOOLS = ("ours", "ours-cached", "floor", "duckdb", "tokscale", "tokscale-cached", "agentsview")
+QUERIES = ("errors", "cost", "setups")
+TOOLS = ("ours", "ours-cached", "floor", "duckdb", "tokscale", "tokscale-cached", "agentsview", "grep", "show")
+TOOLS += tuple(query + cache for query in QUERIES for cache in ("", "-cached"))
 BUCKETS = ("input", "cache_read", "output")
 BASELINES = Path(__file__).with_name("baselines.py")
 
@@ -33,10 +36,15 @@ def _ours(home, logs):
     ours, options = script("dsh-health"), ["--root", home, "--format", "json"]
     if len(logs) == 1:
         report = [ours, "report", logs[0].path, "--fail-under", "0", "--no-cache", *options]
-        return {"ours": Command(report, tokens=_our_tokens)}
+        deep = decode(logs).columns.column("sessions", "last_seq")[0] * 9 // 10
+        show = [ours, "show", logs[0].path, "--seq", f"{deep}..{deep + 20}", "--no-cache", *options]
+        return {"ours": Command(report, tokens=_our_tokens), "show": Command(show)}
     return {
         "ours": Command([ours, "scan", "--no-cache", *options], tokens=_our_tokens),
         "ours-cached": Command([ours, "scan", *options], tokens=_our_tokens, keeps_home=True),
+        "grep": Command([ours, "grep", "Segmentation", *options], may_exit=1),
+        **{query: Command([ours, query, "--no-cache", *options]) for query in QUERIES},
+        **{f"{query}-cached": Command([ours, query, *options], keeps_home=True) for query in QUERIES},
     }
 
 

@@ -11,6 +11,7 @@ cdef double LARGEST_FIXED = 1e6  # below this, nine decimals fit a double
 
 
 @cython.final
+@cython.internal
 cdef class Text:
     cdef char* data
     cdef Py_ssize_t size, capacity

@@ -1,18 +1,16 @@
 """ZIP archives: DSH's exports, and folders of logs that people packed. Nothing is unpacked to disk."""
 
-import os
 import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from posixpath import basename, dirname
+from posixpath import basename
 
 from dsh_health._decoder import LogReader
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say
-from dsh_health.stores.headers import current_generations, read_headers
-from dsh_health.stores.log import Log, file_log
+from dsh_health.stores.log import Log
 from dsh_health.stores.recognition import (
     SNIFFED_BYTES,
     Content,
@@ -102,24 +100,3 @@ def open_store(path: str) -> Iterator[Archive]:
         archive = zipfile.ZipFile(path)
     with archive:
         yield Archive(archive)
-
-
-def list_sessions(path: str, *, skip_foreign: bool = False) -> list[Log]:
-    """In the archive's order, in which an export has the chosen session first."""
-    file = file_log(path)
-    with open_store(path) as archive:
-        members = archive.members(file)
-    logs = [log for log, content in members.items() if content == "log"]
-    compressed = [log for log, content in members.items() if content == "zstd"]
-    logs += [header.log for header in read_headers(compressed, whole=False)]
-    if not logs and (not skip_foreign or is_export(os.path.basename(path))):
-        raise HealthError(say("the ZIP archive holds no DSH session log"))
-    folders: dict[str, list[tuple[int, Log]]] = {}
-    for log in logs:
-        if (version := generation(basename(log.member or ""))) is not None:
-            folders.setdefault(dirname(log.member or ""), []).append((version, log))
-    stale: set[Log] = set()
-    for generations in folders.values():
-        if len(generations) > 1:
-            stale |= {log for _, log in generations}.difference(current_generations(generations))
-    return [log for log in logs if log not in stale]

@@ -23,7 +23,7 @@ SEGMENT_STORE = 0x44535043
 SEARCH_INDEX = 0x44534851
 SCHEMAS = (15, 17)
 
-Row = tuple[Any, ...]
+Record = tuple[Any, ...]
 T = TypeVar("T")
 
 _HEADER_COLUMNS = {
@@ -50,7 +50,7 @@ WITH RECURSIVE owners(id) AS (
 _FAILURES = (sqlite3.Error, UnicodeDecodeError)
 _ATTEMPTS = 20
 _ROWS_AT_ONCE = 128
-_LOST_ROWS: Row = (None,) * 6
+_LOST_ROWS: Record = (None,) * 6
 
 # sqlite3 gives up the GIL for every row, so two threads that fetch at once mostly wait for each other.
 _fetching = threading.RLock()
@@ -90,7 +90,7 @@ class Database:
     def pragma(self, name: str) -> int:
         return int(self._connection.execute(f"PRAGMA {name}").fetchone()[0])
 
-    def sessions(self) -> list[Row]:
+    def sessions(self) -> list[Record]:
         """Events whose session has lost its row are a session too, like a log without its header."""
         query = "SELECT id, incarnation, revision, coalesce({}, created_at) FROM sessions"
         try:
@@ -111,20 +111,20 @@ class Database:
             raise HealthError(say("the session is no longer in the database"))
         return json.dumps({"type": "session", **dict(zip(_HEADER_COLUMNS, row, strict=True))}, default=_text).encode()
 
-    def rows(self, session: str, first_seq: int = 0, *, sources: bool = False) -> Iterator[Row]:
+    def rows(self, session: str, first_seq: int = 0, *, sources: bool = False) -> Iterator[Record]:
         """Damage may end the rows early, with or without an error, so what is left is fetched from the other end."""
         columns = _EVENT_COLUMNS + _SOURCE_COLUMNS * sources
         query = f"SELECT {columns} FROM events WHERE session_id = ? AND seq > ? ORDER BY seq"
         return chain.from_iterable(self._from_both_ends(query, session, first_seq - 1))
 
-    def _from_both_ends(self, query: str, session: str, last_seq: int) -> Iterator[list[Row]]:
+    def _from_both_ends(self, query: str, session: str, last_seq: int) -> Iterator[list[Record]]:
         for rows in self._until_damage(query, session, last_seq):
             last_seq = last_seq if rows[-1] is _LOST_ROWS else rows[-1][0]
             yield rows
         yield list(chain.from_iterable(self._until_damage(f"{query} DESC", session, last_seq)))[::-1]
 
-    def _until_damage(self, query: str, *parameters: object) -> Iterator[list[Row]]:
-        rows: list[Row] = []
+    def _until_damage(self, query: str, *parameters: object) -> Iterator[list[Record]]:
+        rows: list[Record] = []
         try:
             cursor = self._connection.execute(query, parameters)
             while True:

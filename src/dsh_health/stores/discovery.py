@@ -209,9 +209,9 @@ class _Search:
 
             self.logs += database.list_sessions(path, skip_foreign=not named)
         elif content == "zip":
-            from dsh_health.stores import archive
+            from dsh_health.stores import archive_listing
 
-            self.logs += archive.list_sessions(path, skip_foreign=not named)
+            self.logs += archive_listing.list_sessions(path, skip_foreign=not named)
         elif named or content == "log":
             self.logs.append(file_log(path))
         elif content == "zstd":
