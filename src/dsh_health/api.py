@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from dsh_health.base.configuration import load_settings
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import Language, speaking
-from dsh_health.base.settings import Settings, load_settings
+from dsh_health.base.settings import Settings
 from dsh_health.queries import report as reporting
 from dsh_health.queries.cost import Explanation, explain, of_one_log
 from dsh_health.queries.errors import Errors, recurring_errors

@@ -197,7 +197,7 @@ class Unreadable(TypedDict):
     error: str
 
 
-Outcome = Summary | Unreadable  # of reading one log
+Diagnosed = Summary | Unreadable  # of reading one log
 
 
 class Scan(NamedTuple):
@@ -268,6 +268,6 @@ def total_tokens(tokens: Tokens) -> int:
     return tokens["input"] + tokens["cache_read"] + tokens["cache_write"] + tokens["output"]
 
 
-def place_of(result: Outcome) -> tuple[object, ...]:
+def place_of(result: Diagnosed) -> tuple[object, ...]:
     """Where a session is stored, which tells it from its copies."""
     return tuple(map(result.get, ("path", "member", "id")))

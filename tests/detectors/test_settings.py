@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from dsh_health.base.configuration import load_settings
 from dsh_health.base.errors import HealthError
-from dsh_health.base.settings import Settings, load_settings
+from dsh_health.base.settings import Settings
 from fixtures.writer import Call, Session, Usage, unix_ms
 from tests.support.analysis import alarms, diagnose, settings_from, stored
 from tests.support.cli import dsh_health

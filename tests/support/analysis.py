@@ -3,7 +3,8 @@
 import tempfile
 from pathlib import Path
 
-from dsh_health.base.settings import Settings, load_settings
+from dsh_health.base.configuration import load_settings
+from dsh_health.base.settings import Settings
 from dsh_health.scanning.scan import scan
 from dsh_health.stores import discover
 from dsh_health.summary import is_alarm

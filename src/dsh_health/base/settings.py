@@ -1,11 +1,9 @@
 """What a user can set in `dsh-health.toml`. The defaults need no tuning."""
 
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from dsh_health.base.language import Language
 
-CONFIG_NAME = "dsh-health.toml"
 CURRENCIES = ("USD", "CNY")
 ANY = "*"  # provider or model
 
@@ -39,20 +37,3 @@ class Settings(NamedTuple):
     yuan_per_dollar: float | None = None  # for models that have no list price in yuan
     dearest: int = 1  # how many of its dearest single things a summary names at least
     holidays: tuple[str, ...] = ()  # more days without peak hours, as YYYY-MM-DD
-
-
-def nearest_config(folder: Path) -> Path | None:
-    candidates = (above / CONFIG_NAME for above in (folder, *folder.parents))
-    return next((candidate for candidate in candidates if candidate.is_file()), None)
-
-
-def load_settings(path: Path | None = None, *, language: Language = "en", currency: str | None = None) -> Settings:
-    """With no `path`, the nearest dsh-health.toml from the working directory upward counts, if there is one."""
-    if path is None:
-        path = nearest_config(Path.cwd())
-    settings = Settings(language)
-    if path is not None:
-        from dsh_health.base.settings_file import read_settings
-
-        settings = read_settings(path, settings)
-    return settings._replace(currency=currency.upper()) if currency else settings

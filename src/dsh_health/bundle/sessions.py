@@ -7,9 +7,10 @@ from functools import lru_cache
 from pathlib import Path
 from weakref import WeakValueDictionary
 
+from dsh_health.base.configuration import load_settings, nearest_config
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import Language, current_language, say
-from dsh_health.base.settings import Settings, load_settings, nearest_config
+from dsh_health.base.settings import Settings
 from dsh_health.bundle.protocol import NotFoundError, Request
 from dsh_health.bundle.state import SessionState, states_of
 from dsh_health.bundle.stores import all_logs, descendants

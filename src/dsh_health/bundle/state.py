@@ -11,7 +11,7 @@ from dsh_health.queries.conversations import alarms
 from dsh_health.scanning.scan import assemble, only_session
 from dsh_health.stores import Log
 from dsh_health.stores.decoding import Decoded
-from dsh_health.summary import LOOP_KINDS, Finding, Outcome, Summary
+from dsh_health.summary import LOOP_KINDS, Diagnosed, Finding, Summary
 
 # A loop is over once the agent has taken more steps than this that are no part of it.
 _STEPS_AFTER_A_LOOP = 3
@@ -26,7 +26,7 @@ class Turn(NamedTuple):
 class SessionState(NamedTuple):
     """Nothing in it depends on the present time."""
 
-    outcome: Outcome
+    outcome: Diagnosed
     settings: Settings
     turns: tuple[Turn, ...] = ()  # its own, not those that a fork inherits
     own_from: int = 0

@@ -10,17 +10,17 @@ from dsh_health.pricing.bill import Bill
 from dsh_health.stores import Log
 from dsh_health.stores.decoding import Decoded, decode
 from dsh_health.stores.refusals import unreadable_in
-from dsh_health.summary import Outcome
+from dsh_health.summary import Diagnosed
 from dsh_health.tables import Tables
 
 
 class Diagnosis(NamedTuple):
-    results: dict[Log, Outcome]
+    results: dict[Log, Diagnosed]
     tables: Tables
     bill: Bill
 
 
-def summarise(logs: list[Log], settings: Settings) -> list[Outcome]:
+def summarise(logs: list[Log], settings: Settings) -> list[Diagnosed]:
     """One result for each log, in order. Nothing in it depends on the present time."""
     with speaking(settings.language):
         results = diagnose(decode(logs), settings).results

@@ -18,7 +18,7 @@ from dsh_health.scanning.scan import assemble
 from dsh_health.scanning.threads import decoding
 from dsh_health.stores import Log
 from dsh_health.stores.headers import read_headers
-from dsh_health.summary import Outcome, Summary, Unreadable
+from dsh_health.summary import Diagnosed, Summary, Unreadable
 from dsh_health.tables import NONE, OUTCOME_NAMES, EventTable, Ints, Tables
 
 
@@ -72,7 +72,7 @@ def read_activity(
         inside = {cwd: any(map(Path(os.path.realpath(cwd)).is_relative_to, tops)) for cwd in folders if _is_path(cwd)}
         # A log with no header may be this project's, and must be named if it is unreadable.
         logs = [header.log for header in headers if inside.get(header.cwd or "", header.created_ms is None)]
-    results: list[Outcome] = []
+    results: list[Diagnosed] = []
     contents: dict[tuple[object, ...], tuple[list[Turn], Setup]] = {}
     with speaking(settings.language), decoding(logs, keep=KEEP_RECORDS | KEEP_ARGUMENTS * calls) as batches:
         for decoded in batches:
@@ -93,7 +93,7 @@ def _is_path(cwd: str | None) -> TypeGuard[str]:
     return cwd is not None and "\0" not in cwd and os.path.isabs(cwd)
 
 
-def _place(result: Outcome) -> tuple[object, ...]:
+def _place(result: Diagnosed) -> tuple[object, ...]:
     return result["path"], result.get("member"), result.get("id")
 
 

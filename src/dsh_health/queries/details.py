@@ -14,7 +14,7 @@ from dsh_health.scanning.scan import assemble
 from dsh_health.scanning.threads import decoding
 from dsh_health.stores import Log
 from dsh_health.stores.decoding import decode
-from dsh_health.summary import Outcome, Scan, place_of
+from dsh_health.summary import Diagnosed, Scan, place_of
 from dsh_health.tables import COMPACTION_NAMES, NONE, OUTCOME_NAMES, PURPOSE_NAMES, Ints, Mask, StepTable, Tables
 
 SUBJECT_WIDTH = 120
@@ -37,7 +37,7 @@ def detail_tables(
     with_text: bool = True,
 ) -> Details:
     """Without `with_text`, calls have no subject and no failure, which take the most time."""
-    results: dict[Log, Outcome] = {}
+    results: dict[Log, Diagnosed] = {}
     decoded_logs: list[Log] = []
     parts: list[tuple[pa.Table, ...]] = []
     with speaking(settings.language), decoding(logs) as batches:

@@ -11,7 +11,7 @@ from dsh_health.base.settings import Settings
 from dsh_health.diagnose.batch import summarise
 from dsh_health.scanning.scan import RunBatches
 from dsh_health.stores import Log
-from dsh_health.summary import Outcome
+from dsh_health.summary import Diagnosed
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -27,7 +27,7 @@ def on_cluster(scheduler: "str | Client") -> RunBatches:
         raise HealthError(say("A scheduler needs Dask: install dsh-health with its `dask` extra.")) from error
     connect: Any = distributed.Client
 
-    def run_batches(batches: list[list[Log]], settings: Settings) -> Iterator[list[Outcome]]:
+    def run_batches(batches: list[list[Log]], settings: Settings) -> Iterator[list[Diagnosed]]:
         with ExitStack() as stack:
             try:
                 client: Any = scheduler
@@ -47,7 +47,7 @@ def on_cluster(scheduler: "str | Client") -> RunBatches:
     return run_batches
 
 
-def _summarise_remotely(logs: list[Log], settings: Settings, version: str) -> list[Outcome]:
+def _summarise_remotely(logs: list[Log], settings: Settings, version: str) -> list[Diagnosed]:
     if version != __version__:
         raise HealthError(f"a worker has dsh-health {__version__}, not {version}")
     return summarise(logs, settings)

@@ -13,12 +13,12 @@ from dsh_health.diagnose.overdue import as_of
 from dsh_health.scanning.cache import SummaryCache, settle
 from dsh_health.scanning.copies import without_copies
 from dsh_health.stores import Discovery, Log
-from dsh_health.summary import Outcome, Scan, Summary, Unreadable
+from dsh_health.summary import Diagnosed, Scan, Summary, Unreadable
 
 if TYPE_CHECKING:
     from dsh_health.stores.decoding import Decoded
 
-RunBatches = Callable[[list[list[Log]], Settings], Iterable[list[Outcome]]]
+RunBatches = Callable[[list[list[Log]], Settings], Iterable[list[Diagnosed]]]
 """Gives what `batch.summarise` does for each batch, in order, wherever it likes."""
 
 REMOTE_THREADS = 32  # batches for a cluster are cut as for this many cores
@@ -40,7 +40,7 @@ def scan(
     with speaking(settings.language):
         logs = found.logs[:max_scan]
         stored = SummaryCache(found.searched, settings) if cache else None
-        results: dict[Log, Outcome] = {**stored.look_up(logs)} if stored else {}
+        results: dict[Log, Diagnosed] = {**stored.look_up(logs)} if stored else {}
         unsettled: set[Log] = set()
         if missing := [log for log in logs if log not in results]:
             unsettled = settle(missing) if stored else set()
@@ -73,7 +73,7 @@ def remembered(log: Log, settings: Settings) -> Summary | None:
 
 
 def assemble(
-    results: Iterable[Outcome], settings: Settings, now_ms: int | None = None, *, runs_are_over: bool = False
+    results: Iterable[Diagnosed], settings: Settings, now_ms: int | None = None, *, runs_are_over: bool = False
 ) -> Scan:
     """Each session once, as of now, and in an order that owes nothing to threads or the cache."""
     now_ms = clock.now_ms() if now_ms is None else now_ms
@@ -97,7 +97,7 @@ def only_session(of_one_log: Scan) -> Summary:
 
 def _diagnosed(
     logs: list[Log], settings: Settings, threads: int | None, run_batches: RunBatches | None
-) -> Iterator[dict[Log, Outcome]]:
+) -> Iterator[dict[Log, Diagnosed]]:
     from dsh_health.scanning.threads import finishing, into_batches
 
     if run_batches:
@@ -106,7 +106,7 @@ def _diagnosed(
             yield dict(zip(batch, results, strict=True))
         return
 
-    def finish(decoded: "Decoded") -> dict[Log, Outcome]:
+    def finish(decoded: "Decoded") -> dict[Log, Diagnosed]:
         from dsh_health.diagnose.batch import diagnose
 
         return diagnose(decoded, settings).results

@@ -32,7 +32,7 @@ class Shared(NamedTuple):
     output: Output
 
     def settings(self) -> Settings:
-        from dsh_health.base.settings import load_settings
+        from dsh_health.base.configuration import load_settings
 
         return load_settings(self.config, language=current_language(), currency=self.currency)
 

@@ -91,7 +91,7 @@ def add(name: str, session: str | None, stores: tuple[Path, ...], force: bool, f
 def _seed(
     session: str, stores: tuple[Path, ...], root: Path, *, with_task: bool
 ) -> tuple[dict[str, object], list[str]]:
-    from dsh_health.base.settings import load_settings
+    from dsh_health.base.configuration import load_settings
     from dsh_health.scanning.lookup import locate
     from dsh_health.verdict.trials.seed import seed_from
 

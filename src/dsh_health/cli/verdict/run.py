@@ -4,9 +4,10 @@ from pathlib import Path
 
 import click
 
+from dsh_health.base.configuration import load_settings
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import current_language, say
-from dsh_health.base.settings import Settings, load_settings
+from dsh_health.base.settings import Settings
 from dsh_health.cli.output import Output, output_options
 from dsh_health.cli.plumbing import UserPath, emit, examples, note
 from dsh_health.formats.document import Verbatim

@@ -9,10 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from dsh_health.base.configuration import CONFIG_NAME, load_settings
 from dsh_health.base.errors import HealthError
 from dsh_health.base.files import write_atomic
 from dsh_health.base.language import current_language, say
-from dsh_health.base.settings import CONFIG_NAME, Settings, load_settings
+from dsh_health.base.settings import Settings
 from dsh_health.calls.places import checkouts
 from dsh_health.scanning.cache import UNUSED_FOR_S, cache_folder, settle
 from dsh_health.scanning.family import trees

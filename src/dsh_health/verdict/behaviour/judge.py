@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
 from dsh_health.base.clock import now_ms
+from dsh_health.base.configuration import load_settings
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say, word
-from dsh_health.base.settings import load_settings
 from dsh_health.scanning.family import trees
 from dsh_health.stores import Log
 from dsh_health.verdict.behaviour.history import History, Question

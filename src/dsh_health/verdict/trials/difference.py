@@ -3,8 +3,9 @@
 from collections import defaultdict
 from pathlib import Path
 
+from dsh_health.base.configuration import load_settings
 from dsh_health.base.language import current_language, say
-from dsh_health.base.settings import Settings, load_settings
+from dsh_health.base.settings import Settings
 from dsh_health.compare.comparison import Sample, compare, some
 from dsh_health.compare.result import Comparison, Fingerprint
 from dsh_health.compare.runs import Family, Run
