@@ -21,9 +21,12 @@ $(INSTALLED): pyproject.toml setup.py $(wildcard ext/*.* ext/*/* src/dsh_health/
 		"import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']['$*'])")
 	@touch $@
 
-demo: $(INSTALLED) ## Scan the demo home and report on its sickest session
+demo: $(INSTALLED) ## Show on the demo home what went wrong, what keeps failing and what it cost
 	$(BIN)/dsh-health scan --root fixtures/demo-home --sort score
 	$(BIN)/dsh-health report --root fixtures/demo-home --fail-under 0 demo-repeat
+	$(BIN)/dsh-health show --root fixtures/demo-home demo-restart
+	$(BIN)/dsh-health errors --root fixtures/demo-home
+	$(BIN)/dsh-health cost --root fixtures/demo-home
 
 test: $(INSTALLED) .venv/extra-test ## Run the quick tests, on all cores
 	$(BIN)/python -m pytest -n auto -m "not e2e and not slow"

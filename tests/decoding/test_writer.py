@@ -35,4 +35,9 @@ def test_the_demo_sessions_have_the_faults_that_they_stage():
         "demo-drift": {"drift"},
         "demo-compaction": {"compaction-failure"},
         "demo-outage": {"llm-retries", "turn-error"},
+        "demo-restart": {"self-kill"},
+        "demo-blank-page": {"still-broken"},
+        "demo-hung": {"hung-call"},
+        "demo-silent": {"silent-turn"},
+        "demo-no-key": {"tool-not-set-up"},
     }
