@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from dsh_health.bundle import NAME, PACKAGE
-from tests.bundle.web import bundle, install, serving
+from tests.bundle.web import bundle, install, plugin_copy, serving
 from tests.support.cli import verdict
 
 
@@ -61,7 +61,7 @@ def test_install_again_and_remove(dsh):
 
     (loaded / "client.js").write_text("// of an older release")
     install(dsh)
-    assert (loaded / "client.js").read_bytes() == (PACKAGE / "client.js").read_bytes()
+    assert (loaded / "client.js").read_bytes() == (plugin_copy(dsh) / "client.js").read_bytes()
     assert profile(dsh)["dsh"]["profile"]["bundles"].count(NAME) == 1
     assert bundle(dsh, "install", PATH=str(dsh.workspace)).returncode == 1
     assert [str(folder) for folder in copy.parent.iterdir()] == [bundle(dsh, "path").stdout.strip()] != [str(copy)]
