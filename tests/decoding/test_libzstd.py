@@ -1,4 +1,4 @@
-"""zstandard does not document its cffi handle, so what ext/libzstd.pyx assumes about it is checked here."""
+"""zstandard does not document its cffi handle, so what ext/bytes/libzstd.pyx assumes about it is checked here."""
 
 import ctypes
 import re
@@ -11,7 +11,7 @@ from dsh_health.base.libzstd import function_address
 from fixtures.writer import compress
 from tests.support.paths import CHECKOUT
 
-BINDING = (CHECKOUT / "ext" / "libzstd.pyx").read_text("utf-8")
+BINDING = (CHECKOUT / "ext" / "bytes" / "libzstd.pyx").read_text("utf-8")
 TEXT = b"".join(b"line %d\n" % number for number in range(999))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from dsh_health.verdict.processes import missing_programs, run_command
-from fixtures.writer import write_log
+from fixtures.writer import Session, write_log
 from tests.support.cli import dsh_health, dsh_health_json, verdict
 from tests.support.paths import DEMO_HOME
 from tests.support.samples import healthy
@@ -24,6 +24,11 @@ def test_a_page_is_written_as_utf_8_in_the_language_asked_for():
 def test_a_cached_scan_equals_the_first():
     first, second = (dsh_health_json("scan", "--root", DEMO_HOME)["sessions"] for _ in range(2))
     assert first == second != []
+
+
+def test_another_makers_model_has_a_price():
+    path = write_log(Session(provider="openai", model="gpt-4o").prompt("Hello").reply(), Path("sessions"))
+    assert dsh_health_json("report", path)["cost"]["amount"] > 0
 
 
 def test_a_repair_is_applied_and_undone():
