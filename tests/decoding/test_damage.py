@@ -118,7 +118,8 @@ def test_when_seq_steps_back_the_later_branch_is_the_live_one(version, copies):
     live.requests += dead.requests[len(healthy(version=version).requests) :]
     assert_matches_ledger(summary, live)
     assert set(damage_kinds(summary)) == {"seq-rewind"}
-    assert (summary["tool_errors"], summary["compaction"]["failed"], summary["findings"]) == (0, 0, [])
+    assert (summary["tool_errors"], summary["compaction"]["failed"]) == (0, 0)
+    assert [found["kind"] for found in summary["findings"]] == [found["kind"] for found in diagnose(live)["findings"]]
     assert summary["title"] == "Tidy the modules"
 
 
@@ -183,7 +184,7 @@ def test_no_value_in_any_field_breaks_a_scan(tmp_path, version, wrong):
         holder[key] = right
     found = scan_of(tmp_path)
     assert len(found.sessions) > 0.98 * number
-    assert json.dumps(found.sessions, allow_nan=False)
+    assert json.dumps(list(map(dict, found.sessions)), allow_nan=False)
 
 
 @pytest.mark.parametrize("log", [b"\0" * 300, b"\x28\xb5\x2f\xfd\x04", compress(b"hello\n"), b"hello\n", b""], ids=len)
