@@ -88,4 +88,4 @@ def test_export_overwrites_nothing_of_the_users_and_keeps_out_of_a_store(folder)
     Path("calls.parquet").write_text("mine")
     before = sorted(Path().rglob("*"))
     assert cli.dsh_health("export", folder, "--root", "home").returncode == 1
-    assert (sorted(Path().rglob("*")), Path("calls.parquet").read_text()) == (before, "mine")
+    assert (sorted(Path().rglob("*")), Path("calls.parquet").read_text("utf-8")) == (before, "mine")

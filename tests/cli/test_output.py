@@ -31,7 +31,7 @@ def test_the_format_option_outranks_the_suffix():
 def test_a_failed_command_leaves_the_earlier_file():
     Path("page.html").write_text("earlier")
     assert dsh_health("report", "no-such-session", "--output", "page.html").returncode == 1
-    assert Path("page.html").read_text() == "earlier"
+    assert Path("page.html").read_text("utf-8") == "earlier"
 
 
 def test_nothing_is_written_into_a_store_or_over_sessions():

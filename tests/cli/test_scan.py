@@ -163,7 +163,7 @@ def test_totals_add_up_and_name_what_has_no_price():
 
 def test_config_and_currency_reach_the_totals():
     store(spending("a", 2_000_000, model="house-model"))
-    Path("prices.toml").write_text(PRICES)
+    Path("prices.toml").write_text(PRICES, "utf-8")
     assert dsh_health_json("scan", "--config", "prices.toml")["totals"]["cost"]["amount"] == 2
     assert "¥" in dsh_health("--currency", "cny", "--root", DEMO_HOME).stdout
 

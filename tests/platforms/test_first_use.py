@@ -74,6 +74,6 @@ def test_a_guards_output_is_read_in_the_systems_code_page():
     code_page = "oem" if sys.platform == "win32" else "utf-8"
     if "失败".encode(code_page, "replace") == b"??":
         pytest.skip("needs a Chinese code page")
-    Path("guard.py").write_text(f"import os; os.write(1, {'测试失败'.encode(code_page)!r}); exit(1)")
+    Path("guard.py").write_text(f"import os; os.write(1, {'测试失败'.encode(code_page)!r}); exit(1)", "utf-8")
     run = checked_guard(f'"{sys.executable}" guard.py')
     assert (run["outcome"], run["output"]) == ("violated", "测试失败")

@@ -38,7 +38,7 @@ def dsh(tmp_path_factory):
     with offline_dsh(tmp_path_factory.mktemp("real")) as dsh:
         for number in range(16):
             lines = (f"line {at} of part {number}\n" for at in range(250 if number else 700))
-            (dsh.workspace / f"part{number}.txt").write_text("".join(lines))
+            (dsh.workspace / f"part{number}.txt").write_text("".join(lines), "utf-8")
         reads = [("read", {"file_path": f"part{number}.txt"}) for number in range(16)]
         dsh.configure(*SMALL_WINDOW)
         first_turn = [

@@ -71,7 +71,7 @@ def test_the_working_tree_and_the_session_list_are_untouched(tried):
 
 
 def test_the_stored_setup_holds_no_content(tried):
-    manifest = (tried.root / ".verdict/local/trials/after/run.json").read_text()
+    manifest = (tried.root / ".verdict/local/trials/after/run.json").read_text("utf-8")
     assert "AGENTS.md" in manifest
     assert RULE not in manifest
     assert "dummy" not in manifest

@@ -37,7 +37,7 @@ def results():
     write_log(parent.reply(), "runs")
     write_log(run("hard-2", created_at=START + 600 * MINUTE), "runs")
     rows = "easy-1,easy,1 easy-2,easy,1 flaky-1,flaky,1 flaky-2,flaky,0 hard-1,hard,0 hard-2,hard,0 gone,<b>lost,1"
-    Path("results.csv").write_text("\n".join(["session,case,passed", *rows.split()]))
+    Path("results.csv").write_text("\n".join(["session,case,passed", *rows.split()]), "utf-8")
 
 
 def traits(found):
@@ -123,13 +123,13 @@ def trial(job, name, rewards=None, exception=None, logs=("agent",), has_result=T
     config = {"task": {"path": f"tasks/{task}"}, "trial_name": name}
     (folder / "agent").mkdir(parents=True)
     (folder / "agent" / "dsh-events.jsonl").write_text('{"type":"session","sessionId":"s"}\n')
-    (folder / "config.json").write_text(json.dumps(config))
-    Path(job, "result.json").write_text(json.dumps({"n_total_trials": 9, "stats": {}}))
-    Path(job, "config.json").write_text(json.dumps({"job_name": "job", "tasks": [config["task"]]}))
+    (folder / "config.json").write_text(json.dumps(config), "utf-8")
+    Path(job, "result.json").write_text(json.dumps({"n_total_trials": 9, "stats": {}}), "utf-8")
+    Path(job, "config.json").write_text(json.dumps({"job_name": "job", "tasks": [config["task"]]}), "utf-8")
     result = {"task_name": f"org/{task}", "config": config, "verifier_result": rewards and {"rewards": rewards}}
     if has_result:
         (folder / "result.json").write_text(
-            json.dumps(result | {"exception_info": exception and {"exception_type": exception}})
+            json.dumps(result | {"exception_info": exception and {"exception_type": exception}}), "utf-8"
         )
     for place in logs:
         began = START + MINUTE * len(list(Path().rglob("session.*")))
@@ -164,7 +164,7 @@ def test_harbor_jobs():
 @needs_corpus
 def test_real_runs_equal_a_plain_count():
     labels = CORPUS / "real-runs" / "labels.tsv"
-    rows = list(csv.DictReader(io.StringIO(labels.read_text()), delimiter="\t"))
+    rows = list(csv.DictReader(io.StringIO(labels.read_text("utf-8")), delimiter="\t"))
     outcomes = api.scan(CORPUS / "real-runs" / "sessions", outcomes=labels).outcomes
     sides = [[row for row in rows if row["passed"] == passed] for passed in "01"]
     runs, passes = (Counter(row["task"] for row in some) for some in (rows, sides[1]))

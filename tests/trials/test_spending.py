@@ -272,7 +272,7 @@ def test_the_key_and_the_settings_of_the_web_ui_reach_a_trial_and_are_not_copied
     chosen = {"id": "agent-default-model", "config": {"provider": "deepseek-official", "model": "deepseek-v4-pro"}}
     patch = dsh.home / "profiles/web/cordis.patch.yml"
     patch.parent.mkdir(parents=True)
-    patch.write_text(json.dumps([chosen, {"id": "locale", "config": {"note": key}}]))
+    patch.write_text(json.dumps([chosen, {"id": "locale", "config": {"note": key}}]), "utf-8")
 
     def script(request):
         files = [*project.root.rglob("*"), *dsh.user.glob("tmp/verdict-*/**/*")]
@@ -284,7 +284,7 @@ def test_the_key_and_the_settings_of_the_web_ui_reach_a_trial_and_are_not_copied
     done = project.verdict("run", "web", "--repeat", 1, "--yes")
     assert all(words in done.stdout for words in ("on deepseek-v4-pro", "web profile", "passed=1"))
     assert (dsh.model.requests[-1].body["model"], seen) == ("deepseek-v4-pro", [])
-    patch.write_text(json.dumps([chosen, {"id": "locale", "config": {"note": "only the web UI reads this"}}]))
+    patch.write_text(json.dumps([chosen, {"id": "locale", "config": {"note": "only the web UI reads this"}}]), "utf-8")
     assert "is complete" in project.verdict("run", "web", "--repeat", 1).stdout
     project.run("plain", "--profile", "headless")
     assert dsh.model.requests[-1].body["model"] == "deepseek-flash"

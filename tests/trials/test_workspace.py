@@ -54,7 +54,7 @@ def test_a_folder_that_is_no_repository_still_has_its_ignored_files_left_out(tmp
     for folder in (root, scratch):
         folder.mkdir()
     for name, text in {".gitignore": "*.key", "a.key": "secret", "a.txt": ""}.items():
-        (root / name).write_text(text)
+        (root / name).write_text(text, "utf-8")
     assert set(contents(Templates(root, scratch, None).of(Case("a", "task", "check")).folder)) == {
         ".gitignore",
         "a.txt",
@@ -167,7 +167,7 @@ def test_what_counts_as_a_change_of_setup(project, monkeypatch, name, text, expe
 
 def test_a_commit_has_its_submodules_as_they_were(project, copy_of, tmp_path):
     def commit_to(folder, text):
-        (folder / "lib.txt").write_text(text)
+        (folder / "lib.txt").write_text(text, "utf-8")
         project.git("-C", folder, "add", "--all")
         project.git("-C", folder, "commit", "--quiet", "--message=Change")
 

@@ -6,7 +6,7 @@ import time
 from dsh_health.base.home import dsh_home
 from dsh_health.verdict import Verdict
 from fixtures.writer import HOUR, Session, write_log
-from tests.support.git import HAS_GIT, git
+from tests.support.git import git
 
 
 class Project:
@@ -15,9 +15,7 @@ class Project:
         self.root = root.resolve()
         self.agents = self.root / "AGENTS.md"
         self.ledger = self.root / ".verdict" / "ledger.json"
-        (self.root / ".git").mkdir()
-        if HAS_GIT:
-            self.git("init", "-q")
+        self.git("init", "-q")
         self.verdict = Verdict(self.root)
         self._sessions = 0
 

@@ -51,7 +51,7 @@ def test_rules_are_adopted_where_they_stand_and_the_rest_is_listed(project, save
 
 def test_rules_of_a_file_that_dsh_does_not_read_are_written_to_agents_md(project):
     assert len(project.verdict.learn_from(project.write("docs/rules.md", AGENTS))["adopted"]) == 3
-    assert project.agents.read_text().count("git push --force") == 1
+    assert project.agents.read_text("utf-8").count("git push --force") == 1
     with pytest.raises(HealthError, match="only in its folder"):
         project.verdict.learn_from(project.write("web/AGENTS.md", AGENTS))
 
@@ -128,7 +128,7 @@ def test_real_dsh_shows_the_model_just_the_rules_that_pass(tmp_path, name, repea
         options = {"cwd": dsh.workspace, "env": {"DSH_HOME": dsh.home}}
         verdict("learn", "never create the file x.txt", **options)
         path = dsh.workspace / name
-        path.write_text(FILLER * repeats + (path.read_text() if path.exists() else ""))
+        path.write_text(FILLER * repeats + (path.read_text("utf-8") if path.exists() else ""), "utf-8")
         dsh.headless("Hello")
         is_told = "never create the file x.txt" in dsh.model.requests[0].text
         assert (verdict("check", **options).returncode == 0, is_told) == (repeats < 5000,) * 2

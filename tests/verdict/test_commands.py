@@ -17,8 +17,8 @@ def test_learn_says_what_it_will_check_or_why_it_cannot(project):
     captured = verdict("learn", "不要提交 .env，除非已加密", "--lang", "zh").stdout
     assert captured.startswith("captured ")
     assert "“除非”" in captured
-    assert project.agents.read_text().count("guard: `verdict check 89b0d9ae9e73`") == 1
-    assert "除非" not in project.agents.read_text()
+    assert project.agents.read_text("utf-8").count("guard: `verdict check 89b0d9ae9e73`") == 1
+    assert "除非" not in project.agents.read_text("utf-8")
 
 
 def test_check_tells_the_outcomes_apart_in_text_and_junit(project):

@@ -70,10 +70,10 @@ def test_our_file_is_brought_up_to_date_until_the_user_changes_it(project):
     assert project.verdict.write_skills()[0]["status"] == "unchanged"
     note(project.verdict, times=1)
     assert project.verdict.write_skills()[0]["status"] == "written"
-    ours = path.read_text()
+    ours = path.read_text("utf-8")
     for changed in (ours + "Mine\n", ours.replace("git tag", "git tag -s"), "Mine"):
-        path.write_text(changed)
-        assert (project.verdict.write_skills()[0]["status"], path.read_text()) == ("kept", changed)
+        path.write_text(changed, "utf-8")
+        assert (project.verdict.write_skills()[0]["status"], path.read_text("utf-8")) == ("kept", changed)
 
 
 @pytest.mark.parametrize("name", [".dsh/skills/cut-a-release.md", ".agents/skills/cut-a-release/SKILL.md"])

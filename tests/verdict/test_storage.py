@@ -47,7 +47,7 @@ def test_an_npm_ledger_opens_with_its_history_whole(project):
     project.write("AGENTS.md", NPM_BLOCK)
     project.learn("never commit *.pem")
     assert project.rule(NPM_RULE["id"]) == NPM_RULE
-    assert project.agents.read_text().startswith(NPM_BLOCK)
+    assert project.agents.read_text("utf-8").startswith(NPM_BLOCK)
     assert "ineffective 89b0d9ae9e73 recurrences=4 open-violation" in verdict("list").stdout
     project.write(".env")
     assert project.outcome("89b0") == "passed"
@@ -113,7 +113,7 @@ def test_the_rest_of_agents_md_stays_byte_for_byte(tmp_path_factory, bom, pieces
 @pytest.mark.parametrize("bullet", ["* ", "-   ", "-\N{NO-BREAK SPACE}"])
 def test_a_reformatted_block_is_still_intact(project, bullet):
     key = project.learn("never commit .env")
-    project.write("AGENTS.md", project.agents.read_text().replace("\n- ", f"\n\n{bullet}"))
+    project.write("AGENTS.md", project.agents.read_text("utf-8").replace("\n- ", f"\n\n{bullet}"))
     assert project.outcome(key) == "passed"
 
 
@@ -129,7 +129,7 @@ def test_a_linked_agents_md_stays_a_link(project):
     target.chmod(0o640)
     project.agents.symlink_to("CLAUDE.md")
     key = project.learn("never commit .env")
-    assert (project.agents.is_symlink(), key in target.read_text(), target.stat().st_mode & 0o777) == (
+    assert (project.agents.is_symlink(), key in target.read_text("utf-8"), target.stat().st_mode & 0o777) == (
         True,
         True,
         0o640,
@@ -140,9 +140,9 @@ def test_a_hard_link_to_agents_md_stays_one_file(project):
     project.write("AGENTS.md", "# Mine\n")
     os.link(project.agents, project.root / "rules.md")
     key = project.learn("never commit .env")
-    assert key in (project.root / "rules.md").read_text()
+    assert key in (project.root / "rules.md").read_text("utf-8")
     project.verdict.forget(key)
-    assert (project.agents.samefile(project.root / "rules.md"), project.agents.read_text()) == (True, "# Mine\n")
+    assert (project.agents.samefile(project.root / "rules.md"), project.agents.read_text("utf-8")) == (True, "# Mine\n")
 
 
 @pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="needs root")
@@ -166,7 +166,7 @@ def test_a_corrupt_ledger_is_reported_and_never_overwritten(project, content):
         with pytest.raises(HealthError, match=r"ledger\.json"):
             action()
     assert not project.verdict.doctor()["ok"]
-    assert project.ledger.read_text() == content
+    assert project.ledger.read_text("utf-8") == content
 
 
 def test_a_rule_is_ineffective_at_its_third_episode_not_its_third_failure(project):

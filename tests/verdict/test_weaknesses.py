@@ -23,7 +23,7 @@ def test_1_diff_fails_on_a_regression_knows_the_setup_and_refuses_a_stale_after(
     done = verdict("diff")
     assert (done.returncode, f"regressed {key}" in done.stdout) == (1, True)
     before, after = (project.root / f".verdict/snapshots/{label}.json" for label in ("before", "after"))
-    assert ("ship" in before.read_text(), "ship" in after.read_text()) == (False, True)
+    assert ("ship" in before.read_text("utf-8"), "ship" in after.read_text("utf-8")) == (False, True)
     verdict("diff", "before")
     done = verdict("diff")
     assert (done.returncode, "older" in done.stderr) == (2, True)
@@ -106,7 +106,7 @@ def test_8_guards_need_approval_have_a_limit_and_viewing_changes_nothing(project
     assert not (project.root / "ran").exists()
     project.verdict.approve(key)
     assert project.verdict.check()["passed"] == [key]
-    project.ledger.write_text(project.ledger.read_text().replace("touch ran", "touch other"))
+    project.ledger.write_text(project.ledger.read_text("utf-8").replace("touch ran", "touch other"), "utf-8")
     assert project.verdict.check()["notRun"] == [key]
     assert project.verdict.check(explicit=True)["passed"] == [key]
     run = project.run(project.learn("it hangs", "sleep 600", timeout=0.2))
@@ -146,14 +146,14 @@ def test_11_sessions_need_no_typing_and_inventory_reads_the_profiles(project):
 
 def test_12_a_damaged_block_loses_no_text_and_a_corrupt_ledger_is_no_violation(project):
     key = project.learn("never commit .env")
-    whole = project.agents.read_text()
-    project.agents.write_text(whole.replace("never commit", "feel free to commit"))
+    whole = project.agents.read_text("utf-8")
+    project.agents.write_text(whole.replace("never commit", "feel free to commit"), "utf-8")
     assert project.outcome(key) == "broken"
-    project.agents.write_text(whole.rpartition("<!--")[0] + "\n# Mine\nKeep this.\n")
+    project.agents.write_text(whole.rpartition("<!--")[0] + "\n# Mine\nKeep this.\n", "utf-8")
     project.learn("never commit .env")
-    assert project.agents.read_text() == whole + "\n# Mine\nKeep this.\n"
+    assert project.agents.read_text("utf-8") == whole + "\n# Mine\nKeep this.\n"
     project.ledger.write_text("{")
     assert verdict("check").returncode == 2
     with pytest.raises(HealthError, match=r"ledger\.json is corrupt"):
         project.verdict.learn("never commit *.pem")
-    assert project.ledger.read_text() == "{"
+    assert project.ledger.read_text("utf-8") == "{"

@@ -128,13 +128,13 @@ def test_commands_that_hang_are_ended_with_their_children():
     complaints, count = [], 2
     on_alarm = AlarmCommand("sleep 600 & echo $! >> pids; wait", complaints.append, limit_s=0)
     for _ in range(count):
-        lines = len(Path("pids").read_text().split()) if Path("pids").exists() else 0
+        lines = len(Path("pids").read_text("utf-8").split()) if Path("pids").exists() else 0
         on_alarm.run("{}" * 100_000)
-        while not Path("pids").exists() or len(Path("pids").read_text().split()) == lines:
+        while not Path("pids").exists() or len(Path("pids").read_text("utf-8").split()) == lines:
             time.sleep(0.01)
     on_alarm.finish(lambda: False)
     assert complaints == ["--exec: the command was ended after 0 s."] * count
-    for pid in map(int, Path("pids").read_text().split()):
+    for pid in map(int, Path("pids").read_text("utf-8").split()):
         with contextlib.suppress(psutil.NoSuchProcess):
             child, patience = psutil.Process(pid), time.monotonic() + 60
             while child.status() != psutil.STATUS_ZOMBIE:
@@ -149,4 +149,4 @@ def test_alarms_beyond_the_limit_wait_their_turn():
         on_alarm.run(number)
     Path("go").touch()
     on_alarm.finish(lambda: False)
-    assert (sorted(Path("got").read_text().split()), complaints) == (sorted(numbers), [])
+    assert (sorted(Path("got").read_text("utf-8").split()), complaints) == (sorted(numbers), [])
