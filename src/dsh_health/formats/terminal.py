@@ -36,12 +36,12 @@ def write(blocks: Sequence[Block], medium: Medium) -> str:
 
 def to_terminal(blocks: Sequence[Block], width: int = 80, colour: bool = False) -> str:
     lines: list[Line] = []
-    after_heading = True
+    after_heading = False
     for kind, group in groupby(blocks, type):
         neighbours = list(group)
         items = [block for block in neighbours if isinstance(block, Item)]
         for part in [_items(items, width)] if items else [_block(block, width) for block in neighbours]:
-            lines += [*part] if after_heading else [[], *part]
+            lines += [*part] if not lines or (after_heading and kind is not Heading) else [[], *part]
             after_heading = kind is Heading
     return "\n".join(_paint(line, colour) for line in lines)
 

@@ -157,7 +157,7 @@ def _example(benchmark: Benchmark, commands: Commands) -> list[Block]:
     tops = {(run.case, run.passed): run.sessions[0] for run in benchmark.runs if run.sessions}
     for case in benchmark.outcomes["flaky"]:
         if (case, False) in tops and all(tops[case, passed]["store"] == "file" for passed in (True, False)):
-            advice = say("Next, see where a passed and a failed run of {case} part:", case=case)
+            advice = say("Next, see where a passed and a failed run of `{case}` part ways:", case=case)
             return [Paragraph([advice, commands.compare(tops[case, True], tops[case, False])])]
     return []
 
