@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -28,8 +29,8 @@ def without_folder(value, folder):
         return {key: without_folder(item, folder) for key, item in value.items()}
     if isinstance(value, list):
         return [without_folder(item, folder) for item in value]
-    if isinstance(value, str) and value.startswith(str(folder)):
-        return Path(value).relative_to(folder).as_posix()
+    if isinstance(value, str):
+        return re.sub(re.escape(str(folder)) + r"(\S*)", lambda path: path[1].replace(os.sep, "/"), value)
     return value
 
 
