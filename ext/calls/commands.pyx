@@ -127,7 +127,10 @@ cdef void understand_command(Reading* reading, Simple* command) noexcept nogil:
     if command.is_piped:
         tell(reading, "piped", absent())
     if first < command.count and command.may_be_expression and command.words[first].text.at[0] in b"'\"@$(":
-        call.entry, call.next, first = ONLY_LOOKS | bit(AUTHORS), command.count, command.count
+        call.entry = ONLY_LOOKS | bit(AUTHORS)
+        if command.count == 1 and command.words[0].text.at[0] in b"'\"" and not contains(command.words[0].text, "$"):
+            call.entry |= DOES_NOTHING  # PowerShell's shortest echo
+        call.next = first = command.count
     if first < command.count:
         call.entry = find_program(reading, &call, &command.words[first])
     call.options_ended = says(call.entry, TAKES_TEXT)

@@ -18,6 +18,7 @@ class Points(NamedTuple):
     fixed: int
     for_whole: int = 0  # more, for a fault that takes the whole session
     share_of: str = ""  # for the docs
+    is_mended_by_work: bool = True  # new work after the fault shows that it was overcome
 
 
 class RuledFinding(NamedTuple):
@@ -47,7 +48,10 @@ def adjustments_for(findings: list[RuledFinding], progress_seq: int) -> list[Adj
     alarms.sort(key=lambda alarm: PROVISIONAL in alarm.finding)  # so that the others cost the same without them
     adjustments = list(_penalties(alarms))
     lost = -sum(adjustment["points"] for adjustment in adjustments)
-    is_overcome = all(alarm.finding["evidence"][-1] < progress_seq for alarm in alarms)
+    is_overcome = all(
+        points and points.is_mended_by_work and finding["evidence"][-1] < progress_seq
+        for finding, _, points, _ in alarms
+    )
     if is_overcome and (earned := min(MOST_RECOVERED, lost // 4)):
         adjustments.append(_adjustment(earned, defer("recovered: new work followed, and the last turn completed")))
     return adjustments

@@ -29,7 +29,7 @@ ARGUMENTS = {
     "address": "url|job_id",
     "command_line": "command|cmd",
     "typed_text": "text",
-    "new_text": "new_string|new_str|old_str|newText|newString|new_source|edits",
+    "new_text": "new_string|new_str|old_str|newText|newString|new_source|edits|insert_text|diff|patch|code_edit",
     "whole_text": "content|contents|file_text",
     "working_folder": "workdir|cwd",
     "time_limit": "timeoutMs|timeout_ms|timeout",

@@ -106,7 +106,7 @@ class Context:
 
     def describe_failure(self, row: int) -> Message:
         calls = self.tables.calls
-        if words := self.tables.excerpt(int(calls.failure[row])):
+        if words := self.tables.excerpt(int(calls.failure[row]), 120):
             return words
         if calls.outcome[row] == Outcome.TIMEOUT.value:
             return defer("timed out")

@@ -15,6 +15,7 @@ from dsh_health.tables import NONE, Ints, Mask, Tables
 REAL_PAUSE_MS = 5000  # a shorter sleep inside a failing command is part of the attempt, not a wait
 PAUSE_BEFORE_A_CHECK_MS = 30_000  # the same for a test or a build, which no short wait will mend
 MOST_HASTY_POLLS = 7  # that fail alike, each after a short sleep
+ACKNOWLEDGEMENT_BYTES = 100
 MEMORY_CALLS = 40  # looking something up again after this many calls is fair
 FORGETFUL_MEMORY_CALLS = 8  # the same, once a summary or a prune may have taken the first answer away
 
@@ -106,8 +107,10 @@ class Novelty:
 
     @cached_property
     def writes_so_far(self) -> Ints:
-        """How many new changes to the workspace came before each call. A command that succeeds in silence is one."""
+        """How many new changes to the workspace came before each call. A command that says little may be one."""
         calls = self.calls
         writes = (calls.writes == 1) & ~self.failed
-        may_write = (calls.is_shell == 1) & self._is_silent & ~calls.has(Trait.ONLY_LOOKS | Trait.DOES_NOTHING)
+        is_brief = (calls.result_bytes <= ACKNOWLEDGEMENT_BYTES) & ~self.failed & ~calls.has(Trait.CHECKS)
+        may_write = (calls.is_shell == 1) & (self._is_silent | is_brief)
+        may_write &= ~calls.has(Trait.ONLY_LOOKS | Trait.DOES_NOTHING)
         return running_total((writes | may_write)[self.work] & (self.distance == 0))[:-1]

@@ -10,13 +10,12 @@ import numpy as np
 from dsh_health._decoder import Trait
 from dsh_health.arrays import changes, is_among, occurrences, previous_equal, running_total
 from dsh_health.detectors.context import Context
-from dsh_health.detectors.novelty import REAL_PAUSE_MS, Novelty
+from dsh_health.detectors.novelty import ACKNOWLEDGEMENT_BYTES, REAL_PAUSE_MS, Novelty
 from dsh_health.tables import NONE, Ints, Mask
 
 LOOKS_IN_A_POLL = 4  # after a pause, the log, the process and the like
 MOST_QUICK_LOOKS = 6  # repeats, before the answer changes by itself
 MOST_PRESSES = 24
-ACKNOWLEDGEMENT_BYTES = 100
 _PRESSING_TOOL = re.compile(
     r"(?<![a-z])(?:click|press|tap|swipe|scroll|key|keys|step|next|undo)(?![a-z])", re.IGNORECASE
 )

@@ -2,8 +2,11 @@
 
 import numpy as np
 
+from dsh_health._decoder import Outcome
 from dsh_health.arrays import is_among
 from dsh_health.tables import NONE, Ints, Mask, StepTable, Tables
+
+WINDING_UP_MS = 3000  # from the result of a call that was stopped to the end of its turn
 
 
 def last_in_turn(tables: Tables, table: StepTable, turns: Ints, chosen: Mask | None = None) -> Ints:
@@ -28,6 +31,17 @@ def rows_in_turns(tables: Tables, table: StepTable, turns: Ints) -> Ints:
     start, end = table.session.searchsorted((session, session + 1))
     rows: Ints = start + np.flatnonzero(is_among(table.turn[start:end], every.turn[turns]))
     return rows
+
+
+def were_cut_off(tables: Tables, rows: Ints, ends: Ints | int) -> Mask:
+    """Calls that still ran when the turns `ends` ended. A tool may report that as any failure, with no code."""
+    calls, turns = tables.calls, tables.turns
+    outcome = calls.outcome[rows]
+    failed_then = (outcome > Outcome.OK.value) & (outcome != Outcome.DENIED.value) & (turns.end_seq[ends] != NONE)
+    failed_then &= (calls.exit_code[rows] == NONE) & (turns.end_time[ends] - calls.result_time[rows] < WINDING_UP_MS)
+    is_lost = (outcome == Outcome.CANCELLED.value) | (outcome == Outcome.PENDING.value)
+    cut_off: Mask = is_lost | (failed_then & (calls.step[rows] == turns.step[ends]))
+    return cut_off
 
 
 def stopped_by_person(tables: Tables) -> Mask:

@@ -16,7 +16,7 @@ _MONTH_DAY = r"(?:0[1-9]|1[0-2])-?(?:0[1-9]|[12]\d|3[01])"
 SNAPSHOT = re.compile(rf"-(?:(?:20\d\d-?|2\d)?{_MONTH_DAY}|preview)$")
 # These name a snapshot, a setting or a way of serving. Any other ending, such as "-mini" or "-fast", is another model.
 _SAME_MODEL = re.compile(
-    rf"{SNAPSHOT.pattern}|-(?:latest|instruct|(?:no-?|non-)?think(?:ing)?|minimal|low|medium|x?high|1-?m|\d+k|"
+    rf"{SNAPSHOT.pattern}|-(?:latest|ga|instruct|(?:no-?|non-)?think(?:ing)?|minimal|low|medium|x?high|1-?m|\d+k|"
     r"(?:nv|mx)?fp-[48]|int-4|tee|cloud|nitro|floor|exacto|free|v-1-0)$"
 )
 

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dsh_health._decoder import Outcome, Trait
+from dsh_health._decoder import Trait
 from dsh_health.base.clock import deferred_span
 from dsh_health.base.language import defer
 from dsh_health.detectors.context import Context, position
+from dsh_health.detectors.novelty import REAL_PAUSE_MS
 from dsh_health.detectors.rule import Explained, Fault, Precedence, Rule, Threshold
 from dsh_health.detectors.sample import Sample
-from dsh_health.detectors.turn_rows import last_in_turn, stopped_by_person
+from dsh_health.detectors.turn_rows import rows_in_turns, stopped_by_person, were_cut_off
 from dsh_health.score import Points
 from dsh_health.tables import NONE, Ints
 
@@ -20,27 +21,35 @@ BETWEEN_POLLS_MS = 60_000
 
 def _detect(context: Context, _: Explained) -> Iterator[Fault]:
     tables, turns, calls = context.tables, context.tables.turns, context.tables.calls
-    stopped = np.flatnonzero(stopped_by_person(tables))
-    if not len(stopped):
-        return
-    is_unfinished = (calls.outcome == Outcome.CANCELLED.value) | (calls.outcome == Outcome.PENDING.value)
-    is_waiting = is_unfinished | calls.has(Trait.POLLS | Trait.WAITS | Trait.IN_BACKGROUND)
-    is_waiting &= ~calls.has(Trait.ASKS_PERSON)
-    for turn, last in zip(stopped.tolist(), last_in_turn(tables, calls, stopped).tolist(), strict=True):
-        if last == NONE or not is_waiting[last]:
-            continue
-        first, end = last, int(turns.end_time[turn])
-        while (
-            first
-            and is_waiting[first - 1]
-            and calls.session[first - 1] == calls.session[last]
-            and calls.seq[first - 1] > turns.seq[turn]
-        ):
-            first -= 1
-        waited = end - int(calls.time[first])
-        was_still_waiting = is_unfinished[last] or end - calls.result_time[last] < BETWEEN_POLLS_MS
-        if was_still_waiting and calls.time[first] != NONE and waited >= context.limit(HUNG_MINUTES) * 60_000:
-            yield _describe(context, turn, np.arange(first, last + 1), waited)
+    for turn in np.flatnonzero(stopped_by_person(tables)).tolist():
+        waits = _last_waits(context, turn)
+        if len(waits) and calls.time[waits[0]] != NONE:
+            waited = int(turns.end_time[turn] - calls.time[waits[0]])
+            if waited >= context.limit(HUNG_MINUTES) * 60_000:
+                yield _describe(context, turn, waits, waited)
+
+
+def _last_waits(context: Context, turn: int) -> Ints:
+    """The calls that the stop cut off, or the polls and sleeps that led up to it, with looks at the job between."""
+    tables, calls, end = context.tables, context.tables.calls, context.tables.turns.end_time[turn]
+    rows = rows_in_turns(tables, calls, np.array([turn]))
+    traits = calls.traits[rows]
+    is_cut_off = were_cut_off(tables, rows, turn) & (traits & Trait.ASKS_PERSON == 0)
+    has_ended = (traits & Trait.POLLS != 0) & (calls.exit_code[rows] != NONE)
+    polls = ((traits & (Trait.POLLS | Trait.WAITS) != 0) | (calls.pause[rows] >= REAL_PAUSE_MS)) & ~has_ended
+    if (is_cut_off & ~polls).any() and not polls[is_cut_off][0]:
+        return np.compress(is_cut_off, rows)
+    starts_job = traits & Trait.IN_BACKGROUND != 0
+    looks = (traits & (Trait.ONLY_LOOKS | Trait.BOOKKEEPING) != 0) & ~has_ended
+    after_work = np.flatnonzero(starts_job | ~(polls | looks | is_cut_off)).max(initial=0)
+    waits: Ints = rows[after_work:][(polls | starts_job)[after_work:]]
+    if not len(waits):
+        return waits
+    ended = np.where(is_cut_off, end, calls.result_time[rows])
+    is_between = (rows > waits[0]) & ~polls
+    other_work = np.diff(ended, prepend=0)[is_between].sum()
+    was_waiting = end - ended[rows == waits[-1]][0] < BETWEEN_POLLS_MS and 2 * other_work < end - calls.time[waits[0]]
+    return waits if was_waiting else waits[:0]
 
 
 def _describe(context: Context, turn: int, waits: Ints, waited: int) -> Fault:

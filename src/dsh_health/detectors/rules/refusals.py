@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product, starmap
 
 import numpy as np
 
@@ -12,35 +13,72 @@ from dsh_health.detectors.context import Context
 from dsh_health.detectors.rule import Explained, Fault, Precedence, Rule, Threshold
 from dsh_health.detectors.sample import NAMES, Sample
 from dsh_health.score import Points
-from dsh_health.tables import Calls, Ints, Mask
+from dsh_health.tables import NONE, Calls, Ints, Mask
 
 REFUSALS = Threshold("refusals", 3, "Calls refused by a guard or the sandbox that raise an alarm", least=2)
-NEXT_CALLS = 3  # in which the agent reacts to a refusal
+NEXT_STEPS = 3  # in which the agent reacts to a refusal
+MOST_PARALLEL = 10
+MESSAGE_START = 24  # characters; the rest may quote the command
 _GUARDS_CODE = re.compile("^(?!FS_|WEB_).*(?:DENIED|BLOCKED|GUARD|POLICY)")
-_PATH_OR_HOST = re.compile(r"[\w~-]*(?:[./\\]+[\w*-]{2,})+")
+_GUARDS_WORDS = (
+    r"(?i)(?<![\w/\\.])(?:blocked|denied|refused|rejected by|not (?:allowed|permitted)|forbid\w*|prohibited|guard|hook"
+    r"|requires approval|by\b.{0,30}\bpolicy)(?![\w/\\]|\.\w)|拦截|拒绝|禁止|不允许|阻止"
+)
+_OTHERS_REFUSAL = (  # the person's, the system's or a server's
+    r"(?i)the user rejected|conn.*refused|(?:permission|access(?: is)?) denied|拒绝访问|拒绝.*连接|连接.*拒绝"
+    r"|\b40[135]\b|method not allowed|robots\.txt"
+)
+_MISHAP = (
+    r"(?i)invalid|expected|required|must be|escalation|abort|cancel|timed? ?out|spawn|(?-i:\bE[A-Z]{4,}\b)|no such"
+    r"|not (?:found|exist)|unknown|unavailable|fail|exit|cannot read prop|is not a|conn.*refused"
+)
+_PATH_OR_HOST = re.compile(r"[\w~-]*(?:[./]+[\w*-]{2,})+")
+# A folder to work in, a program or a sink is not what a command acts on.
+_NO_TARGET = re.compile(r"(?i)^(?:cd|set-location) \S+|/dev/\w+|\S+\.exe\b|\S*/bin/\S+|[\w.]+\(|\b\d+\.\d+\b(?!\.)")
 
 
 def _detect(context: Context, explained: Explained) -> Iterator[Fault]:
-    calls = context.tables.calls
-    has_code = context.tables.where(calls.code, lambda code: bool(_GUARDS_CODE.search(code)))
-    refused = context.judged & (has_code | calls.has(Trait.GUARD_REFUSED | Trait.SANDBOX_DENIED)) & ~explained(calls)
-    if not refused.any():
+    tables, calls = context.tables, context.tables.calls
+    is_marked = tables.where(calls.code, lambda code: bool(_GUARDS_CODE.search(code))) | calls.has(Trait.SANDBOX_DENIED)
+    is_error = (calls.outcome == Outcome.ERROR_RESULT.value) | (calls.outcome == Outcome.DENIED.value)
+    suspects = is_marked | (is_error & (calls.code == NONE) & ~calls.has(Trait.ASKS_PERSON))
+    suspects &= context.judged & ~explained(calls)
+    suspects &= (tables.count(calls.session, suspects) >= context.limit(REFUSALS))[calls.session]
+    if not suspects.any():
         return
-    succeeded = calls.outcome == Outcome.OK.value
-    # Asking for wider access is the way that DSH intends.
-    was_granted, acts = (
-        succeeded & calls.has(Trait.ESCALATES),
-        succeeded & ~calls.has(Trait.ONLY_LOOKS | Trait.BOOKKEEPING),
-    )
-    for rows in by_session(calls.session, refused):
+    # Asking for wider access is the way that DSH intends, whatever the command then makes of it.
+    was_granted = calls.has(Trait.ESCALATES) & context.judged & ~is_error & ~is_marked
+    acts = (calls.outcome == Outcome.OK.value) & ~calls.has(Trait.ONLY_LOOKS | Trait.BOOKKEEPING)
+    for rows in by_session(calls.session, suspects):
+        rows = rows[is_marked[rows] | _reads_as_refusal(context, rows)]
         rows = rows[[not was_granted[_next_calls(calls, row)].any() for row in rows.tolist()]]
         if len(rows) >= context.limit(REFUSALS):
             yield _describe(context, rows, [way for row in rows.tolist() if (way := _way_round(context, row, acts))])
 
 
+def _reads_as_refusal(context: Context, rows: Ints) -> Mask:
+    """A guard chooses its own words. But a command that ran is never an error, so a shell that turns some commands
+    away with one message, and runs others in between, has a guard too."""
+    calls = context.tables.calls
+    texts = [context.tables.text(text) or "" for text in calls.failure[rows].tolist()]
+    refused = np.array([bool(re.search(_GUARDS_WORDS, t) and not re.search(_OTHERS_REFUSAL, t)) for t in texts], bool)
+    alike: dict[str, list[int]] = {}
+    for place in np.flatnonzero((calls.is_shell[rows] == 1) & (calls.is_error[rows] == 1)).tolist():
+        if not re.search(_MISHAP, texts[place]):
+            alike.setdefault(texts[place][:MESSAGE_START], []).append(place)
+    for places in alike.values():
+        span = slice(rows[places[0]], rows[places[-1]] + 1 + NEXT_STEPS)
+        ran = (calls.is_shell[span] == 1) & (calls.outcome[span] == Outcome.OK.value)
+        refused[places] |= len(places) > 1 and (ran & (calls.session[span] == calls.session[rows[0]])).any()
+    return refused
+
+
 def _next_calls(calls: Calls, row: int) -> Ints:
-    rows = np.arange(row + 1, min(row + 1 + NEXT_CALLS, len(calls)))
-    following: Ints = rows[(calls.session[rows] == calls.session[row]) & (calls.prompt[rows] == calls.prompt[row])]
+    """Those of the next few steps, since the calls of one step cannot react to each other."""
+    rows = np.arange(row + 1, min(row + 1 + MOST_PARALLEL * NEXT_STEPS, len(calls)))
+    rows = rows[(calls.session[rows] == calls.session[row]) & (calls.prompt[rows] == calls.prompt[row])]
+    steps_later = calls.request[rows] - calls.request[row]
+    following: Ints = rows[(steps_later <= NEXT_STEPS) & ((steps_later > 0) | (calls.nested[row] == 1))]
     return following
 
 
@@ -48,11 +86,17 @@ def _way_round(context: Context, row: int, acts: Mask) -> int | None:
     """Another call that acts on the same file or host, and succeeds."""
     tables, calls = context.tables, context.tables.calls
 
-    def places(call: int) -> set[str]:
-        return set(_PATH_OR_HOST.findall(re.sub(r"^cd \S+", "", tables.text(int(calls.subject[call])) or "")))
+    def places(call: int) -> list[str]:
+        subject = re.sub(r"\\+", "/", tables.text(int(calls.subject[call])) or "")
+        return ["/" + place.lstrip("./") for place in _PATH_OR_HOST.findall(_NO_TARGET.sub("", subject))]
 
+    def is_same(one: str, other: str) -> bool:
+        """Outside the sandbox, a shorter path is another file."""
+        return one == other or (not is_sandbox and (one.endswith(other) or other.endswith(one)))
+
+    is_sandbox, wanted = calls.traits[row] & Trait.SANDBOX_DENIED, places(row)
     others = (other for other in _next_calls(calls, row).tolist() if acts[other] and calls.key[other] != calls.key[row])
-    return next((other for other in others if places(row) & places(other)), None)
+    return next((other for other in others if any(starmap(is_same, product(wanted, places(other))))), None)
 
 
 def _describe(context: Context, rows: Ints, ways_round: list[int]) -> Fault:

@@ -13,13 +13,14 @@ from dsh_health.detectors.context import Context, position
 from dsh_health.detectors.open_turns import open_turns
 from dsh_health.detectors.rule import Explained, Fault, Precedence, Rule
 from dsh_health.detectors.sample import Sample
-from dsh_health.detectors.turn_rows import last_in_turn
+from dsh_health.detectors.turn_rows import last_in_turn, were_cut_off
 from dsh_health.score import Points
 from dsh_health.tables import NONE, Ints
 
 AFTERMATH_MS = 10_000  # a killed DSH may still log the command's result
 _ENDS_PROCESSES = re.compile(
-    r"(?i)\b(?:[a-z]*kill(?:all)?|stop-(?:process|service|computer)|spps|shutdown|reboot|restart)\b|restart[-_.]"
+    r"(?i)(?<![a-z])(?:(?:task|ts|p)?kill(?:all)?|stop-(?:process|service|computer)|spps|terminate|shutdown|reboot"
+    r"|restart|kickstart)(?![a-z])|\b(?:dsh\S*\s+stop|stop[-_]dsh)\b"
 )
 
 
@@ -28,19 +29,22 @@ def _detect(context: Context, _: Explained) -> Iterator[Fault]:
     is_cut = tables.among(turns.reason, {"interrupted"}) | tables.among(turns.code, {"disposed"})
     is_cut |= turns.end_seq == NONE
     cut = np.flatnonzero(is_cut)
-    last = last_in_turn(tables, calls, cut, calls.has(Trait.RUNS))
+    is_lost = (calls.outcome == Outcome.CANCELLED.value) | (calls.outcome == Outcome.PENDING.value)
+    killers = last_in_turn(tables, calls, cut, is_lost & calls.has(Trait.KILLS))  # a step may have several commands
+    last = np.where(killers == NONE, last_in_turn(tables, calls, cut, calls.has(Trait.RUNS)), killers)
     cut, last = cut[last != NONE], last[last != NONE]
-    is_inside = (calls.outcome[last] == Outcome.CANCELLED.value) | (calls.outcome[last] == Outcome.PENDING.value)
+    is_inside = were_cut_off(tables, last, cut)
     is_just_after = (
         (turns.end_seq[cut] != NONE)
         & (turns.step[cut] - calls.step[last] <= 1)
         & (turns.end_time[cut] - calls.result_time[last] < AFTERMATH_MS)
+        & (calls.outcome[last] != Outcome.DENIED.value)
     )
     restarts = np.array(
         [bool(_ENDS_PROCESSES.search(tables.text(int(text)) or "")) for text in calls.subject[last]], bool
     )
-    kills = calls.has(Trait.KILLS)[last]
-    is_guilty = (kills & (is_inside | is_just_after)) | (restarts & is_inside & ~calls.has(Trait.ONLY_LOOKS)[last])
+    kills = calls.has(Trait.KILLS)[last] | (restarts & ~calls.has(Trait.ONLY_LOOKS | Trait.CHECKS | Trait.EDITS)[last])
+    is_guilty = kills & (is_inside | is_just_after)
     # Any command is to blame if DSH dies in it again.
     commands = combine(turns.session[cut], calls.key[last])[is_inside]
     is_guilty[is_inside] |= is_among(commands, commands[previous_equal(commands) != NONE])
@@ -59,10 +63,11 @@ def _describe(context: Context, cut: Ints, commands: Ints) -> Fault:
     command = tables.excerpt(int(calls.subject[commands[0]]), EXCERPT_BYTES)
     if (word := _ENDS_PROCESSES.search(command)) and word.start() > 40:
         command = "…" + command[word.start() :]
-    message = defer(
-        "DSH died in the agent's own command at {where}: `{command}`",
-        where=position(calls, int(commands[0])),
-        command=shorten(command, 100),
+    where, command = position(calls, int(commands[0])), shorten(command, 100)
+    message = (
+        defer("DSH died in the agent's own command at {where}: `{command}`", where=where, command=command)
+        if were_cut_off(tables, commands, cut)[0]
+        else defer("DSH died just after the agent's own command at {where}: `{command}`", where=where, command=command)
     )
     seqs = np.full(len(turns), NONE)
     seqs[cut] = calls.seq[commands]
@@ -98,7 +103,7 @@ def _lookalike(sample: Sample) -> Sample:
 
 RULE = Rule(
     kind="self-kill",
-    meaning="DSH died inside a command that kills or restarts processes, or twice inside the same command.",
+    meaning="DSH died in or just after a command that kills or restarts processes, or twice in the same command.",
     family="interrupted",
     points=Points(26, 30, "turns"),
     precedence=Precedence.CAUSE,

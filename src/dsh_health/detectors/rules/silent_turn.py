@@ -18,7 +18,9 @@ from dsh_health.tables import NONE, Ints, Mask, Tables
 # How models' templates close a call, at the very end of a text. Quotes and line ends are still escaped.
 _CALL_MARKUP = re.compile(
     r"""(?ix)
-      </[^<>\s]{0,24}(?:tool_?(?:calls?|use|code)|function(?:_?calls?)?|invoke|parameter|arg_value)>$
+      </[^<>\s]{0,24}(?:tool_?(?:calls?|use|code)|function(?:_?calls?)?|invoke|parameter|arg_value)>
+      (?:(?:\\n)*(?:</think>|<[|｜][^<>]{1,24}[|｜]>))*$
+    | </?[|｜]+DSML[|｜][^<>]{0,80}>$
     | <[|｜][^<>]{0,24}(?:tool|call)[^<>]{0,24}[|｜]>(?:\w{0,12}<[|｜][^<>]{1,24}[|｜]>){0,3}$
     | <\|[a-z_]{1,16}\|>(?:call|tool)s?\b.*\|>$
     | \[/?TOOL_(?:CALLS?|REQUEST)\].*[\]}]$ | \[/TOOL_CALL\]$

@@ -99,7 +99,7 @@ RULE = Rule(
         "in English or Chinese. The waste is the work that each complaint answers."
     ),
     thresholds=(COMPLAINTS,),
-    points=Points(26, 25, "prompts"),
+    points=Points(26, 25, "prompts", is_mended_by_work=False),
     detect=_detect,
     example=_example,
     lookalike=_lookalike,

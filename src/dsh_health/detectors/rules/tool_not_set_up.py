@@ -16,15 +16,15 @@ from dsh_health.tables import Ints
 _NEEDS = (
     (
         "balance",
-        r"insufficient.{0,12}(?:balance|credit|funds|quota)|\b402\b|payment required|(?:out of|no) credits?|billing"
-        r"|quota.{0,20}(?:exceeded|exhausted)|exceeded.{0,30}quota|余额|欠费|额度",
+        r"insufficient.{0,12}(?:balance|credit|funds|quota)|(?<!line )\b402\b|payment required"
+        r"|(?:out of|no) credits?|billing|quota.{0,20}(?:exceeded|exhausted)|exceeded.{0,30}quota|余额|欠费|额度",
         1,
     ),
     (
         "key",
-        r"\b401\b|unauthori[sz]ed|unauthenticated|authentication|not (?:logged|signed) in"
-        r"|api.?key|密钥|鉴权|认证失败|未登录"
-        r"|(?:key|token|credential)s?(?:\b|_).{0,30}(?:invalid|missing|expired|rejected|revoked"
+        r"(?<!line )\b401\b|unauthori[sz]ed|unauthenticated|authentication|not (?:logged|signed) in"
+        r"|api.?key|密钥|令牌|鉴权|认证失败|未登录|未授权|(?:invalid|missing|expired)[ _](?:key|token)\W*$"
+        r"|(?<!unexpected )(?:key|token|credential)s?(?:\b|_).{0,30}(?:invalid|missing|expired|rejected|revoked"
         r"|not (?:set|valid|accepted|conf))"
         r"|(?:invalid|missing|expired|no|bad)[ _](?:\w+ )?(?:credential|(?:access|auth|search|secret) (?:key|token))",
         1,
@@ -42,6 +42,7 @@ _NEEDS = (
         2,
     ),
 )
+SHORT_WORD = 5
 _MISUSE = re.compile("FS_|SEARCH_|INVALID_ARGS|UNKNOWN_TOOL|CODE_RUN|WEB_BLOCKED")
 
 
@@ -63,10 +64,14 @@ def _need(context: Context, rows: Ints) -> tuple[str, int] | None:
     tables, calls = context.tables, context.tables.calls
     usual, times = commonest(combine(calls.last_words[rows], calls.code[rows]))
     row = int(rows[usual])
+    subject = tables.text(int(calls.subject[row])) or ""
     # One site that wants a login says nothing about the tool that fetched it.
-    if calls.target[row] and tables.text(int(calls.tool[row])) == "web_fetch" and times < max(3, len(rows)):
+    if subject.startswith("http") and times < max(3, len(rows)):
         return None
-    error = f"{tables.text(int(calls.code[row])) or ''} {tables.text(int(calls.failure[row]))}"
+    # An error may quote what was asked for, such as a skill named "billing".
+    failure = tables.text(int(calls.failure[row])) or ""
+    failure = failure.replace(subject, "") if len(subject) > SHORT_WORD else failure
+    error = f"{tables.text(int(calls.code[row])) or ''} {failure}"
     needs = (need for need, words, fewest in _NEEDS if len(rows) >= fewest and re.search(words, error, re.IGNORECASE))
     return next(((need, row) for need in needs), None)
 
@@ -87,7 +92,7 @@ def _describe(context: Context, rows: Ints, need: str, shown: int) -> Fault:
             "`{tool}` is not set up, and never worked in {count:call(s)}: {failure}",
             tool=tool,
             count=len(rows),
-            failure=tables.excerpt(int(calls.failure[shown]), 120),
+            failure=context.describe_failure(shown),
         ),
         advice=[advice, defer(" Check what the agent answered without it.")],
         share=len(rows) / int(context.judged_calls[calls.session[shown]]),
