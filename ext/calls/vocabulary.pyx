@@ -29,12 +29,11 @@ cpdef enum Trait:  # of a command, or of a call and all of its commands
     ESCALATES = 1 << 22  # it asks for wider access than the sandbox gives
     # From the result
     SANDBOX_DENIED = 1 << 23
-    GUARD_REFUSED = 1 << 24
-    IN_BACKGROUND = 1 << 25
-    ANSWERS_NO = 1 << 26
-    SAYS_FAILED = 1 << 27
-    KEEPS_SHELL = 1 << 28  # for the next call
-    RESETS_SHELL = 1 << 29
+    IN_BACKGROUND = 1 << 24
+    ANSWERS_NO = 1 << 25
+    SAYS_FAILED = 1 << 26
+    KEEPS_SHELL = 1 << 27  # for the next call
+    RESETS_SHELL = 1 << 28
 
 
 cpdef enum _Syntax:  # the number of a bit in an entry, above its traits
@@ -216,6 +215,5 @@ cdef Patterns UNTELLING_LINES = compile_patterns(_words.UNTELLING_LINES)
 cdef Patterns EXCEPTION_LINES = compile_patterns(_words.EXCEPTION_LINES)
 cdef Patterns MISSING_CUES = compile_patterns(_words.MISSING_CUES)
 cdef Patterns MISSING_LINES = compile_patterns(_words.MISSING_LINES)
-cdef Patterns REFUSAL_TEXTS = compile_patterns(_words.REFUSAL_TEXTS)
 cdef Patterns PAUSES_IN_CODE = compile_patterns(_words.PAUSES_IN_CODE)
 cdef Patterns COUNTERS = compile_patterns(_words.COUNTERS)

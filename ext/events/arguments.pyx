@@ -155,7 +155,7 @@ cdef void understand_call(Span text, Line* line, Reading* reading) noexcept nogi
             tool |= entry_of(form_with(ANY_TOOL, arguments.command))
         facts.traits |= use_file(&arguments, tool, facts, reading) if arguments.path.size else tool & ALL_TRAITS
         facts.traits |= reading.traits
-        if tool == 0 and facts.target == 0 and is_among(folded(line.name, &room), EDITING_TOOLS):
+        if tool == 0 and is_among(folded(line.name, &room), EDITING_TOOLS):
             facts.traits |= EDITS
     facts.traits |= ESCALATES * has_role(&arguments, WIDER_ACCESS)
     facts.key = mix(name, arguments.digest or arguments.prose)  # prose is all that some tools take

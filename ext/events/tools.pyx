@@ -131,15 +131,12 @@ cdef Ending find_ending(Span escaped, Py_ssize_t tail_bytes, uint8_t* spare) noe
 cdef void judge_error(Line* line, Span escaped) noexcept nogil:
     cdef ResultFacts* result = &line.event.facts.result
     cdef Span text = first_bytes(trimmed(unescape(escaped, line.json.spare)), EXCERPT_BYTES)
-    cdef Folded room
     line.text = trimmed(between(text.at, find_byte(text.at + min(text.size, 20), text.at + text.size, c'\n')))
     result.last_words = hash_without_numbers(text)
     if starts_with(text, "Error: the user rejected"):
         line.event.flags |= REFUSED
     elif equals(line.code, "FS_SANDBOX_DENIED") or contains(text, "[sandbox: file access denied"):
         result.traits |= SANDBOX_DENIED
-    elif line.code.size == 0 and is_among(folded(line.text, &room), REFUSAL_TEXTS):
-        result.traits |= GUARD_REFUSED
 
 
 cdef void judge_failure(Line* line, Ending* ending) noexcept nogil:

@@ -72,10 +72,6 @@ TRAITS = {
         ],
         [Call("grep", {"pattern": "a"}, "[sandbox: file access denied under read-only mode]")],
     ),
-    "GUARD_REFUSED": (
-        [failed("bash", {"command": "rm a"}, text) for text in ("Blocked by a rule", "该命令已被拦截")],
-        [failed("db", {}, "connection refused"), failed("read", {"path": "hook"}, "no hook", "FS_NOT_FOUND")],
-    ),
 }
 
 

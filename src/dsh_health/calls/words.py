@@ -7,8 +7,8 @@ In a pattern `*` is any text. The first pattern that matches decides, and one th
 SECRET_NAMES = ("*pass*", "*pwd*", "*secret*", "*token*", "*key*", "*auth*", "*credential*", "*cookie*")
 CHECK_NAMES = ("test*", "run*test*", "*_test.*", "*.test.*", "check*", "lint*", "build*", "typecheck*", "verify*")
 WAIT_NAMES = ("wait*",)
-EDITING_TOOLS = (  # of those that the table does not know and that name no file
-    *("!mcp__*", "!*stdin*", "!*message*", "!*comment*", "write*", "edit*", "*_edit", "insert*", "append*"),
+EDITING_TOOLS = (  # of those that the table does not know
+    *("!mcp__*", "!*stdin*", "!*message*", "!*comment*", "!*editor", "write*", "edit*", "*_edit", "insert*", "append*"),
     *("patch*", "*_patch*", "replace*", "*_replace*"),
 )
 PROGRAM_ENDINGS = ("*.exe", "*.cmd", "*.bat")
@@ -52,20 +52,6 @@ MISSING_LINES = (
     *("*: *: not found", "*: command not found", "*: command not found: *", "*No module named *"),
     *("*' is not recognized as *", "*: Cannot find module '*", "*: Cannot find package '*"),
     *("*未找到命令", "*无法将“*”项识别为*", "*' 不是内部或外部命令*"),
-)
-
-# The start of an error that has no code, in lower case
-REFUSAL_TEXTS = (
-    *(
-        "!*conn*refused*",
-        "!*permission denied*",
-        "!*拒绝访问*",
-        "!*拒绝*连接*",
-        "!*连接*拒绝*",
-        "!*method not allowed*",
-    ),
-    *("!*webhook*", "*blocked*", "*denied by*", "*refused*", "*rejected by*"),
-    *("*not allowed*", "*by*policy*", "*guard*", "*hook*", "*requires approval*", "*拦截*", "*拒绝*", "*禁止*"),
 )
 
 PAUSES_IN_CODE = ("sleep(",)  # seconds follow
