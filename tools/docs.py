@@ -2,7 +2,6 @@
 
 Such a table stands under `<!-- generated: NAME -->`. NAME is a table of `rule_tables`, or one of these:
 
-    commands PROGRAM            its commands
     options PROGRAM             the options that its commands share
     options PROGRAM COMMAND     the command's other options
 """
@@ -20,11 +19,6 @@ PROGRAMS = {"dsh-health": "dsh_health.cli.health.root", "verdict": "dsh_health.c
 MARKED = re.compile(r"(<!-- generated: ([\w -]+) -->\n)(?:\n?\|.*\n)*")
 
 
-def _commands(program):
-    commands = import_module(PROGRAMS[program]).command.commands
-    return ("Command", "What it does"), [(f"`{name}`", command.short_help) for name, command in commands.items()]
-
-
 def _options(program, *names):
     command = root = import_module(PROGRAMS[program]).command
     for name in names:
@@ -40,7 +34,7 @@ def _options(program, *names):
 
 
 def _table(name, *arguments):
-    header, rows = {"commands": _commands, "options": _options, **rule_tables.TABLES}[name](*arguments)
+    header, rows = {"options": _options, **rule_tables.TABLES}[name](*arguments)
     lines = ([str(cell).replace("|", "\\|") for cell in row] for row in (header, ["---"] * len(header), *rows))
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 

@@ -10,12 +10,12 @@ def _rules(in_loop_family):
         (
             f"`{rule.kind}`" + ("" if rule.points else " (`info`)"),
             rule.meaning.format(**{threshold.name: threshold.default for threshold in rule.thresholds}),
-            *(" ".join(sample.__doc__.split()) for sample in (rule.example, rule.lookalike)),
+            " ".join(rule.example.__doc__.split()),
         )
         for rule in RULES.values()
         if (rule.family == "loop") == in_loop_family
     ]
-    return ("Kind", "Raised when", "Example", "Not raised"), rows
+    return ("Kind", "Raised when", "Example"), rows
 
 
 def _points():
