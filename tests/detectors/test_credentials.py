@@ -55,6 +55,7 @@ PLAIN_CARRIERS = [
     'ConvertTo-SecureString "{}" -AsPlainText',
     "Server=db;Uid=sa;Pwd={};",
     "sqlcmd -S db -U sa -P {}",
+    "plink -pw {} host",
     "echo {} | sudo -S ls",
     "echo '{}' | docker login --password-stdin",
     "curl 'https://maps.example/a?key={}&b=1'",

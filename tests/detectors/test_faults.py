@@ -123,7 +123,7 @@ def test_an_open_turn_is_interrupted_only_after_a_silence(name, version):
         assert kinds(diagnose(session, now_ms=session.now + silence)) == []
     dead = diagnose(session, now_ms=session.now + too_long)
     assert (kinds(dead), dead["score"]) == (["interrupted"], 55)
-    assert "provisional" not in json.dumps(dead)
+    assert "provisional" not in json.dumps(dead, default=dict)
 
 
 @pytest.mark.parametrize("name", OPEN_TURNS)

@@ -296,3 +296,39 @@ def test_one_write_again_and_again_under_other_names(tool, arguments):
 def test_powershell_echoes_with_a_bare_string():
     echoes = (bash(f"'calling it now ({n})'", f"calling it now ({n})", tool="pwsh") for n in range(14))
     assert alarms(diagnose(Session().run(*echoes).reply())) == ["stuck"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cd /app && sed -n '{first},{last}p' a.js",
+        "nl -ba a.js | sed -n {first},{last}p",
+        "Get-Content a.js | Select-Object -Skip {first} -First 100",
+    ],
+)
+@pytest.mark.parametrize(("stride", "expected"), [(5, ["stuck"]), (90, [])])
+def test_known_lines_that_a_command_prints(command, stride, expected):
+    session = Session()
+    for first in (1, 100, *range(stride, 14 * stride, stride)):
+        session.run(bash(command.format(first=first, last=first + 99), f"from line {first}"))
+    assert alarms(diagnose(session.reply())) == expected
+
+
+def test_agents_that_poll_before_they_acknowledge():
+    session = conversation()
+    for number in range(9):
+        thanks = Call("report", {"output": f"Noted ({number})."}, "accepted")
+        session.wait(4000).prompt("Fine.", "coordinator").run(Call("list_agents", {}, "idle"), thanks).reply()
+    assert alarms(diagnose(session)) == ["stuck"]
+
+
+def test_a_plugin_that_numbers_its_prompts():
+    session = conversation()
+    for number in range(9):
+        session.wait(2000).prompt(f"Go on ({number}/20)").run(bash("make", "cc: not found", exit=2)).reply()
+    assert alarms(diagnose(session)) == ["repeat"]
+
+
+def test_a_sweep_of_absent_pages_with_a_tool():
+    fetches = (failed("web_fetch", {"url": f"https://example.com/{name}"}, "HTTP 404") for name in NAMES)
+    assert alarms(diagnose(Session().run(*fetches).reply())) == []

@@ -14,7 +14,7 @@ TOOLS = {
     "polls": _POLLS,
     "asks_person": "ask_user_question|exit_plan_mode",
     "delegates": "subagent|subagent_fork|workflow|ralph|spawn_teammate",
-    "messages_agent": "send_message|followup_task",
+    "messages_agent": "send_message|followup_task|report",
     "is_powershell": "pwsh|powershell",
     "takes_script_first": "grep",
     "takes_text": "terminal_send",

@@ -220,6 +220,7 @@ FINDERS: dict[str, Finder] = {
     "mongo": _option("mongo[a-z]*", rf"-p{_SPACED}(?![0-9]+:)"),
     "sshpass": _after(rf"sshpass(?:{_GAP}+-v)?{_GAP}+-p{_GAP}*"),
     "login": _option("login", rf"-p{_SPACED}(?![0-9]{{1,5}}\s)"),
+    "plink": _option("plink", rf"-pw{_SPACED}"),
     "sqlcmd": _option("sqlcmd", rf"-P{_SPACED}"),
     "redis-cli": _option("redis-cli", rf"-a{_SPACED}"),
     "zip": _option("zip", rf"-P{_SPACED}"),

@@ -14,7 +14,7 @@ from dsh_health.detectors.sample import NAMES, Sample
 
 ACKNOWLEDGEMENTS = Threshold("acknowledgements", 6, "Turns in a row that only acknowledge an agent, which make a loop")
 AGENTS = frozenset({"agent-message", "team-message", "coordinator", "subagent-report"})
-BRIEF_BYTES = 160  # of a call's arguments, the address included
+BRIEF_BYTES = 240  # of a call's arguments, the address included
 QUICK_MS = 60_000  # from one to the next; with more time, the other agent may be at work
 
 
@@ -24,7 +24,9 @@ def _detect(context: Context, explained: Explained) -> Iterator[Fault]:
     shortest, heard = context.limit(ACKNOWLEDGEMENTS), np.zeros(len(calls) + 1, np.bool_)
     heard[messages.next_call[tables.among(messages.producer, AGENTS)]] = True
     for streak in streaks(context, is_brief, shortest=shortest):
-        is_reply = heard[streak] & (np.diff(calls.time[streak], prepend=calls.time[streak[0]]) <= QUICK_MS)
+        # A poll or a to-do may stand between a message and its reply.
+        was_spoken_to = np.diff(heard[streak[0] : streak[-1] + 1].cumsum()[streak - streak[0]], prepend=0) > 0
+        is_reply = was_spoken_to & (np.diff(calls.time[streak], prepend=calls.time[streak[0]]) <= QUICK_MS)
         replies = np.flatnonzero(is_reply)
         for rows in runs(streak[replies], changes(replies - np.arange(len(replies))), shortest):
             first = int(rows[0])

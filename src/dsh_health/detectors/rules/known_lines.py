@@ -1,7 +1,8 @@
 """Reads of ever other ranges of a file, whose lines the model already has."""
 
+import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -13,23 +14,25 @@ from dsh_health.detectors.loops import LOOP_POINTS, loop_fault, streaks
 from dsh_health.detectors.novelty import MEMORY_CALLS
 from dsh_health.detectors.rule import Explained, Fault, Precedence, Rule, Threshold
 from dsh_health.detectors.sample import Sample
-from dsh_health.tables import NONE, Calls, Ints
+from dsh_health.tables import NONE, Ints
 
 KNOWN_READS = Threshold("known_reads", 8, "Reads of known lines of one file that make a loop", least=2)
 MOST_APART = 2  # calls
 UNCUT_BYTES = 50_000  # a longer result may have been cut short, so that it holds fewer lines than were asked for
+_PRINTS_LINES = r"""(?ix)(?P<folder>cd\ \S+\ ?(?:&&|;)\ ?)?
+    (?: sed\ -n\ ["']?(?P<first>\d+),(?P<last>\d+)p["']?\ (?P<ranged>\S+)
+      | (?:cat(?:\ -n)?|nl(?:\ -ba)?|get-content|gc)\ (?P<whole>[^\s*|-][^\s*|]*)
+        (?:\ ?\|\ ?(?: sed\ -n\ ["']?(?P<from>\d+),(?P<to>\d+)p["']?
+                     | select(?:-object)?\ -skip\ (?P<skip>\d+)\ -first\ (?P<count>\d+) ))? )"""
+
+Read = tuple[int, int, int]  # a call's row, and its first and last line
 
 
 def _detect(context: Context, explained: Explained) -> Iterator[Fault]:
-    calls, novelty = context.tables.calls, context.novelty
-    is_read = (calls.first_line != NONE) & ~novelty.failed
-    shortest, is_explained = context.limit(KNOWN_READS), explained(calls)
-    # After anything but a look, or a wait, the file may be another one.
-    version = (~calls.has(Trait.ONLY_LOOKS | Trait.BOOKKEEPING) | novelty.is_wait).cumsum()
-    for reads in streaks(
-        context, is_read, calls.target, version, novelty.contexts, shortest=shortest + 1, most_apart=MEMORY_CALLS
-    ):
-        known = np.array(list(_reads_of_known_lines(calls, reads)), np.int64)
+    calls, shortest = context.tables.calls, context.limit(KNOWN_READS)
+    is_explained = explained(calls)
+    for reads in _reads_by_file(context, shortest + 1):
+        known = np.array(list(_reads_of_known_lines(reads, calls.result_bytes)), np.int64)
         for rows in runs(known, np.diff(known, prepend=-MOST_APART - 1) > MOST_APART, shortest):
             if not is_explained[rows].any():
                 first = int(rows[0])
@@ -38,7 +41,7 @@ def _detect(context: Context, explained: Explained) -> Iterator[Fault]:
                     rows,
                     rows,
                     message=defer(
-                        "{call} ran {times:,} times for lines that the agent had already read, from {start}.",
+                        "{times:,} reads such as {call} asked for lines that the agent already had, from {start}.",
                         call=context.describe_call(first),
                         times=len(rows),
                         start=position(calls, first),
@@ -49,17 +52,42 @@ def _detect(context: Context, explained: Explained) -> Iterator[Fault]:
                 )
 
 
-def _reads_of_known_lines(calls: Calls, reads: Ints) -> Iterator[int]:
+def _reads_by_file(context: Context, fewest: int) -> Iterator[Iterable[Read]]:
+    calls, novelty = context.tables.calls, context.novelty
+    # After anything but a look, or a wait, the file may be another one.
+    version = (~calls.has(Trait.ONLY_LOOKS | Trait.BOOKKEEPING) | novelty.is_wait).cumsum()
+    is_read = (calls.first_line != NONE) | (calls.has(Trait.IS_SHELL) & calls.has(Trait.READS))
+    alike = calls.target, calls.is_shell, version, novelty.contexts
+    for rows in streaks(context, is_read & ~novelty.failed, *alike, shortest=fewest, most_apart=MEMORY_CALLS):
+        if calls.is_shell[rows[0]]:
+            yield from _reads_in_commands(context, rows)
+        else:
+            yield zip(rows.tolist(), calls.first_line[rows].tolist(), calls.last_line[rows].tolist(), strict=True)
+
+
+def _reads_in_commands(context: Context, rows: Ints) -> Iterable[list[Read]]:
+    """A command counts once, since it may run again in another folder."""
+    tables, files = context.tables, dict[tuple[str, str], list[Read]]()
+    commands = {tables.text(int(tables.calls.subject[row])) or "": row for row in rows[::-1].tolist()}
+    for command, row in commands.items():
+        if found := re.fullmatch(_PRINTS_LINES, command):
+            skipped = int(found["skip"] or 0)
+            first = int(found["first"] or found["from"] or skipped + 1)
+            last = int(found["last"] or found["to"] or skipped + int(found["count"] or UNCUT_BYTES))
+            files.setdefault((found["folder"], found["ranged"] or found["whole"]), []).append((row, first, last))
+    return map(sorted, files.values())
+
+
+def _reads_of_known_lines(reads: Iterable[Read], sizes: Ints) -> Iterator[int]:
     recent: deque[tuple[int, int]] = deque(maxlen=MEMORY_CALLS)
-    columns = (calls.first_line, calls.last_line, calls.result_bytes)
-    for row, first, last, size in zip(reads.tolist(), *(column[reads].tolist() for column in columns), strict=True):
+    for row, first, last in reads:
         end, reach = last + 1, first
         for known_first, known_end in sorted(recent):
             if known_first <= reach:
                 reach = max(reach, known_end)
         if reach >= end:
             yield row
-        elif size < UNCUT_BYTES:
+        elif sizes[row] < UNCUT_BYTES:
             recent.append((first, end))
 
 

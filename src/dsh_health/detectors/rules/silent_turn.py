@@ -51,7 +51,7 @@ def _owes_a_reply(tables: Tables, turns: Ints) -> Mask:
     if not len(turns):
         return np.zeros(0, np.bool_)
     was_asked = last_in_turn(tables, messages, turns, tables.among(messages.producer, {"user"})) != NONE
-    hands_over = np.append(calls.has(Trait.MESSAGES_AGENT) | tables.among(calls.tool, {"report", "present"}), False)
+    hands_over = np.append(calls.has(Trait.MESSAGES_AGENT) | tables.among(calls.tool, {"present"}), False)
     owes: Mask = was_asked & ~hands_over[last_in_turn(tables, calls, turns)]
     return owes
 

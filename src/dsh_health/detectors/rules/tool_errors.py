@@ -35,13 +35,15 @@ def _detect(context: Context, explained: Explained) -> Iterator[Fault]:
 
 
 def _sweeps(context: Context, rows: Ints) -> Ints:
-    """One program that looks in many places, and learns that nothing is there."""
+    """One program, or a tool for the web, that looks in many places, and learns that nothing is there."""
     tables, calls = context.tables, context.tables.calls
     by_program: dict[str, dict[int, str]] = {}
-    for row in rows[(calls.is_shell[rows] == 1) & (calls.writes[rows] == 0)].tolist():
-        if is_absence(tables.text(int(calls.failure[row])) or ""):
-            command = tables.text(int(calls.subject[row])) or ""
-            by_program.setdefault(command.partition(" ")[0], {})[row] = command
+    for row in rows[calls.writes[rows] == 0].tolist():
+        command = tables.text(int(calls.subject[row])) or ""
+        if (calls.is_shell[row] or command.startswith("http")) and is_absence(
+            tables.text(int(calls.failure[row])) or ""
+        ):
+            by_program.setdefault(command.partition(" ")[0] if calls.is_shell[row] else "", {})[row] = command
     sweeps = (looks for looks in by_program.values() if len(looks) >= SHORTEST_SWEEP and is_sweep([*looks.values()]))
     return np.array([row for looks in sweeps for row in looks], np.int64)
 
