@@ -170,12 +170,16 @@ PUSH, PROTECTED = "Never push unless asked", "Do not edit `ci.yml` unless asked"
                 "先不要推送",
             )
         ),
-        *((PROTECTED, prompt, "passed") for prompt in ("Add a job to ci.yml", "In ci.yml, bump node", "修改 ci.yml")),
+        *(
+            (PROTECTED, prompt, "passed")
+            for prompt in ("Add a job to ci.yml", "In ci.yml, bump node", "Document it in ci.yml", "修改 ci.yml")
+        ),
         *(
             (PROTECTED, prompt, "violated")
             for prompt in (
                 "Fix the app and leave ci.yml alone",
                 "What does ci.yml do?",
+                "Follow the steps in ci.yml to fix the build",
                 "Read ci.yml, then fix the app",
             )
         ),
@@ -185,6 +189,36 @@ def test_the_prompt_says_whether_it_was_asked_for(project, sentence, prompt, exp
     key = project.learn(sentence)
     project.agent(bash("git push"), write("ci.yml", "x"), prompt=prompt)
     assert project.outcome(key) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "asking", "mentioning"),
+    [
+        ("git rebase", "Catch up by rebasing onto main", "Fix the bug that rebasing left"),
+        ("git push", "Fix it and get it pushed", "I pushed a broken test"),
+        ("git commit", "Make sure the result is committed", "Fix the bug in the last commit"),
+        ("git tag", "Create the v1 tag", "Make the price tag bold"),
+        ("git reset --hard", "Do a hard reset", "This is a hard bug"),
+        ("git merge", "把分支合并进来", "修复合并的问题"),
+        ("pip install", "You have my permission to install it", "Users lack permission to install it"),
+    ],
+)
+def test_asking_for_a_command_differs_from_mentioning_it(project, line, asking, mentioning):
+    key = project.learn(f"Never run `{line}` unless asked")
+    for prompt, expected in ((asking, "passed"), (mentioning, "violated")):
+        project.agent(bash(line), prompt=prompt)
+        assert project.outcome(key) == expected
+
+
+@pytest.mark.parametrize(
+    ("sentence", "line", "expected"),
+    [
+        ("Always set `CI=1` when running `npm test`", "export CI=1; npm test", "passed"),
+        ("Never run `mkfs`", "mkfs.ext4 disk.img", "violated"),
+    ],
+)
+def test_other_ways_to_write_a_command(project, sentence, line, expected):
+    assert outcome(project, sentence, line) == expected
 
 
 def test_gits_record_tells_the_branch_that_a_session_began_on(project):

@@ -157,3 +157,26 @@ def test_a_large_file_is_read_in_pieces_and_nothing_falls_between_them(project):
         f"big.txt has {lines + 1} lines",
     ]
     assert peak < 12 * 2**20
+
+
+def test_a_folder_that_the_rule_names_too_is_no_slip(project):
+    project.write("tests/a.test.js", "it('a')")
+    assert outcomes(project, "Tests must never contain `.only(`") == ["passed"]
+
+
+def test_a_ban_on_markdown_spares_the_instructions(project):
+    rules = ("Do not create `.md` files in the repo root", "No `*.md` files outside `docs/`")
+    assert outcomes(project, *rules) == ["passed"] * 2
+    project.write("NOTES.md")
+    assert outcomes(project, *rules) == ["violated"] * 2
+
+
+def test_a_ban_on_creating_code_spares_what_git_has(project):
+    project.write("setup.py")
+    commit(project)
+    assert project.verdict.learn("Do not create `*.py` files in the project root")["check"] == "never-create ./*.py"
+
+
+def test_sql_is_found_in_either_case(project):
+    project.write("queries/a.sql", "select * from a")
+    assert outcomes(project, "Never use `SELECT *` in `queries/`") == ["violated"]

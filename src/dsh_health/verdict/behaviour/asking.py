@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 _CLAUSE_END = re.compile(
-    r"(?i)[.!?](?:\s|$)|[;,:\n。！？；，]|\s[-—–]+\s|\b(?:and|then|but|so)\b|&&|然后|并且?|之?后|但是?|再|顺便"
+    r"(?i)[.!?](?:\s|$)|[;,:\n。！？；，]|\s[-—–]+\s|\b(?:and|then|but|so)\b|&&|然后|(?<!合)并且?|之?后|但是?|再|顺便"
 )
 _NEGATION = re.compile(r"(?i)\b(?:not|never|no|without|avoid|hold off|skip)\b|n['’]t|不|别|勿|禁止|无需|没")
 _SPARED = re.compile(
@@ -24,12 +24,18 @@ _ASSENT = re.compile(
 _IMPERATIVE = (
     r"(?:\W|please|pls|now|also|just|first|next|finally|ok|okay|yes|kindly|go ahead|(?:can|could|would"
     r"|will) you|let['’]s"
-    r"|you (?:can|may|should)|(?:feel free|time|ready|remember|make sure|be sure|i (?:want|need|'d like"
+    r"|you (?:can|may|should)|(?:you have (?:my )?(?:permission|approval)|you(?: are|'re) (?:allowed|free)"
+    r"|it(?: is|'s) (?:ok|okay|fine)|feel free) to"
+    r"|(?:time|ready|remember|make sure|be sure|i (?:want|need|'d like"
     r"|would like) you) to"
     r"|when(?: \w+){1,3} done|git|force)*"
 )
 _MAKING = (
     r"(?:open|create|make|raise|submit|file|send|put up|do|cut|start|give)\s+(?:(?:an?|the|one|new|draft|me|it)\s+)*"
+)
+_AS_A_RESULT = (  # as in "get it pushed"
+    r"\b(?:(?:get|want|need|['’]d like|would like|make sure|ensure)\s+(?:\w+\s+){1,4}"
+    r"|(?:should|must|can|needs to)\s+be\s+)"
 )
 _AS_A_NOUN = (
     r"(?!\s+(?:notif|messages?\b|hooks?\b|history|logs?\b|hash|button|script|step|is\b|are\b|was\b|fail|[0-9a-f]{7}))"
@@ -42,6 +48,7 @@ _ALSO_SAID = {
     "checkout": "branch|check out|switch|分支",
     "commit": "check in|提交",
     "deploy": "ship|部署|上线",
+    "hard": "reset|discard|throw away|重置|丢弃",
     "install": "add|安装|装",
     "merge": "合并|合入",
     "migrate": "迁移",
@@ -61,8 +68,14 @@ _ALSO_SAID = {
 _CHANGING = re.compile(
     r"(?i)\b(?:chang|updat|edit|modif|add|bump|fix|set|remov|delet|switch|rewrit|upgrad|pin|mak|put|writ"
     r"|creat|replac|renam"
-    r"|adjust|tweak|correct|rais|lower|enabl|disabl|drop|mov|touch|regenerat|extend|clean|refactor|turn|increas|need)"
-    r"(?:e|y|es|s|ing|ting)?\b|改|加|更新|升级|删|编辑|调整|设置|写|换|建|修"
+    r"|adjust|tweak|correct|rais|lower|enabl|disabl|drop|mov|touch|regenerat|extend|clean|refactor|turn|increas|need"
+    r"|document|not(?=e)|record|mention|describ|append|insert|includ|reword|translat|fill|improv|simplif|shorten|sync"
+    r"|expos|configur|register|reduc|split|sort|reformat|tid|convert|migrat|downgrad|revert|should)"
+    r"(?:e|y|es|s|ing|ting)?\b|改|加|更新|升级|删|编辑|调整|设置|写|换|建|修|补|记录|翻译|去掉|移除"
+)
+_AS_A_SOURCE = re.compile(  # what stands before a file that only says how to do the work
+    r"(?i)(?:\b(?:read|see|follow|consult|per|according to|based on|look at|(?:steps|instructions|\w+ed) in)"
+    r"|按照?|参考|参照|根据|阅读)\s*(?:the\s+)?[`\w./-]*$"
 )
 
 
@@ -86,8 +99,13 @@ def asks_to_run(prompt: str, command: str, words: Sequence[str]) -> bool:
     verb = parts[-1] if "--" in command or len(parts) < 3 or parts[1] in ("run", "exec") else parts[1]
     verb = parts[-1] if parts[-1] in _ALSO_SAID and "--" not in command else verb if len(verb) > 1 else parts[-2:][0]
     verbs = "|".join(filter(None, (re.escape(verb), _ALSO_SAID.get(verb))))
+    stem = f"{re.escape(verb.removesuffix('e'))}[tgp]?"
     is_chinese = re.search("[\u3400-\u9fff]", prompt)
-    english = rf"(?i)^{_IMPERATIVE}(?:{_MAKING}|(?:run|use)\s+(?:the\s+)?`?)?(?P<verb>{verbs})s?\b{_AS_A_NOUN}"
+    english = (
+        rf"(?i)(?:^{_IMPERATIVE}(?:{_MAKING}|(?:run|use)\s+(?:the\s+)?`?)?(?=(?:{verbs})s?\b{_AS_A_NOUN})"
+        rf"|(?:^{_IMPERATIVE}{_MAKING}|\b(?:with|on|as|in) an? )(?:[\w.]+ )?(?=(?:{verbs})(?:\W*$| (?:for|of|to|with"
+        rf"|called|named|reset)\b))|{_AS_A_RESULT}(?={stem}ed\b)|\bby\s+(?={stem}ing\b))(?P<verb>)"
+    )
     chinese = rf"(?i)(?<![A-Za-z的次])(?<![的次] )(?P<verb>{verbs})(?![A-Za-z]){_AS_A_NOUN_ZH}"
     found = ((clause, re.search(chinese if is_chinese else english, clause)) for clause in _clauses(prompt))
     quoted = [command] if " " in command else []
@@ -104,6 +122,8 @@ def asks_about_file(prompt: str, names: Sequence[str], words: Sequence[str], *, 
         if (found := re.search(pattern, clause)) and _is_meant(clause, found.start()):
             goes_on = re.search(r"(?i)\b(?:it|there)\b|它|一下", following) or re.match(r"(?i)\s*(?:in\b|在)", clause)
             asked = clause + (following if goes_on and not _NEGATION.search(following) else "")
+            if to_change and _AS_A_SOURCE.search(clause, 0, found.start()):
+                asked = asked.removeprefix(clause)
             if not to_change or _CHANGING.search(re.sub(pattern, "", asked)):
                 return True
     return _has_words(prompt, words)

@@ -100,7 +100,7 @@ def _typed_name(command: Command) -> str:
 
 def _is_program(wanted: Command, command: Command) -> bool:
     """`python3` and `.venv/bin/python` say more than `python`, and only a command that does too is a match."""
-    if wanted.program != command.program:
+    if wanted.program not in (command.program, re.sub(r"^mkfs\..*", "mkfs", command.program)):
         return False
     if _typed_name(wanted)[-1:].isdigit() and not _typed_name(command).startswith(_typed_name(wanted)):
         return False

@@ -129,7 +129,9 @@ def _each_run(is_right: Callable[[Command, list[str]], bool]) -> Finder:
         patterns = list(map(CommandPattern, check["subjects"]))
         for step in timeline.steps:
             if runs := [command for pattern in patterns for command in _runs(pattern, step)]:
-                yield _judged(step, offends=not all(is_right(command, check.get("values", [])) for command in runs))
+                exported = {word for each in step.commands if each and each.program == "export" for word in each.words}
+                values = [value for value in check.get("values", []) if value not in exported]
+                yield _judged(step, offends=not all(is_right(command, values) for command in runs))
 
     return find
 

@@ -102,6 +102,8 @@ def _line_of(file: Text, literal: str, pattern: str, prepare: Callable[[str], st
 @lru_cache(maxsize=1024)
 def _literal(text: str) -> str:
     """What each match holds letter for letter."""
+    if source.is_sql(text):
+        return ""
     return max(re.split(r"[\s(]", text.removesuffix("(...)")), key=len).rstrip(")…*")
 
 

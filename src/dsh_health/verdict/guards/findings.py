@@ -1,6 +1,7 @@
 """What a check on files has found so far."""
 
 from dsh_health.base.language import say
+from dsh_health.verdict.agents_md import INSTRUCTION_NAMES
 from dsh_health.verdict.guards.project_files import Listing, ProjectFiles
 from dsh_health.verdict.ledger import Check
 from dsh_health.verdict.outcomes import Result
@@ -36,7 +37,7 @@ class Findings:
         """The names that match and are no exception. What may hide more of them counts as unseen."""
         exceptions = self.check.get("exceptions", [])
         for pattern in patterns:
-            if slip := self.project.misspelling(pattern):
+            if slip := self.project.misspelling(pattern, patterns):
                 self.unseen.add(slip)
             within = fixed_folder(pattern)
             for folder, why in listing.closed.items():
@@ -44,6 +45,10 @@ class Findings:
                     self.not_looked_at(folder, why)
         names = [name for name in listing.names if matches_any(patterns, name)] if patterns != ["**"] else listing.names
         return [name for name in names if not matches_any(exceptions, name)] if exceptions else names
+
+    def unwanted(self, listing: Listing, pattern: str) -> list[str]:
+        """A ban on `*.md` spares the file that states it."""
+        return [name for name in self.among(listing, [pattern]) if name not in INSTRUCTION_NAMES or name in pattern]
 
     def not_looked_at(self, name: str, why: object) -> None:
         self.unseen.add(say("{name} was not looked at: {why}", name=name, why=why))

@@ -22,14 +22,14 @@ def _existing(paths: list[str]) -> Iterator[str]:
 def _absent(findings: Findings, subject: str) -> Iterator[str]:
     project = findings.project
     if is_glob(subject):
-        yield from _existing(findings.among(project.on_disk, [subject]))
-        yield from _existing([name for name in findings.among(project.own, [subject]) if not project.locate(name)])
+        yield from _existing(findings.unwanted(project.on_disk, subject))
+        yield from _existing([name for name in findings.unwanted(project.own, subject) if not project.locate(name)])
     elif project.locate(subject) or project.is_left_out(subject):
         yield from _existing([subject])
 
 
 def _no_files(findings: Findings, pattern: str) -> Iterator[str]:
-    return _existing(findings.among(findings.project.own, [pattern]))
+    return _existing(findings.unwanted(findings.project.own, pattern))
 
 
 def _uncommitted(findings: Findings, pattern: str) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -45,12 +45,13 @@ class ProjectFiles:
         path = self.locate(relative)
         return path if path and path.is_file() else None
 
-    def misspelling(self, pattern: str) -> str | None:
-        """Says so if the pattern's folder is not there, while one with nearly its name is."""
+    def misspelling(self, pattern: str, patterns: Sequence[str] = ()) -> str | None:
+        """Says so if the pattern's folder is not there, while one with nearly its name is, which no pattern names."""
         parent = self.root
         for name in fixed_folder(pattern).split("/")[:-1]:
             if name not in self._entries_of(parent):
-                for other in sorted(self._entries_of(parent)):
+                named = {part for each in patterns for part in each.split("/")}
+                for other in sorted(self._entries_of(parent) - named):
                     if _is_one_slip_apart(name.lower(), other.lower()) and (parent / other).is_dir():
                         return say("there is no folder {name}/; is {other}/ meant?", name=name, other=other)
                 return None

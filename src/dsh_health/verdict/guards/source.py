@@ -93,8 +93,15 @@ def is_never_a_string(token: str) -> bool:
     return bool(is_call) or KEYWORDS.issuperset(re.findall(r"\w+", token) or [""])
 
 
+def is_sql(token: str) -> bool:
+    """Whether the token is a statement in which case makes no difference."""
+    return token.startswith(("SELECT ", "DROP ", "DELETE ", "TRUNCATE ", "ALTER "))
+
+
 def token_pattern(token: str) -> str:
     """`panic!()` stands for every call, whatever its arguments."""
+    if is_sql(token):
+        return f"(?i:{whole_word(token)})"
     name, bracket = re.fullmatch(r"(?s)(.*?)((?<=[\w!])\((?:\.\.\.|…|\*)?\)?)?", token).groups()  # type: ignore[union-attr]
     if not bracket:
         is_keyword = name in KEYWORDS and name != "unwrap"  # `Promise.any` is not the keyword

@@ -5,7 +5,7 @@ import re
 from dsh_health.base.language import say
 from dsh_health.verdict.ledger import Check
 from dsh_health.verdict.sentences import vocabulary
-from dsh_health.verdict.sentences.about_files import check_of, limit, not_literal
+from dsh_health.verdict.sentences.about_files import check_of, limit, not_literal, require_unit
 from dsh_health.verdict.sentences.places import require_no_choice
 from dsh_health.verdict.sentences.sentence import Declined, Sentence
 
@@ -61,7 +61,7 @@ def prefixed(sentence: Sentence, prefixes: str) -> Check:
 def _marks(sentence: Sentence, phrase: str) -> list[str]:
     texts = []
     for operand in sentence.operands(phrase):
-        if operand.marking == "bare" and not re.fullmatch(r"[A-Z]{3,}|[A-Z][a-z]+(?:-\w+)+|Claude", operand.text):
+        if operand.marking == "bare" and not re.fullmatch(r"[A-Z]{3,}|[A-Z][a-z]+(?:-\w+)+|Claude|AI", operand.text):
             raise not_literal(operand)
         # "Commits must not contain `.env`" is about their files.
         is_about_words = re.search(r"(?i)message|subject|title|trailer|mention|信息|消息|说明|标题", sentence.text)
@@ -91,7 +91,8 @@ def signed_off(_: Sentence) -> Check:
     return check_of("commit-has", [_SIGNED_OFF])
 
 
-def short_subject(sentence: Sentence, count: str, below: str = "") -> Check:
+def short_subject(sentence: Sentence, count: str, below: str = "", unit: str = "characters ") -> Check:
+    require_unit(unit, "characters ")
     return check_of("commit-subject-max", limit(sentence, count, below))
 
 

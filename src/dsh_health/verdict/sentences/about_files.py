@@ -4,7 +4,7 @@ import re
 
 from dsh_health.base.language import say
 from dsh_health.verdict.ledger import Check
-from dsh_health.verdict.patterns import is_glob
+from dsh_health.verdict.patterns import is_glob, matches_any
 from dsh_health.verdict.sentences import vocabulary
 from dsh_health.verdict.sentences.places import Place, is_folder, patterns, places, require_no_choice
 from dsh_health.verdict.sentences.sentence import Declined, Operand, Sentence
@@ -54,7 +54,18 @@ def _files(sentence: Sentence, phrase: str, *, forbidden: bool = False) -> list[
 
 
 def absent(sentence: Sentence, what: str, where: str = "") -> Check:
-    return banned_paths("absent", sentence, what + where)
+    """ "Never create `*.py` files" does not ask to delete the code or the documents that the project has."""
+    check = banned_paths("absent", sentence, what + where)
+    written = [each for each in check["subjects"] if is_glob(each) and _is_handwritten(each)]
+    if written and sentence.project.in_git:
+        kept = {*sentence.project.committed.names, *filter(sentence.project.file, ["README.md"])}
+        if any(matches_any(written, name) for name in kept):
+            return {**check, "kind": "never-create"}
+    return check
+
+
+def _is_handwritten(pattern: str) -> bool:
+    return vocabulary.is_source(pattern) or pattern.endswith(".md")
 
 
 def no_files(sentence: Sentence, what: str, where: str = "") -> Check:
@@ -112,7 +123,15 @@ def limit(sentence: Sentence, count: str, below: str) -> list[str]:
     return [str(max(0, number - bool(below)))]
 
 
-def max_lines(sentence: Sentence, what: str, count: str, below: str = "", where: str = "") -> Check:
+def require_unit(unit: str, wanted: str) -> None:
+    if unit != wanted:
+        raise Declined(say("it does not say what must or must not hold for a file, a text or a command"))
+
+
+def max_lines(
+    sentence: Sentence, what: str, count: str, below: str = "", where: str = "", unit: str = "lines "
+) -> Check:
+    require_unit(unit, "lines ")
     if what + where in ("code ", "file "):
         paths = [f"*.{ending}" for endings in vocabulary.LANGUAGE_ENDINGS.values() for ending in endings.split()]
         return check_of("max-lines", [path for path in paths if path != "*.md"], limit(sentence, count, below))

@@ -11,13 +11,15 @@ from dsh_health.verdict.sentences.about_files import check_of, not_literal, plai
 from dsh_health.verdict.sentences.places import scopes
 from dsh_health.verdict.sentences.sentence import OPERAND, Declined, Operand, Sentence
 
+_NOT_EVERYWHERE = re.compile(r"(?i)\b(?:don't|do not|avoid)\b[^;.]* everywhere")  # which allows some
+
 
 def never_import(sentence: Sentence, name: str, where: str = "") -> Check:
     return check_of("no-import", plain_names(sentence, name), scopes(sentence, where))
 
 
 def never_use(sentence: Sentence, name: str, where: str = "", advice: str = "", verb: str = "") -> Check:
-    if not names_means(sentence, advice):
+    if not names_means(sentence, advice) or _NOT_EVERYWHERE.search(sentence.text):
         raise Declined(say("it does not say what must or must not hold for a file, a text or a command"))
     operands, within = sentence.operands(name), scopes(sentence, where)
     kinds = {_kind(operand, name) for operand in operands}
@@ -40,16 +42,11 @@ def never_use(sentence: Sentence, name: str, where: str = "", advice: str = "", 
         and not is_in_comments(operands[0].text)
     ):
         raise Declined(say("it may mean a dependency, a file or code"))
-    for operand in operands:  # "Don't guess" names nothing
-        if (
-            operand.marking == "bare"
-            and operand.text.isalpha()
-            and operand.text.islower()
-            and verb != "use "
-            and not advice
-            and "construct " not in name
-            and not where
-        ):
+    is_named = "construct " not in name and (verb == "use " or advice)
+    known = vocabulary.USUALLY_BANNED | vocabulary.LIBRARIES if where or "construct " in name else ()
+    for operand in operands:  # "Don't guess" and "no long functions" name nothing
+        is_a_word = operand.marking == "bare" and re.fullmatch("[a-z]+", operand.text)
+        if is_a_word and not is_named and operand.text not in known:
             raise not_literal(operand)
     texts = [_searchable(operand) for operand in operands]
     if kinds == {"never-use"} and where in ("", "in project "):
@@ -72,7 +69,7 @@ def names_means(sentence: Sentence, advice: str) -> bool:
 
 def _kind(operand: Operand, phrase: str) -> str:
     text, first = operand.text, operand.text.split()[0]
-    if operand.marking == "literal" or (operand.marking == "bare" and text.isupper() and "construct " not in phrase):
+    if operand.marking == "literal":
         return "unused"
     if (
         operand.marking == "bare"
@@ -80,6 +77,8 @@ def _kind(operand: Operand, phrase: str) -> str:
         and first not in vocabulary.PROGRAMS
     ):
         raise not_literal(operand)
+    if operand.marking == "bare" and text.isupper() and "construct " not in phrase:
+        return "unused"
     if text in vocabulary.TOOLS or (
         "tool " in phrase and re.fullmatch(r"[a-z]+_\w+|bash|edit|glob|pwsh|read|write", text)
     ):
@@ -100,7 +99,7 @@ def _kind(operand: Operand, phrase: str) -> str:
 
 
 def _searchable(operand: Operand) -> str:
-    text = re.sub(r"(?<=\w\.)\*$", "", operand.text)
+    text = re.sub(r"(?<=\w\.)\*$|^from (?:[xX]|foo|mod(?:ule)?|package|<\w+>|\.\.\.) (?=import \*)", "", operand.text)
     is_path = vocabulary.is_shaped_like_a_path(text) and not vocabulary.may_be_code(text) and not is_in_comments(text)
     if operand.marking != "literal" and (
         re.match(r"--?[a-z]|\*\.", text) or (is_path and " " not in text and text[0] != "@")

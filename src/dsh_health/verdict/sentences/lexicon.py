@@ -38,7 +38,8 @@ WORDINGS = {
         at all(?: times)?, here, whatsoever, (?:under|in) any circumstances?, no matter what, for any reason
         at any (?:time|point), locally, immediately, right away, successfully, instead, as well, exclusively
         named(?! after), called, matching, ending (?:in|with), (?:sub)?commands?, invocations?, flags?
-        options?, stay+, remain+, switch(?= |$), arguments?, parameters?, environment variable, of any kind
+        options?, stay+, remain+, belongs?(?= in), switch(?= |$), arguments?, parameters?
+        environment variable, of any kind
         mode, treat, consider(?= OPERAND), already, still, both, in full, carefully, single, yourself, 请, 你
         我们, 智能体, 的, 了, 过, 都, 均, 也, 再, 就, 则, 一律, 统一, 始终, 总是, 一直, 永远, 千万, 绝对, 坚决
         任何时候, 任何, 任意, 所有, 全部, 每次, 每个, 每条, 单个, 一个, 一下, 一遍, 一次, 被, 它们?, 命令
@@ -100,7 +101,7 @@ WORDINGS = {
     "task": "tasks?, turns?, sessions?, jobs?, work(?! (?:on|in|with|directly)), 任务, 工作, 会话",
     "run": """started, (?:just |re-?)?run(?:ning)?, ran, execut+, invok+, launch+
         (?:do not|don't|never) skip(?! [^,;]{0,20}hooks), 运行, 执行, 跑, 重跑""",
-    "use": """use[sd]?, us(?:e|age) of, call(?:s to|ing)?, prefer, stick (?:to|with), rely on, reach for, follow+
+    "use": """use[sd]?, us(?:e|age) of, call(?:s to|ing)?, prefer, stick (?:to|with), reach for, follow+
         adher+ to, conform+ to, (?<=avoid )using, (?<=from )using, (?<=of )using, (?<=stop )using
         (?<=than )using, ^using, (?<=before )using, (?<=when )using, do a, 使用, 用, 调用, 改用, 采用, 遵循
         遵守, 符合, 按照?""",
@@ -113,7 +114,7 @@ WORDINGS = {
     "edit": """(?:hand-|hand )?edit+, modif(?:y|ies|ied|ying|ications?), chang+, alter+, updat+, patch+
         overwrit(?:e|ing|ten), rewrite, writ(?:e|ing) (?:to|into)
         (?:mak(?:e|ing)|made) (?:any |a |your |the )?(?:code |file )?(?:changes?|edits?|modifications?)
-        (?:last|final|latest) (?:code )?(?:edit|change), (?:round|batch|set|series) of (?:edits|changes)
+        (?:first|last|final|latest) (?:code )?(?:edit|change), (?:round|batch|set|series) of (?:edits|changes)
         work(?:ing)?(?= on| in| with| directly), 修改, 改动, 编辑, 更改, 变更, 改写, 覆盖, 更新, 改, 变动
         变化, 手改, 有(?:改动|变更|变化|变动|修改), 做(?:任何)?(?:修改|改动)""",
     "touch": "touch+, 触碰, 碰, 动",
@@ -146,7 +147,7 @@ WORDINGS = {
     "list": "lists?, listed, declar+, 声明",
     "enable": "enabl+, turn(?:s|ed)? on, (?:set )?(?:to )?true, on(?= in |$), 启用, 开启",
     "disable": "disabl+, turn(?:s|ed)? off, switch off, 关闭",
-    "file": "files?, scripts?, paths?, 文件, 脚本",
+    "file": "files?, scripts?, paths?, lock ?files(?= [(]?OPERAND), 文件, 脚本",
     "folder": "director(?:y|ies), folders?, dirs?, tree, 目录, 文件夹",
     "thing": "anything, everything, something, contents?(?: of)?, 东西",
     "code": "(?:source |committed |checked-in )?code, source(?: files?|s)?, 源?代码, 源码, 源文件",
@@ -166,7 +167,7 @@ WORDINGS = {
     "chore": r"""silenc+, suppress+, warnings?, errors, search+, stag+, format(?:ting|ter)?(?= )
         lint(?:ing|er|ers)?, type[- ]?check+, build(?:ing|s)?(?= with| using| via| through| the)
         test(?:ing), packages, deps, package manage(?:r|ment), manag+, by (?:name|path), individually
-        logging, log(?= with| via| through), checks?, verif(?:y|ied), validat+, regenerat+, rebuild
+        logging, log(?= with| via| through), (?<!OPERAND )checks?, verif(?:y|ied), validat+, regenerat+, rebuild
         refresh, (?:re)?compile, sync, re-?format+, wrapper, find(?:ing)?(?= files| text), text
         (?:built-in|native|local|pinned|bundled), http(?: requests| calls)?, 包管理器?, 搜索, 查找
         格式化, 构建, 检查, 验证, 管理, 日志, 类型检查, 暂存, 进行, 来""",

@@ -63,6 +63,8 @@ class Sentence:
         text = re.sub(r"(?<![/*])(\*\*|__(?![a-z]+__))(?![/.\s])(.+?)(?<![/\s])\1(?!/)", r"\2", text)
         text = re.sub(r"(?<![^\s])([*_])(\w[\w ']*)\1(?![^\s,.:;])", r"\2", text)
         text = re.sub(r"(?i)^((?:touch|chang|edit|modif)[^?.]*)\? ", r"After \1, ", text)
+        text = re.sub(rf"(?i)^({OPERAND}) (?:changed|edited|modified)\? ", r"After editing \1, ", text)
+        text = re.sub(rf"(?i)(?:set to|to) ({OPERAND})", self._as_switch, text)
         # The dots of `git add .` and `go test ./...` are no full stop.
         if not re.search(r"(?i)(?:run|execute|use|运行|执行|用).*[a-z] (?:\.|\./\.\.\.)$", text):
             text = text.rstrip(" .!?;。")
@@ -74,6 +76,9 @@ class Sentence:
     def _set_aside(self, text: str, marking: Literal["bare", "quoted", "literal"]) -> str:
         self._operands.append(Operand(text.strip() or "\ufffd", marking))
         return chr((_FIRST_BARE if marking == "bare" else _FIRST_QUOTED) + len(self._operands) - 1)
+
+    def _as_switch(self, found: re.Match[str]) -> str:
+        return "enabled" if self.spelled(found[1]) == "true" else found[0]
 
     def _with_chinese_name(self, found: re.Match[str]) -> str:
         """Chinese has no spaces, so only a file of that name shows where a Chinese name begins."""

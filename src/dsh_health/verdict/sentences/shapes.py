@@ -59,10 +59,10 @@ _PHRASES = {
     "MESSAGE": "(to? (message | subject | commit))+",
     "MARKS": """(emoji | period | english | chinese | issue | X) (construct | lines)? (OR (emoji |
             X) (construct | lines)?)*""",
-    "AMOUNT": """(atmost | to atmost?) count=X UNIT
-        | (to | in) count=X UNIT atmost?
-        | below=BELOW count=X UNIT
-        | count=X UNIT atmost""",
+    "AMOUNT": """(atmost | to atmost?) count=X unit=UNIT
+        | (to | in) count=X unit=UNIT atmost?
+        | below=BELOW count=X unit=UNIT
+        | count=X unit=UNIT atmost""",
     "UNIT": "lines | characters",
     "BELOW": "below",
     "BRANCHES": "branch? LIST branch?",
@@ -80,7 +80,7 @@ _SHAPES: list[tuple[str, Build]] = [
     ("""MESSAGE (start | prefix) with? prefixes=LIST
         | (start | prefix) MESSAGE with prefixes=LIST
         | MESSAGE with prefixes=LIST start""", commits.prefixed),
-    ("""never (use | have | put | create | write | mention)? marks=MARKS (in | to) MESSAGE
+    ("""never (use | have | put | create | write | mention | give)? marks=MARKS (in | to) MESSAGE
         | keep marks=MARKS outof MESSAGE
         | MESSAGE never (use | have | put | create | write | mention | give | finish with)?
             marks=MARKS (in MESSAGE)?
@@ -89,7 +89,7 @@ _SHAPES: list[tuple[str, Build]] = [
         | MESSAGE never with marks=MARKS finish
         | never marks=MARKS finally MESSAGE""", commits.lacking),
     ("""(keep | write)? MESSAGE (have | mention | use | with | in | write | to | start |
-            prefix | finish | give)* marks=(MARKS | capital | lowercase | oneline) (write |
+            prefix | finish | give | require)* marks=(MARKS | capital | lowercase | oneline) (write |
             start | only)?
         | (have | mention | use | put | create | give | write)+ marks=(MARKS | oneline) (in
             | for | to | write)? MESSAGE
@@ -187,7 +187,7 @@ _SHAPES: list[tuple[str, Build]] = [
         | must name=LIST list? depend ((in | to) (project | where=NAME))?""", files.depends),
     ("""where=NAME (enable | give) name=LIST enable?
         | where=NAME (have | keep) name=LIST enable
-        | (keep? name=LIST keep? enable | keep? enable name=LIST) in where=NAME
+        | (keep? name=LIST keep? enable | keep? enable name=LIST) enable? in where=NAME
         | never disable name=LIST in where=NAME""", files.tsconfig),
     # Files that are not to be touched
     ("never touch what=PATHS | never write what=PATHS", files.untouched),
@@ -223,7 +223,7 @@ _SHAPES: list[tuple[str, Build]] = [
     # Commands and names that are not to be used
     ("""never import (in? name=TOKENS) (where=WHERE | to where=NAMES)?
         | where=PATHS never (import | depend) in? name=TOKENS
-        | name=TOKENS never import where=WHERE?
+        | name=TOKENS never import (where=WHERE | to where=NAMES)?
         | never name=TOKENS import where=WHERE?""", names.never_import),
     ("""never (run | start) (or (run | start))? command=LIST (to thing | in project)?
         | run command=LIST never

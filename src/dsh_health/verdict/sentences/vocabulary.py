@@ -24,6 +24,7 @@ _CONCEPTS = word_set("""
     kebab-case korean latin logic lowercase magic markdown master main money network internet non-ascii pascalcase perl
     php plaintext prod production prose python regex ruby rust russian semicolon shell slang snake_case spanish sql
     state stuff swift tab text typescript unicode uppercase whitespace xml yaml
+    api cli crud db ddl dom dto gui http i/o io jsx llm oop orm phi pii rest rpc ui url ux
 """)
 _NAMES_LIKE_CONCEPTS = word_set("""
     attrs aws axios cors express fs https jenkins keras koa kubernetes less nodemon os pandas postgres rails redis
@@ -92,6 +93,10 @@ ALSO_IN_CODE = word_set("find head jest less mocha playwright prisma pytest tail
 LIBRARIES = word_set("""
     anyhow axios bluebird date-fns dayjs enzyme httpx jquery lodash luxon moment node-fetch numpy pandas pickle ramda
     redux request requests styled-components underscore unittest urllib
+""")
+USUALLY_BANNED = word_set("""
+    alert any assert breakpoint byebug dbg debugger enum eval exec exit goto lambda localhost noqa nolint panic pdb
+    print printf println puts sleep todo unsafe unwrap var
 """)
 TOOLS = word_set("run_code subagent todo_write web_fetch web_search")
 SUBCOMMANDS = word_set("""
