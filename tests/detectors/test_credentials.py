@@ -30,7 +30,7 @@ def assert_no_trace(session):
     summary = diagnose(session, cache=True)
     cached = [path.read_bytes() for path in Path(os.environ["DSH_HEALTH_CACHE_DIR"]).rglob("*") if path.is_file()]
     assert alarms(summary)
-    for text in (json.dumps(summary), *(data.decode("latin-1") for data in cached)):
+    for text in (json.dumps(summary, default=dict), *(data.decode("latin-1") for data in cached)):
         assert not [SECRET[at : at + 5] for at in range(len(SECRET) - 4) if SECRET[at : at + 5] in text]
 
 

@@ -322,13 +322,6 @@ def test_agents_that_poll_before_they_acknowledge():
     assert alarms(diagnose(session)) == ["stuck"]
 
 
-def test_a_plugin_that_numbers_its_prompts():
-    session = conversation()
-    for number in range(9):
-        session.wait(2000).prompt(f"Go on ({number}/20)").run(bash("make", "cc: not found", exit=2)).reply()
-    assert alarms(diagnose(session)) == ["repeat"]
-
-
 def test_a_sweep_of_absent_pages_with_a_tool():
     fetches = (failed("web_fetch", {"url": f"https://example.com/{name}"}, "HTTP 404") for name in NAMES)
     assert alarms(diagnose(Session().run(*fetches).reply())) == []

@@ -160,7 +160,7 @@ CLAIMS = {
     rf"^The last turn never ended.*? at {WHERE}": last_event,
     rf"at {WHERE} repeats itself about (\d+) times.*?“(.*)”": flood,
     r"cache missed in (\d+) requests": replies,
-    r"ran (\d+) times for lines": replies,
+    r"^(\d+) reads such as": replies,
 }
 
 

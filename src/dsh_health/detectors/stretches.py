@@ -1,7 +1,5 @@
 """Where a session starts afresh, so that asking again is no repetition."""
 
-import re
-
 import numpy as np
 
 from dsh_health.arrays import changes, runs, shifted
@@ -31,12 +29,12 @@ def stretches(tables: Tables) -> Ints:
 
 
 def _automatic_prompts(tables: Tables, follows_at_once: Mask) -> Ints:
-    """A plugin that restarts the turn speaks as the person, but with one text, counters aside, and without a pause."""
+    """A plugin that restarts the turn speaks as the person, but with one fixed text and without a pause."""
     messages = tables.messages
     prompts = np.flatnonzero(tables.among(messages.producer, {"user"}))
     quick = np.flatnonzero(follows_at_once[prompts])
     rows = prompts[quick]
-    texts = [re.sub(r"\d+", "0", tables.text(number) or "") for number in messages.start[rows].tolist()]
+    texts = [tables.text(number) for number in messages.start[rows].tolist()]
     is_new = np.array([text != before for text, before in zip(texts, [None, *texts], strict=False)], np.bool_)
     streaks = runs(
         rows, is_new | changes(messages.session[rows]) | (np.diff(quick, prepend=0) > 1), FEWEST_AUTOMATIC_PROMPTS
