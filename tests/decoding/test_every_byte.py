@@ -91,6 +91,7 @@ KINDS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spoil", [cuts, flips])
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_spoilt_file_gets_an_answer(tmp_path, kind, spoil):

@@ -87,7 +87,7 @@ def respelled(session, seed):
 
 def exact(summary):
     """Without what is estimated from the bytes of texts, which depend on their spelling."""
-    estimates = ("cause_tokens", "cause_costs", "dearest", "long_result_surcharge")
+    estimates = ("cause_tokens", "cause_costs", "dearest", "setup_digest", "long_result_surcharge")
     plugins = [(plugin["name"], plugin["events"]) for plugin in summary["plugins"]]
     return {field: value for field, value in content(summary).items() if field not in estimates} | {"plugins": plugins}
 

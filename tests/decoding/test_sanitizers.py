@@ -10,6 +10,7 @@ import pytest
 from tests.support.paths import CHECKOUT
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux" or not shutil.which("gcc"), reason="the fuzzer needs GCC on Linux")
 def test_the_seeds_are_clean_and_reach_the_code_that_reads_bytes(tmp_path):
     command = [sys.executable, "-m", "fuzz.run", "--seconds", "0", "--work", tmp_path]

@@ -31,7 +31,7 @@ def diagnose(log, **options):
     found = scan_of(log if isinstance(log, Path) else stored(log), **options)
     assert found.unreadable == []
     (summary,) = found.sessions
-    return summary
+    return dict(summary)
 
 
 def by_id(found):

@@ -11,8 +11,8 @@ def is_glob(pattern: str) -> bool:
 
 def matches(pattern: str, path: str) -> bool:
     """A pattern with no slash matches at any depth, `./` ties it to the root, and a folder stands for all in it."""
-    # Most paths fail the first test, which is far quicker.
-    return _longest_literal(pattern) in path and bool(_compiled(pattern).match(path.lstrip("/")))
+    # Most paths fail the first test, and a check in which all do is spared the import of pathspec.
+    return _longest_literal(pattern) in path and bool(_compiled(pattern).search(path.lstrip("/")))
 
 
 def matches_any(patterns: Iterable[str], path: str) -> bool:
@@ -38,12 +38,9 @@ def _longest_literal(pattern: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _compiled(pattern: str) -> re.Pattern[str]:
-    """Brackets are no wildcard, since they are common in names, as in app/[id]/page.tsx."""
-    anywhere = "" if "/" in pattern.rstrip("/") else "(?:.*/)?"
-    body = re.sub(r"^\.?/|/$", "", pattern)
-    regex = re.sub(r"(?<![^/])\*\*/|\*+|.", lambda found: _wildcard(found[0]), body)
-    return re.compile(anywhere + regex + ("/" if re.search(r"(?<!\*\*)/$", pattern) else r"(?:/|\Z)"), re.DOTALL)
+    from pathspec import GitIgnoreSpec
 
-
-def _wildcard(text: str) -> str:
-    return {"**/": "(?:.*/)?", "?": "[^/]"}.get(text) or ("[^/]*" if text[0] == "*" else re.escape(text))
+    # Brackets are common in names, as in app/[id]/page.tsx. Git would not descend into what `migrations/*` matches.
+    line = re.sub(r"[\[\]\\]|^[#!]", r"\\\g<0>", re.sub(r"^\./", "/", re.sub(r"/\*$", "/**", pattern)))
+    regexes = [compiled.regex for compiled in GitIgnoreSpec.from_lines([line]).patterns]
+    return next(filter(None, regexes), re.compile("(?!)"))
