@@ -38,7 +38,7 @@ class _Reader:
 
     def whole(self, reading: clauses.Reading) -> Check | None:
         """The check of the main clause, if the clauses around it take nothing away from it and add no other rule."""
-        if not (check := self._clause(reading.main)):
+        if clauses.PARTIAL_BAN.search(reading.main) or not (check := self._clause(reading.main)):
             return None
         advice, is_ban = "", "never " in self.sentence.plain(reading.main)
         for remark in (*reading.before, *reading.after):

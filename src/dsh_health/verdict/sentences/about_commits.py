@@ -105,7 +105,15 @@ def protected(sentence: Sentence, branches: str, actions: str = "commit ") -> Ch
             name.endswith("/") or re.search(r"\.[a-z]{2}", name) or (sentence.project.locate(name) and not is_usual)
         )
         is_named = is_usual or (operand.marking == "quoted" and ("edit " not in actions or "branch " in branches))
-        if is_path or not is_named or not re.fullmatch(r"[\w.*/-]+", name) or name in ("origin", "upstream"):
+        # "Never push to production" is about deploying.
+        is_setting = name in ("production", "staging") and operand.marking == "bare" and "branch " not in branches
+        if (
+            is_path
+            or is_setting
+            or not is_named
+            or not re.fullmatch(r"[\w.*/-]+", name)
+            or name in ("origin", "upstream")
+        ):
             raise Declined(say('"{name}" is not clearly a branch', name=name))
         names.append(name)
     return check_of("protect-branch", names, [_BRANCH_VERBS[word] for word in actions.split() if word in _BRANCH_VERBS])

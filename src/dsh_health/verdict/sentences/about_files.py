@@ -89,6 +89,8 @@ def exists(sentence: Sentence, what: str, where: str = "") -> Check:
     found = places(sentence, what + where)
     if not all(place.is_file or place.is_folder or vocabulary.is_shaped_like_a_path(place.path) for place in found):
         raise Declined(say("it names no file"))
+    if re.search(r"(?i)\bkeep (?:\w+ )?(?:files|scripts|paths|folders|directories) [a-z-]+$", sentence.text):
+        raise Declined(say("it names no file"))  # "keep files small"
     kinds = {"directory" if place.is_folder else "file" if place.is_file else "exists" for place in found}
     return check_of(kinds.pop() if len(kinds) == 1 else "exists", _single(found))
 

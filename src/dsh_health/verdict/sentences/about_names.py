@@ -11,7 +11,8 @@ from dsh_health.verdict.sentences.about_files import check_of, not_literal, plai
 from dsh_health.verdict.sentences.places import scopes
 from dsh_health.verdict.sentences.sentence import OPERAND, Declined, Operand, Sentence
 
-_NOT_EVERYWHERE = re.compile(r"(?i)\b(?:don't|do not|avoid)\b[^;.]* everywhere")  # which allows some
+# "Prefer `const` over `let`" allows both, and "never use a singleton" names nothing.
+_BANS_A_NAME = rf"(?i)\b(?:never|no|not|don't)\b.*{OPERAND}"
 
 
 def never_import(sentence: Sentence, name: str, where: str = "") -> Check:
@@ -19,7 +20,7 @@ def never_import(sentence: Sentence, name: str, where: str = "") -> Check:
 
 
 def never_use(sentence: Sentence, name: str, where: str = "", advice: str = "", verb: str = "") -> Check:
-    if not names_means(sentence, advice) or _NOT_EVERYWHERE.search(sentence.text):
+    if not names_means(sentence, advice):
         raise Declined(say("it does not say what must or must not hold for a file, a text or a command"))
     operands, within = sentence.operands(name), scopes(sentence, where)
     kinds = {_kind(operand, name) for operand in operands}
@@ -29,6 +30,8 @@ def never_use(sentence: Sentence, name: str, where: str = "", advice: str = "", 
         if kinds - {"never-run", "never-use"}:
             raise Declined(say("it holds several rules; give each a sentence of its own"))
         return with_alternatives(sentence, never_run(sentence, name), advice)
+    if re.search(r"(?i)\bprefer\b|\buse an? [a-z]+$", sentence.text) and not re.search(_BANS_A_NAME, sentence.text):
+        raise Declined(say("it does not say what must or must not hold for a file, a text or a command"))
     if "never-run" in kinds and within and not all(map(vocabulary.is_source, within)):
         raise Declined(say("a check cannot tell in which folder a command is forbidden"))
     if "never-call" in kinds:

@@ -65,6 +65,10 @@ _APPOSITION = re.compile(  # in "run the linter (`x`)" the words only describe t
 _VAGUE = re.compile(
     r"(?i)\b(?:whole|entire|destructive|dangerous|risky|relevant|large|long|slow|existing|old|un\w+|commands|secrets)\b"
 )
+PARTIAL_BAN = re.compile(  # "don't always X" allows some X
+    r"(?i)\b(?:don't|do not|avoid)\b(?! forget| skip)(?:(?! without| until| before)[^;.,])*"
+    r"\b(?:always|just|every(?:where)?|all of|in full)\b|(?:不要(?!忘)|别(?!忘)|避免)[^,;。]*(?:每次|总是|完整|到处)"
+)
 _MOST_CLAUSES = 6
 _NO_EXCEPTION = re.compile(
     r"(?i)^(?:not )?even (?:if|when)|no exceptions?|however small|without exception|无一?例外|没有例外"

@@ -24,7 +24,7 @@ _CONCEPTS = word_set("""
     kebab-case korean latin logic lowercase magic markdown master main money network internet non-ascii pascalcase perl
     php plaintext prod production prose python regex ruby rust russian semicolon shell slang snake_case spanish sql
     state stuff swift tab text typescript unicode uppercase whitespace xml yaml
-    api cli crud db ddl dom dto gui http i/o io jsx llm oop orm phi pii rest rpc ui url ux
+    api callback cli crud db ddl dom dto gui http i/o io jsx llm oop orm phi pii rest rpc ui url ux
 """)
 _NAMES_LIKE_CONCEPTS = word_set("""
     attrs aws axios cors express fs https jenkins keras koa kubernetes less nodemon os pandas postgres rails redis
