@@ -11,6 +11,8 @@ def is_glob(pattern: str) -> bool:
 
 def matches(pattern: str, path: str) -> bool:
     """A pattern with no slash matches at any depth, `./` ties it to the root, and a folder stands for all in it."""
+    if pattern.endswith("/") and path.startswith(pattern) and not is_glob(pattern):
+        return True  # the commonest scope, as in "never use X in src/"
     # Most paths fail the first test, and a check in which all do is spared the import of pathspec.
     return _longest_literal(pattern) in path and bool(_compiled(pattern).search(path.lstrip("/")))
 
