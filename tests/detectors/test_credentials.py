@@ -56,6 +56,7 @@ PLAIN_CARRIERS = [
     "Server=db;Uid=sa;Pwd={};",
     "sqlcmd -S db -U sa -P {}",
     "plink -pw {} host",
+    "net use Z: //nas/share /user:ana {}",
     "echo {} | sudo -S ls",
     "echo '{}' | docker login --password-stdin",
     "curl 'https://maps.example/a?key={}&b=1'",

@@ -221,6 +221,7 @@ FINDERS: dict[str, Finder] = {
     "sshpass": _after(rf"sshpass(?:{_GAP}+-v)?{_GAP}+-p{_GAP}*"),
     "login": _option("login", rf"-p{_SPACED}(?![0-9]{{1,5}}\s)"),
     "plink": _option("plink", rf"-pw{_SPACED}"),
+    "net use": _option("net use", rf"/(?i:u|user):\S+{_SPACED}(?![/*])"),
     "sqlcmd": _option("sqlcmd", rf"-P{_SPACED}"),
     "redis-cli": _option("redis-cli", rf"-a{_SPACED}"),
     "zip": _option("zip", rf"-P{_SPACED}"),
