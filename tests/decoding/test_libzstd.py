@@ -11,7 +11,7 @@ from dsh_health.base.libzstd import function_address
 from fixtures.writer import compress
 from tests.support.paths import CHECKOUT
 
-BINDING = (CHECKOUT / "ext" / "bytes" / "bytes" / "libzstd.pyx").read_text("utf-8")
+BINDING = (CHECKOUT / "ext" / "bytes" / "libzstd.pyx").read_text("utf-8")
 TEXT = b"".join(b"line %d\n" % number for number in range(999))
 
 

@@ -17,7 +17,7 @@ from dsh_health.verdict.trials.budget import Spend, total
 
 def diagnose(folder: Path, settings: Settings, *, cache: bool = False) -> list[Summary]:
     """As if long afterwards: a killed trial must not pass for one that is still running."""
-    return scan(discover([folder]), settings, cache=cache, now_ms=sys.maxsize).sessions
+    return [{**session} for session in scan(discover([folder]), settings, cache=cache, now_ms=sys.maxsize).sessions]
 
 
 class Reading(NamedTuple):
