@@ -55,7 +55,9 @@ def dsh(tmp_path_factory):
         resume(dsh, parent, "Get a second opinion.")
         dsh.configure({"id": "tools", "config": {"mode": "ptc"}})
         dsh.model.script = in_order(*[call("run_code", description="Look", code=CODE)] * 2)
+        dsh.env["DSH_PERMISSION_MODE"] = "danger-full-access"  # the sandbox hides a DSH that is installed below /tmp
         assert dsh.headless("Look around.").returncode == 0
+        del dsh.env["DSH_PERMISSION_MODE"]
         dsh.model.script = in_order()
         yield dsh
 
