@@ -70,8 +70,10 @@ def running_total(values: Ints | Mask) -> Ints:
 
 def runs(rows: Ints, starts_run: Mask, shortest: int = 1) -> list[Ints]:
     """Cut `rows` in front of each start, and keep the pieces that are long enough."""
-    edges = np.append(np.flatnonzero(starts_run), len(rows))
-    kept = np.flatnonzero(edges[1:] - edges[:-1] >= shortest)
+    if len(rows) < shortest:
+        return []
+    edges = np.concatenate((starts_run.nonzero()[0], (len(rows),)))
+    kept = (edges[1:] - edges[:-1] >= shortest).nonzero()[0]
     return [rows[start:end] for start, end in zip(edges[kept].tolist(), edges[kept + 1].tolist(), strict=True)]
 
 
@@ -87,8 +89,8 @@ def within_dense_runs(positions: Ints, group: Ints, count: int, window: int) -> 
 
 def by_session(session: Ints, chosen: Mask) -> list[Ints]:
     """The chosen rows of each session that has any."""
-    rows = np.flatnonzero(chosen)
-    return runs(rows, changes(session[rows]))
+    rows = chosen.nonzero()[0]
+    return runs(rows, changes(session[rows])) if len(rows) else []
 
 
 def commonest(column: Ints) -> tuple[int, int]:

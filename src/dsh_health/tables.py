@@ -213,7 +213,7 @@ class Calls(StepTable):
 
     def has(self, traits: int) -> Mask:
         """Any of these."""
-        found: Mask = self.traits & traits != 0
+        found: Mask = self.traits & int(traits) != 0  # an enum would make numpy widen the column
         return found
 
 
@@ -284,7 +284,7 @@ class Tables:
         self.records = Records(columns, "records")
         self.events = Events(columns, "events")
         self.sources = Sources(columns, "sources")
-        self._encoded = columns.encoded
+        self.encoded = columns.encoded
         self._bounds: dict[int, tuple[Ints, Ints]] = {}
         self._names: dict[int, tuple[Names, dict[int, str]]] = {}
         self.text = columns.text
@@ -305,7 +305,7 @@ class Tables:
     def excerpts(self, column: Texts, width: int, *, whole: bool = False) -> list[str]:
         """What `excerpt` gives for each row."""
         numbers = list(set(listed := column.tolist()) - {NONE})
-        found = excerpts(list(map(self._encoded, numbers)), width, None if whole else EXCERPT_BYTES)
+        found = excerpts(list(map(self.encoded, numbers)), width, None if whole else EXCERPT_BYTES)
         return list(map((dict(zip(numbers, found, strict=True)) | {NONE: ""}).__getitem__, listed))
 
     def where(self, column: Names, test: Callable[[str], bool]) -> Mask:

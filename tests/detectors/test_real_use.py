@@ -2,7 +2,7 @@
 
 import pytest
 
-from dsh_health.detectors.complaints import Complaint, complaint_in
+from dsh_health.detectors.complaints import Complaint, complaints_in
 from fixtures.writer import MINUTE, Call, Session, bash, edit, failed, read, todo
 from tests.support.analysis import alarms, diagnose
 
@@ -190,7 +190,9 @@ def test_an_error_about_what_was_asked_for_says_nothing_about_the_tool(fetch):
     ],
 )
 def test_a_report_is_told_from_a_question_a_condition_and_a_wish(expected, prompts):
-    assert [prompt for prompt in prompts.split("|") if complaint_in(prompt) != expected] == []
+    assert [
+        prompt for prompt in prompts.split("|") if complaints_in([prompt.encode()]).get(0, Complaint.NONE) != expected
+    ] == []
 
 
 def test_the_killer_is_found_among_the_commands_of_its_step():

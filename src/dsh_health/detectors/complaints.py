@@ -2,6 +2,9 @@
 
 import re
 from enum import IntEnum
+from functools import cache
+
+from dsh_health.base.sieve import matching
 
 
 class Complaint(IntEnum):
@@ -29,7 +32,7 @@ _NO_REPORT = rf"""(?ix)
       |需要|应该|决定|选(?!不)|你|我|有必要|可以|能|不[用错必如]|没(?:问题|关系|必要)|挺|正常)
 """
 _STILL = rf"""(?ix)
-    \bstill\b(?!\ (?:need|want|have\ to|think|like|prefer|should|must|keep|work(?:s|ing)\b|pass))
+    \bstill\b(?!\ (?:need|want|have\ to|think|like|prefer|should|must|keep|works\b|working\b|pass))
       .{{0,32}}?(?:\b(?:not|no|nothing|cannot|cant|wont|doesnt|isnt|dont|same|old|there|here|happen\w*|{_FAULT})\b|n['’]t)
   | \bstill\ (?:see|get|show|say)|\bkeeps\ (?:{_FAULT})\b
   | \b(?:{_FAULT})\b.{{0,20}}\b(?:still|again|persists?|remains?|is\ back)\b
@@ -62,18 +65,19 @@ _BROKEN = r"""(?ix)
   | [报出]错[了啊：:]|(?<![不没有])报错$|^报错|错了|失败了|^.{0,6}无法
 """
 
-# Each English phrase above has one of these. Most prompts have none, and are spared the patterns.
-_CUES = (
-    *("still", "same", "again", "persist", "remain", "is back", "no", "nt ", "nt.", "n't", "told", "said", "keeps"),
-    *("many times", "stopped", "broke", "wrong", "missing", "gone", "blank", "fail", "it crash", "it hang", "error"),
-)
+
+def complaints_in(prompts: list[bytes]) -> dict[int, Complaint]:
+    """By position. Most prompts match neither pattern anywhere, and are spared the work on clauses."""
+    suspects = matching(_anywhere(), prompts) if prompts else ()
+    clauses = {at: re.split(_CLAUSE_END, prompts[at].decode(errors="replace").strip()) for at in suspects}
+    return {at: max(map(_complaint_in_clause, its)) for at, its in clauses.items()}
 
 
-def complaint_in(prompt: str) -> Complaint:
-    lowered = f"{prompt.lower()} "
-    if prompt.isascii() and not any(map(lowered.__contains__, _CUES)):
-        return Complaint.NONE
-    return max(map(_complaint_in_clause, re.split(_CLAUSE_END, prompt)))
+@cache
+def _anywhere() -> str:
+    """Both patterns for RE2, less their anchors and lookarounds, so that they match at least what they do."""
+    narrowing = r"\(\?ix\)|(?<!\\)\s|\(\?<?!(?:[^()]|\([^()]*\))*\)|[$^]"
+    return "(?i)" + re.sub(narrowing, "", f"{_STILL}|{_BROKEN}")
 
 
 def _complaint_in_clause(clause: str) -> Complaint:

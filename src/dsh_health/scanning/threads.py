@@ -12,8 +12,8 @@ from dsh_health.stores import Log
 from dsh_health.stores.decoding import Decoded, Keep, decode
 
 # Each batch costs some milliseconds of array calls, so batches start large and shrink until all threads end together.
-MOST_BYTES = 20 << 20
-FEWEST_BYTES = 2 << 20
+MOST_BYTES = 40 << 20
+FEWEST_BYTES = 3 << 20
 BYTES_PER_LOG = 8 << 10  # opening a log costs about as much as decoding this
 SPLIT_FROM_BYTES = 4 << 20
 REUSED_BYTES = 30 << 20

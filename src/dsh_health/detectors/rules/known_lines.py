@@ -33,6 +33,8 @@ def _detect(context: Context, explained: Explained) -> Iterator[Fault]:
     is_explained = explained(calls)
     for reads in _reads_by_file(context, shortest + 1):
         known = np.array(list(_reads_of_known_lines(reads, calls.result_bytes)), np.int64)
+        if len(known) < shortest:
+            continue
         for rows in runs(known, np.diff(known, prepend=-MOST_APART - 1) > MOST_APART, shortest):
             if not is_explained[rows].any():
                 first = int(rows[0])

@@ -6,7 +6,7 @@ import numpy as np
 
 from dsh_health.arrays import by_session, runs
 from dsh_health.base.language import defer
-from dsh_health.detectors.complaints import Complaint, complaint_in
+from dsh_health.detectors.complaints import Complaint, complaints_in
 from dsh_health.detectors.context import Context, position
 from dsh_health.detectors.rule import Explained, Fault, Rule, Threshold
 from dsh_health.detectors.sample import NAMES, Sample
@@ -25,10 +25,10 @@ def _detect(context: Context, _: Explained) -> Iterator[Fault]:
     is_reaction = (messages.start != NONE) & (messages.prompt > 1) & (tables.sessions.subagent[messages.session] == 0)
     reactions = np.flatnonzero(is_reaction & (tables.count(messages.session, is_reaction)[messages.session] > 1))
     kinds = np.zeros(len(messages), np.int64)
-    for row, start, end in zip(
-        *(c.tolist() for c in (reactions, messages.start[reactions], messages.end[reactions])), strict=True
-    ):
-        kinds[row] = complaint_in(f"{tables.text(start)}\n{tables.text(end) or ''}".strip())
+    texts = zip(messages.start[reactions].tolist(), messages.end[reactions].tolist(), strict=True)
+    prompts = [tables.encoded(start) + (b"" if end == NONE else b"\n" + tables.encoded(end)) for start, end in texts]
+    for at, kind in complaints_in(prompts).items():
+        kinds[reactions[at]] = kind
     for rows in by_session(messages.session, kinds != Complaint.NONE):
         is_apart = np.diff(messages.prompt[rows], prepend=-CLOSE_PROMPTS) > CLOSE_PROMPTS
         insisting = [run for run in runs(rows, is_apart) if _insists(context, kinds[run], messages.prompt[run])]
