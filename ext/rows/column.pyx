@@ -95,6 +95,9 @@ cdef class Column:
         elif self.kind == STRUCT and depth < len(path):
             if self.raw[index]:
                 (<Column>self.fields[path[depth]]).pick(index, path, depth + 1, found)
+        elif self.kind < OBJECTS:
+            if not self.is_null(index):
+                found.append(self.value(index))
         else:
             pick_plain(self.objects[index] if self.kind == OBJECTS else self.value(index), path, depth, found)
         return 0

@@ -1,14 +1,23 @@
 """A copy of a session counts once. Two runs that were resumed from one session both count, and their start once."""
 
-from collections.abc import Iterable
+from operator import itemgetter
 
+from dsh_health._rows import pick
 from dsh_health.base.language import say
 from dsh_health.base.settings import Settings
 from dsh_health.summary import Summary, total_tokens
 
 
-def without_copies(summaries: Iterable[Summary], settings: Settings) -> tuple[list[Summary], list[str]]:
+def _latest_first(sessions: list[Summary]) -> list[Summary]:
+    sessions.sort(key=itemgetter("id"))
+    sessions.sort(key=lambda session: session["updated_ms"] or 0, reverse=True)
+    return sessions
+
+
+def without_copies(summaries: list[Summary], settings: Settings) -> tuple[list[Summary], list[str]]:
     """The sessions, the most recently updated first, and a note if any had copies."""
+    if len(set(pick(summaries, "id"))) == len(summaries):
+        return _latest_first(summaries), []
     sessions: dict[object, Summary] = {}
     namesakes: dict[object, list[Summary]] = {}
     for summary in summaries:
@@ -17,7 +26,7 @@ def without_copies(summaries: Iterable[Summary], settings: Settings) -> tuple[li
             namesakes.setdefault(key, [first]).append(summary)
     runs = {key: _runs(group, settings) for key, group in namesakes.items()}
     kept = [run for key, session in sessions.items() for run in runs.get(key, (session,))]
-    kept.sort(key=lambda s: (-(s["updated_ms"] or 0), s["id"], s["path"], s["member"] or ""))
+    kept = _latest_first(sorted(kept, key=lambda session: (session["path"], session["member"] or "")))
     copied = [group[0]["id"] for key, group in namesakes.items() if len(runs[key]) < len(group)]
     if not copied:
         return kept, []

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from dsh_health.base import clock
 from dsh_health.base.errors import HealthError
@@ -40,9 +40,9 @@ def scan(
     with speaking(settings.language):
         logs = found.logs[:max_scan]
         stored = SummaryCache(found.searched, settings) if cache else None
-        results: dict[Log, Diagnosed] = {**stored.look_up(logs)} if stored else {}
+        results: dict[Log, Diagnosed] = cast("dict[Log, Diagnosed]", stored.look_up(logs) if stored else {})
         unsettled: set[Log] = set()
-        if missing := [log for log in logs if log not in results]:
+        if missing := [log for log in logs if log not in results] if len(results) < len(logs) else []:
             unsettled = settle(missing) if stored else set()
             for batch in _diagnosed(missing, settings, threads, run_batches):
                 results |= batch
