@@ -43,7 +43,7 @@ class Causes:
     """A request that loops or only keeps the books goes to that cause whole, less what the cache missed in it."""
 
     def __init__(self, tables: Tables, bill: Bill, prompts: Prompts, is_wasted: Mask, is_bookkeeping: Mask) -> None:
-        self._tables, self._bill, self._prompts = tables, bill, prompts
+        self._tables, self._prompts = tables, prompts
         parts = prompts.parts
         self.part_session: Ints = tables.parts.session[parts.rows]
         self.of_parts: Ints = _part_causes(tables)
