@@ -1,6 +1,7 @@
 """Keeps every test away from the real home, DSH home, locale, settings and cache."""
 
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -9,6 +10,9 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# A shell starts its background jobs with Ctrl-C ignored, which the commands under test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 _INHERITED = ("DSH_", "DEEPSEEK_", "VERDICT_", "XDG_", "LC_", "LANG", "GIT_", "NO_COLOR", "FORCE_COLOR", "COLUMNS")
 
