@@ -17,8 +17,8 @@ from dsh_health.queries.grep_pattern import Pattern
 from dsh_health.queries.transcript import Transcript, stretch_of, transcript
 from dsh_health.scanning import scan as scanning
 from dsh_health.scanning.cluster import on_cluster
-from dsh_health.scanning.lookup import locate
-from dsh_health.stores import discover
+from dsh_health.scanning.lookup import Located, locate
+from dsh_health.stores import Discovery, discover
 from dsh_health.summary import Report
 from dsh_health.views.arrow import LogTables, ScanTables, benchmark_tables, log_tables, scan_tables
 
@@ -96,7 +96,7 @@ def load(
 
     with speaking(language):
         settings = _settings(config, currency, language)
-        found = discover(_paths(root), _paths(sqlite))
+        found = _discover(root, sqlite)
         return log_tables(detail_tables(found.logs, settings), found)
 
 
@@ -112,7 +112,7 @@ def report(
     """One session as `dsh-health report --format json` gives it. `session` is an id, a prefix, "latest" or a path."""
     with speaking(language):
         settings = _settings(config, currency, language)
-        return reporting.report(locate(os.fspath(session), _paths(root), _paths(sqlite)), settings)
+        return reporting.report(_locate(session, root, sqlite), settings)
 
 
 def show(
@@ -135,7 +135,7 @@ def show(
     if context < 0 or (seqs and not 0 <= seqs[0] <= seqs[1]):
         raise ValueError("seq and context must not be negative, and a range must rise")
     with speaking(language):
-        log = locate(os.fspath(session), _paths(root), _paths(sqlite)).log
+        log = _locate(session, root, sqlite).log
         return transcript(
             log, _settings(config, currency, language), stretch_of(seqs, turn), context=context, full=full
         )
@@ -156,7 +156,7 @@ def grep(
     with speaking(language):
         kinds = kinds_in([within] if isinstance(within, str) else within)
         query = Query(Pattern(pattern, fixed=fixed, ignore_case=ignore_case), kinds, first_only)
-        return search(discover(_paths(root), _paths(sqlite)), query, _settings(None, None, language))
+        return search(_discover(root, sqlite), query, _settings(None, None, language))
 
 
 def errors(
@@ -171,7 +171,7 @@ def errors(
     """Failed calls grouped by cause, as `dsh-health errors --format json` gives them."""
     with speaking(language):
         settings = _settings(config, currency, language)
-        scanned = scanning.scan(discover(_paths(root), _paths(sqlite)), settings, cache=cache)
+        scanned = scanning.scan(_discover(root, sqlite), settings, cache=cache)
         return recurring_errors(scanned, settings.currency)
 
 
@@ -189,9 +189,9 @@ def cost(
     with speaking(language):
         settings = _settings(config, currency, language)
         if session is None:
-            scanned = scanning.scan(discover(_paths(root), _paths(sqlite)), settings, cache=cache)
+            scanned = scanning.scan(_discover(root, sqlite), settings, cache=cache)
         else:
-            scanned = of_one_log(locate(os.fspath(session), _paths(root), _paths(sqlite)).log, settings)
+            scanned = of_one_log(_locate(session, root, sqlite).log, settings)
         return explain(scanned, settings.currency)
 
 
@@ -211,7 +211,15 @@ def repair(
         raise ValueError("give only one of out, apply and undo")
     with speaking(language):
         folder = None if out is None else Path(os.path.expanduser(out))
-        return repairing.repair(locate(os.fspath(session), _paths(root)), out=folder, apply=apply, undo=undo)
+        return repairing.repair(_locate(session, root), out=folder, apply=apply, undo=undo)
+
+
+def _discover(root: Paths, sqlite: Paths) -> Discovery:
+    return discover(_paths(root), _paths(sqlite))
+
+
+def _locate(session: StrPath, root: Paths, sqlite: Paths = ()) -> Located:
+    return locate(os.fspath(session), _paths(root), _paths(sqlite))
 
 
 def _paths(given: Paths) -> list[Path]:
