@@ -5,10 +5,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from dsh_health.bundle import NAME
-from tests.bundle.web import Person, install, serving
+from tests.bundle.web import PATIENCE_S, Person, install, serving
 from tests.support.dsh import offline_dsh
-
-PATIENCE_MS = 60_000
 
 
 @pytest.fixture
@@ -20,7 +18,7 @@ def dsh(tmp_path):
 @pytest.fixture(scope="module")
 def browser():
     executable = shutil.which("chromium") or pytest.fail("these tests need `chromium` on PATH")
-    expect.set_options(timeout=PATIENCE_MS)
+    expect.set_options(timeout=PATIENCE_S * 1000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=executable)
 
@@ -38,10 +36,7 @@ def visit(browser, dsh):
             web = stack.enter_context(serving(dsh, *workspaces))
             page = browser.new_page(viewport={"width": 1200, "height": 900}, locale=locale, color_scheme=scheme)
             stack.callback(page.close)
-            page.set_default_timeout(PATIENCE_MS)
             page.on("pageerror", lambda error: errors.append(error))
-            # On a machine with only loopback the page would stay "Disconnected".
-            page.add_init_script("Object.defineProperty(Navigator.prototype, 'onLine', { get: () => true })")
             return Person(page, web, chinese=locale == "zh-CN"), web
 
         yield open_page

@@ -6,8 +6,9 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
+from dsh_health.bundle import NAME
 from fixtures.writer import HOUR, START, Session, read, write_log
-from tests.bundle.web import PHONE, Person, bundle, dsh_requests, fits, serving, wait_for, wrapped_python
+from tests.bundle.web import Person, bundle, dsh_requests, fit_on_phone, serving, wait_for, wrapped_python
 from tests.support.cli import dsh_health_json
 from tests.support.dsh import Reply, bash, call, in_order
 from tests.support.samples import explore, healthy, looping
@@ -24,6 +25,16 @@ def colour(locator, property="color"):
 def is_red(css):
     red, green, blue = map(int, re.findall(r"\d+", css)[:3])
     return red > 2 * max(green, blue)
+
+
+def logged_turn(dsh):
+    """The first session's event types, once its turn has ended in the log, which lags behind the page."""
+
+    def ended():
+        types = dsh_health_json("diag", dsh.model.requests[0].session, env=dsh.env)["event_types"]
+        return "turn/end" in types and types
+
+    return wait_for(ended)
 
 
 def test_a_looping_turn_shows_a_red_card_with_the_score_of_report(dsh, visit):
@@ -96,9 +107,10 @@ def test_a_fork_of_a_fork_keeps_the_card_of_the_turn_that_it_inherits(dsh, visit
     person, _ = visit()
     expect(person.ask("Fix the settings")).to_have_attribute("data-tone", "red")
     red = person.cards.first.inner_text()
-    for _ in range(2):
+    for inherited in (1, 2):
         person.page.get_by_role("button", name="Branch into a new conversation").last.click()
         expect(person.badge).to_have_text("Health –")
+        expect(person.cards).to_have_count(inherited)
         expect(person.cards.first).to_have_text(red, use_inner_text=True)
         expect(person.ask("Go on")).to_have_text(re.compile("^Health 100 · no alarms"))
         expect(person.badge).to_have_text("Health 100")
@@ -150,12 +162,30 @@ def test_the_list_leads_to_what_went_wrong_among_many_sessions(dsh, visit):
 
 
 def test_an_open_page_says_that_the_bundle_was_removed(dsh, visit):
+    # After a removal, this row of DSH unloads our half of the page only now and then. The next test covers that case.
+    dsh.configure({"id": "client-hmr", "disabled": True})
     person, _ = visit()
     person.ask("Hello")
     panel = person.open_panel()
     expect(panel).to_contain_text("100/100")
+    expect(panel.locator("[data-session]")).to_have_count(1)
     assert bundle(dsh, "remove").returncode == 0
-    expect(panel).to_contain_text("has been removed from DSH")
+    expect(panel.get_by_role("status")).to_contain_text(["has been removed from DSH"] * 2)
+    expect(panel).not_to_contain_text("100/100")
+    expect(panel.locator("[data-session]")).to_have_count(0)
+    person.open_session()
+    expect(person.cards).to_contain_text(["has been removed from DSH"])
+    expect(person.badge).to_have_text("Health ?")
+
+
+def test_nothing_is_left_on_a_page_from_which_dsh_unloads_the_bundle(dsh, visit):
+    person, _ = visit()
+    person.ask("Hello")
+    expect(person.open_panel()).to_contain_text("100/100")
+    dsh.configure({"id": NAME, "disabled": True})
+    expect(person.page.get_by_text("Done.")).to_be_visible()
+    expect(person.page.locator("[data-health]")).to_have_count(0)
+    expect(person.page.get_by_role("button", name="Health", exact=True)).to_have_count(0)
 
 
 def test_the_panel_is_live_and_lists_sessions_that_were_never_opened(dsh, visit):
@@ -171,6 +201,7 @@ def test_the_panel_is_live_and_lists_sessions_that_were_never_opened(dsh, visit)
     expect(heading).to_contain_text("100/100")
     go_on.set()
     expect(panel).to_contain_text("1 turn, 10 steps and 9 tool calls")
+    logged_turn(dsh)
     scores = {session["id"]: session["score"] for session in dsh_health_json("scan", env=dsh.env)["sessions"]}
     for id, score in scores.items():
         expect(panel.locator(f"[data-session='{id}'] b")).to_have_text(str(score))
@@ -205,13 +236,12 @@ def test_chinese_and_dark(dsh, visit):
     expect(panel.locator("[data-health=sessions]")).to_contain_text("1 个对话")
     panel.get_by_text("证据").first.click()
     expect(panel.locator("[data-health=evidence]")).to_contain_text("missing.yaml")
-    person.page.set_viewport_size(PHONE)
-    assert fits(panel.locator(".dshh-panes"))
+    fit_on_phone(panel.locator(".dshh-panes"))
 
 
 def test_the_card_says_what_is_wrong_with_python_and_dsh_goes_on(dsh, visit):
     python = dsh.user / "python"
-    person, web = visit(python=str(python), timeoutSeconds=8)
+    person, web = visit(python=str(python), timeoutSeconds=15)
     missing = person.ask("One")
     expect(missing).to_contain_text(f"Cannot start Python at {python}")
     expect(person.badge).to_have_text("Health ?")
@@ -221,8 +251,11 @@ def test_the_card_says_what_is_wrong_with_python_and_dsh_goes_on(dsh, visit):
 
     wrapped_python(dsh, "")
     expect(person.cards).to_have_text([re.compile("^Health 100")] * 2)
-    wait_for(web.pythons)[0].suspend()
-    expect(person.ask("Three")).to_contain_text("Python did not answer within 8 s")
+    wrapped_python(dsh, "exec sleep 1000")  # the badge may have the hung Python replaced before the card asks
+    for running in wait_for(web.pythons):
+        running.suspend()
+    expect(person.ask("Three")).to_contain_text("Python did not answer within 15 s")
+    wrapped_python(dsh, "")
     expect(person.cards).to_have_text([re.compile("^Health 100")] * 3)
     assert len(dsh.model.requests) == 3
 
@@ -231,11 +264,12 @@ def test_an_open_page_changes_no_request_and_appends_no_event(dsh, visit, browse
     def observed(web):
         requests = dsh_requests(dsh).replace(web.url.rstrip("/"), "the page's address")
         requests = re.sub(r"\d{4}-\d\d-\d\dT[\d:]{8}", "the time", requests)
-        types = dsh_health_json("diag", dsh.model.requests[0].session, env=dsh.env)["event_types"]
+        types = logged_turn(dsh)
         dsh.model.requests.clear()
         return requests, types
 
     dsh.model.script = in_order(*[MISSING] * 9)
+    dsh.configure({"id": "session-title-llm", "disabled": True})  # its events may come after the turn's end
     with serving(dsh) as web, browser.new_page() as page:
         Person(page, web).send("Fix the settings")
         expect(page.get_by_text("Done.")).to_be_visible()

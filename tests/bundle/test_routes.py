@@ -244,7 +244,7 @@ def test_a_slow_guard_blocks_nothing_and_ends_with_dsh(dsh):
 
 
 def test_a_killed_or_hung_python_is_replaced(dsh):
-    load(dsh, timeoutSeconds=5)
+    load(dsh, timeoutSeconds=15)
     with serving(dsh) as web:
 
         def working_python():
@@ -256,9 +256,9 @@ def test_a_killed_or_hung_python_is_replaced(dsh):
         second = working_python()
         second.suspend()
         status, answer = web.call("verdict.panel")
-        assert (status, "did not answer within 5 s" in answer["error"]) == (504, True)
+        assert (status, "did not answer within 15 s" in answer["error"]) == (504, True)
         assert working_python() not in (first, second)
-        assert not is_alive(second)
+        wait_for(lambda: not is_alive(second))
 
 
 def test_a_python_without_the_package_says_so(dsh):

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.bundle.web import PHONE, fits
+from tests.bundle.web import fit_on_phone
 from tests.support.cli import verdict
 
 pytestmark = pytest.mark.e2e
@@ -116,7 +116,6 @@ def test_the_chinese_page_has_no_english_and_fits_a_phone(dsh, visit):
     prose = "\n".join(page.locator("h2, h3, button, p:not(.dshh-verbatim p):not(:has(.dshh-code))").all_inner_texts())
     assert set(re.findall("[A-Za-z]{3,}", re.sub(r"`.*?`|\S*\d\S*", "", prose))) <= {"UTC", "shell"}
 
-    person.page.set_viewport_size(PHONE)
+    fit_on_phone(page)
     page.locator("[data-rule]").first.scroll_into_view_if_needed()
     assert page.locator("[data-rule] b").last.bounding_box()["height"] < 30
-    assert fits(page)

@@ -16,6 +16,7 @@ from dsh_health.bundle import NAME
 from dsh_health.bundle.install import write_plugin
 from tests.support.cli import dsh_health
 
+PATIENCE_S = 60
 PHONE = {"width": 420, "height": 900}
 # The 0.2.1rc2 wheel keeps one package where its workspace controller cannot import it, and then shows no page.
 _PICKER = "@deepseek-ai/dsh-host-directory-picker"
@@ -64,10 +65,10 @@ def load(dsh, package=None, **config):
 
 def wrapped_python(dsh, first):
     """An interpreter that runs some shell text before the real one."""
-    path = dsh.user / "python"
-    path.write_text(f'#!/bin/sh\n{first}\nexec "{sys.executable}" "$@"\n', encoding="utf-8")
-    path.chmod(0o700)
-    return str(path)
+    draft = dsh.user / "python.new"  # DSH may start the interpreter at any moment
+    draft.write_text(f'#!/bin/sh\n{first}\nexec "{sys.executable}" "$@"\n', encoding="utf-8")
+    draft.chmod(0o700)
+    return str(draft.replace(dsh.user / "python"))
 
 
 def dsh_requests(dsh):
@@ -76,7 +77,7 @@ def dsh_requests(dsh):
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + PATIENCE_S
     while not (value := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.05)
@@ -149,8 +150,11 @@ def serving(dsh, *more_workspaces):
         yield Web(process, url[0], is_first_run).log_in()
 
 
-def fits(locator):
-    return locator.evaluate("element => element.scrollWidth <= element.clientWidth")
+def fit_on_phone(locator):
+    """Narrows the window, and fails unless the element comes to fit it. DSH's layout follows some frames later."""
+    locator.page.set_viewport_size(PHONE)
+    fits = "it => it.getBoundingClientRect().right <= innerWidth && it.scrollWidth <= it.clientWidth"
+    wait_for(lambda: locator.evaluate(fits))
 
 
 class Person:
@@ -160,6 +164,9 @@ class Person:
         self.page, self._chinese = page, chinese
         self.cards = page.locator("[data-health=card]")
         self.badge = page.locator("[data-health=badge]")
+        page.set_default_timeout(PATIENCE_S * 1000)
+        # On a machine with only loopback the page would stay "Disconnected".
+        page.add_init_script("Object.defineProperty(Navigator.prototype, 'onLine', { get: () => true })")
         page.goto(web.login_url)
         if web.is_first_run:
             self.press("Continue", "继续")
