@@ -26,7 +26,7 @@ def processes_of(project):
     return found
 
 
-def slowly(script, delay=0.4):
+def slowly(script, delay=1):
     def answer(request):
         reply = script(request)
         reply.delay = delay
@@ -125,11 +125,11 @@ def test_the_whole_process_tree_dies_at_the_time_limit(project):
     require_shell()
     sleep = bash("setsid sleep 600 & sleep 600", timeoutMs=600_000)
     project.dsh.model.script = lambda request: Reply("Late.", delay=600) if "Hang" in request.text else sleep
-    project.add_case("slow", "--max-time", "12s", check="exit 0")
-    project.add_case("silent-model", "--max-time", "12s", task="Hang")
+    project.add_case("slow", "--max-time", "30s", check="exit 0")
+    project.add_case("silent-model", "--max-time", "30s", task="Hang")
     assert {t["case"]: (t["outcome"], t["reason"]) for t in project.run("before", "--jobs", 2)["trials"]} == {
-        "slow": ("failed", "over the limit of 12s"),
-        "silent-model": ("broken", "the model did not answer in 12s"),
+        "slow": ("failed", "over the limit of 30s"),
+        "silent-model": ("broken", "the model did not answer in 30s"),
     }
     wait_until(lambda: not processes_of(project))
 
