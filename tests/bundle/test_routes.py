@@ -230,6 +230,30 @@ def test_the_timer_runs_approved_guards_only(dsh):
     assert list(untouched.iterdir()) == []
 
 
+def test_no_route_runs_a_guard_before_a_person_has_read_it_and_said_yes(dsh):
+    def act(action, **more):
+        status, answer = web.call("verdict.act", {"action": action, "slot": "before", **more})
+        assert status == 200
+        return answer
+
+    verdict("learn", "theirs", "--guard", "touch first", cwd=dsh.workspace)  # as another user
+    load(dsh)
+    with serving(dsh) as web:
+        status, checked = web.call("verdict.check", {})
+        assert (status, checked["exitCode"], len(checked["unapproved"])) == (200, 2, 1)
+        assert web.call("verdict.snap", {"slot": "before"})[0] == 400
+        assert "$ touch first" in json.dumps(act("check", confirmed=True))  # no question had been asked
+        assert "$ touch first" in json.dumps(act("snap"))
+        verdict("learn", "theirs", "--guard", "touch second", cwd=dsh.workspace)
+        assert "$ touch second" in json.dumps(act("snap", confirmed=True))
+        assert not any((dsh.workspace / name).exists() for name in ("first", "second", ".verdict/snapshots"))
+
+        assert act("snap", confirmed=True)["done"]
+        assert (dsh.workspace / "second").exists()
+        assert web.call("verdict.check", {})[1]["exitCode"] == 0
+        assert web.call("verdict.snap", {"slot": "after"})[0] == 200
+
+
 def test_a_slow_guard_blocks_nothing_and_ends_with_dsh(dsh):
     verdict("learn", "slow", "--guard", "touch started; exec sleep 1000", cwd=dsh.workspace, env=dsh.env)
     load(dsh, recheckHours=0.0001)

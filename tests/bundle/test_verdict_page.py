@@ -72,6 +72,9 @@ def test_rules_snapshots_and_skills(dsh, visit):
     expect(page).to_contain_text("You have not approved this command")
     assert not (namesake / "ran").exists()
     person.press("Run check")
+    expect(page.get_by_role("status").filter(has_text="came with the project")).to_contain_text("$ touch ran")
+    assert not (namesake / "ran").exists()
+    person.press("Yes, approve and run")
     expect(page).to_contain_text("2 passed, 0 violated, 0 broken.")
     assert (namesake / "ran").exists()
 

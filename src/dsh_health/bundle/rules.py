@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say
 from dsh_health.bundle.protocol import NotFoundError, Request
 from dsh_health.verdict import Verdict
@@ -29,6 +30,16 @@ def _record(request: Request) -> object:
     )
 
 
+def _snap(request: Request) -> object:
+    """As `verdict diff LABEL` without a terminal, it stores no snapshot that a person would take for complete."""
+    verdict, shown = verdict_for(request), request.params["explicit"]
+    if shown and (waiting := verdict.unapproved()):
+        raise HealthError(
+            say("The shell guards of {rules} are not approved; see `verdict approve`.", rules=", ".join(waiting))
+        )
+    return verdict.snap(request.text("slot"), shown=shown)
+
+
 def write_skill(request: Request) -> Written:
     written = verdict_for(request).write_skill_by_key(request.text("key"))
     if written is None:
@@ -48,8 +59,8 @@ METHODS: dict[str, Callable[[Request], object]] = {
     "writeSkill": write_skill,
     "panel": lambda request: verdict_for(request).panel(),
     "rows": lambda request: verdict_for(request).rows(),
-    "check": lambda request: verdict_for(request).check(explicit=request.params["explicit"]),
-    "snap": lambda request: verdict_for(request).snap(request.text("slot"), explicit=request.params["explicit"]),
+    "check": lambda request: verdict_for(request).check(shown=request.params["explicit"]),
+    "snap": _snap,
     "diff": lambda request: verdict_for(request).diff(),
     "doctor": lambda request: verdict_for(request).doctor(),
     "plugins": lambda request: verdict_for(request).plugins(),

@@ -28,6 +28,9 @@ _OUTPUT_CHARS, _OUTPUT_LINES = 800, 12
 _guards_begun: dict[Path, list[tuple[str, float]]] = {}
 """By project, the text of each rule whose guard the running action has begun, and when."""
 
+_guards_shown: dict[Path, dict[str, str]] = {}
+"""By project, the unapproved guards that the last question listed. A yes is a yes to these alone."""
+
 
 def _outcome_label(outcome: str | None) -> Span:
     labels = {
@@ -102,7 +105,7 @@ def _rule(row: RuleRow) -> Json:
     if "approved" in row:
         lines.append(Span(f"$ {row['guard']}", "code"))
     if row.get("approved") is False:
-        warning = say("You have not approved this command. Run check and the snapshots run it; nothing else does.")
+        warning = say("You have not approved this command. Run check and the snapshots ask before they run it.")
         lines.append(Span(warning, "yellow"))
     blocks: list[Block] = [Paragraph(lines)]
     if row["output"] and row["outcome"] not in ("not-run", "passed"):
@@ -147,9 +150,25 @@ def _said(*lines: Text, done: bool = True) -> Json:
     return {"done": done, "blocks": as_json([Paragraph(lines)])}
 
 
-def _asking(question: str, yes: str) -> Json:
+def _asking(*lines: Text, yes: str) -> Json:
     """The page repeats the action with `confirmed` if the answer is yes."""
-    return _said(question, done=False) | {"yes": yes}
+    return _said(*lines, done=False) | {"yes": yes}
+
+
+def _seek_approval(verdict: Verdict, request: Request, *also_asked: str) -> Json | None:
+    """The question, while a shell guard waits for approval."""
+    waiting, shown = verdict.unapproved(), _guards_shown.pop(verdict.root, None)
+    if not waiting or (request.params.get("confirmed") and waiting == shown):
+        verdict.approve_commands(waiting.values())
+        return None
+    _guards_shown[verdict.root] = waiting
+    return _asking(
+        *also_asked,
+        say("These shell guards came with the project, and you have not approved them:"),
+        *(Span(f"$ {command}", "code") for command in waiting.values()),
+        say("Run them, now and from now on?"),
+        yes=say("Yes, approve and run"),
+    )
 
 
 def _tally(checked: Checked | snapshots.Snapshot) -> str:
@@ -170,14 +189,16 @@ def _learn(verdict: Verdict, request: Request) -> Json:
 
 def _forget(verdict: Verdict, request: Request) -> Json:
     if not request.params.get("confirmed"):
-        return _asking(say("Forget this rule?"), say("Yes, forget it"))
+        return _asking(say("Forget this rule?"), yes=say("Yes, forget it"))
     forgotten = verdict.forget(request.text("id"))
     text = forgotten["rule"]["text"] if forgotten["rule"] else forgotten["id"]
     return _said(say("Forgot: {rule}", rule=text)) | {"place": "rules"}  # its own box is gone
 
 
-def _check(verdict: Verdict, _: Request) -> Json:
-    checked = verdict.check(explicit=True)
+def _check(verdict: Verdict, request: Request) -> Json:
+    if question := _seek_approval(verdict, request):
+        return question
+    checked = verdict.check(shown=True)
     return _said(_tally(checked), *checked["notes"])
 
 
@@ -188,8 +209,10 @@ def _snap(verdict: Verdict, request: Request) -> Json:
             "There is a baseline already ({taken}). Replace it? The old one moves to .verdict/snapshots/replaced.",
             taken=taken,
         )
-        return _asking(question, say("Yes, replace it"))
-    return _said(say("Snapshot saved: {tally}", tally=_tally(verdict.snap(slot, explicit=True))))
+        return _seek_approval(verdict, request, question) or _asking(question, yes=say("Yes, replace it"))
+    return _seek_approval(verdict, request) or _said(
+        say("Snapshot saved: {tally}", tally=_tally(verdict.snap(slot, shown=True)))
+    )
 
 
 def _write_skill(_: Verdict, request: Request) -> Json:

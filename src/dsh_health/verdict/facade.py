@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -75,15 +75,22 @@ class Verdict:
 
         return forget(self.root, rule)
 
+    def approve_commands(self, commands: Iterable[str]) -> None:
+        """Approve the very words that a person has read: a rule's guard may change while they make up their mind."""
+        from dsh_health.verdict.approval import approve
+
+        for command in commands:
+            approve(self.root, command)
+
     def approve(self, rule: str) -> Rule:
         """Let a rule's shell guard, as it reads now, run unattended for this user."""
-        from dsh_health.verdict import approval, ledger
+        from dsh_health.verdict import ledger
 
         rules = ledger.load(self.root)["rules"]
         found = rules[ledger.resolve(rules, rule)]
         if not (command := ledger.shell_command(found)):
             raise HealthError(say("{id} has no shell guard", id=found["id"]))
-        approval.approve(self.root, command)
+        self.approve_commands([command])
         return found
 
     def unapproved(self, rules: Sequence[str] = ()) -> dict[str, str]:
@@ -120,14 +127,18 @@ class Verdict:
         """Check some rules or all, and record the result.
 
         `explicit` says that a person asked for this very check. Only then do unapproved shell guards run. `shown`
-        says that a person will see the result, and follows `explicit` unless it is given. With `since_ms` behaviour is
-        judged from then on, and nothing is recorded. With `strict` a guard whose program is missing gives exit code 2.
+        says that a person will see the result, and follows `explicit` unless it is given; a guard that waits for their
+        approval then gives exit code 2. With `strict`, so does a guard whose program is missing. With `since_ms`
+        behaviour is judged from then on, and nothing is recorded.
         """
         checker = self._checker("all" if explicit else "approved", timeout)
         checked = checker.run(rules, since_ms=since_ms, strict=strict)
+        shown = explicit if shown is None else shown
+        if shown and checked["unapproved"]:
+            checked["exitCode"] = checked["exitCode"] or 2
         if since_ms is None:
             # DSH sets this variable in the agent's shell, and what the agent sees is still news to the person.
-            checker.record(checked, seen=(explicit if shown is None else shown) and "DSH_SHELL" not in os.environ)
+            checker.record(checked, seen=shown and "DSH_SHELL" not in os.environ)
         return checked
 
     def rows(self) -> list[RuleRow]:
@@ -171,13 +182,14 @@ class Verdict:
         checker = self._checker("approved")
         return snapshots.capture(label, checker.run(), checker.rules)
 
-    def snap(self, label: str, *, explicit: bool = False) -> Snapshot:
+    def snap(self, label: str, *, explicit: bool = False, shown: bool | None = None) -> Snapshot:
         """Run a check, as `check` does, and store its result and the setup's fingerprint under `label`."""
         from dsh_health.verdict import ledger, snapshots
         from dsh_health.verdict.trials.fingerprint import fingerprint
 
         snapshots.check_label(label)
-        snapshot = snapshots.capture(label, self.check(explicit=explicit), ledger.load(self.root)["rules"])
+        checked = self.check(explicit=explicit, shown=shown)
+        snapshot = snapshots.capture(label, checked, ledger.load(self.root)["rules"])
         with suppress(HealthError):  # guards compare without it, and the comparison says that it was not recorded
             snapshot["setup"] = fingerprint(self.root)
         snapshots.save(self.root, snapshot)

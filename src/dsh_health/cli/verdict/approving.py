@@ -13,9 +13,14 @@ from dsh_health.verdict import Verdict
 approve_option = click.option("--approve", is_flag=True, help=say("Approve and run the shell guards that wait."))
 
 
-def may_run_guards(verdict: Verdict, rules: Sequence[str] = (), *, approve: bool) -> bool:
+def in_ci() -> bool:
+    """There every guard runs, since the pipeline comes from the same repository."""
+    return os.environ.get("CI", "").lower() not in ("", "0", "false")
+
+
+def seek_approval(verdict: Verdict, rules: Sequence[str] = (), *, approve: bool) -> bool:
     """Whether every shell guard of these rules may run now. If not, this has said how to go on."""
-    if os.environ.get("CI", "").lower() not in ("", "0", "false") or not (waiting := verdict.unapproved(rules)):
+    if in_ci() or not (waiting := verdict.unapproved(rules)):
         return True
     if not approve:
         note(say("These shell guards came with the project, and you have not approved them:"))
@@ -25,6 +30,5 @@ def may_run_guards(verdict: Verdict, rules: Sequence[str] = (), *, approve: bool
         if not (can_ask and click.confirm(say("Run them, now and from now on?"), err=True)):
             note(say("They were not run. Read them, and then add --approve, or use `verdict approve ID`."))
             return False
-    for key in waiting:
-        verdict.approve(key)
+    verdict.approve_commands(waiting.values())
     return True

@@ -8,7 +8,7 @@ import click
 from dsh_health.base.language import say
 from dsh_health.cli.output import Output, output_options
 from dsh_health.cli.plumbing import examples, note
-from dsh_health.cli.verdict.approving import approve_option, may_run_guards
+from dsh_health.cli.verdict.approving import approve_option, in_ci, seek_approval
 from dsh_health.cli.verdict.options import indented, no_rules, stores_option, verbatim
 from dsh_health.verdict import Verdict
 from dsh_health.verdict.outcomes import Checked, RuleOutcome
@@ -69,16 +69,8 @@ def command(
     output: Output,
 ) -> int:
     verdict = Verdict(stores=stores)
-    checked = verdict.check(
-        rules,
-        explicit=may_run_guards(verdict, rules, approve=approve),
-        shown=True,
-        timeout=timeout,
-        since_ms=since_ms,
-        strict=strict,
-    )
-    if checked["unapproved"]:
-        checked["exitCode"] = checked["exitCode"] or 2
+    seek_approval(verdict, rules, approve=approve)
+    checked = verdict.check(rules, explicit=in_ci(), shown=True, timeout=timeout, since_ms=since_ms, strict=strict)
     for text in checked["notes"] if checked["runs"] else [no_rules()]:
         note(text)
     for key in () if strict else checked["missingProgram"]:

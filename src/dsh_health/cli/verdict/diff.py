@@ -6,7 +6,7 @@ from dsh_health.base.language import say
 from dsh_health.cli.comparing import FORMATS, write_comparison
 from dsh_health.cli.output import Output, output_options
 from dsh_health.cli.plumbing import examples, note
-from dsh_health.cli.verdict.approving import approve_option, may_run_guards
+from dsh_health.cli.verdict.approving import approve_option, in_ci, seek_approval
 from dsh_health.compare.result import Comparison, Guards, has_empty_side, is_regression
 from dsh_health.formats.document import Verbatim
 from dsh_health.verdict import Verdict
@@ -28,7 +28,7 @@ from dsh_health.verdict.snapshots import insufficient
 @approve_option
 def command(first: str | None, second: str | None, approve: bool, output: Output) -> int:
     if first is not None and second is None:
-        if not may_run_guards(Verdict(), approve=approve):
+        if not seek_approval(Verdict(), approve=approve):
             return 2
         _snap(first, output)
         return 0
@@ -54,7 +54,7 @@ def _snap(label: str, output: Output) -> None:
         raise click.UsageError(
             say("--format {format} is for a comparison: give two labels, or none.", format=output.format)
         )
-    snapshot = Verdict().snap(label, explicit=True)
+    snapshot = Verdict().snap(label, explicit=in_ci(), shown=True)
     counts = f"passed={len(snapshot['passed'])} violated={len(snapshot['violated'])} broken={len(snapshot['broken'])}"
     line = say("saved snapshot {label}: {counts}", label=label, counts=counts)
     output.write(data=lambda: snapshot, document=lambda: [Verbatim([line])])
