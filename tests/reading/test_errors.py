@@ -27,6 +27,7 @@ def errors_of(*calls):
         ("make : 无法将“make”项识别为 cmdlet、函数、脚本文件或可运行程序的名称。", "make: not found", "Install make."),
         ("./t.sh: 4: [[: not found", "[[: not found", "not in bash"),
         ("sh: 1: ./build.sh: not found", "./build.sh: not found", "layout"),
+        ("sh: 9: EOF: not found", "EOF: not found", "here-document"),
         ("ModuleNotFoundError: No module named 'PIL'", "No module named 'PIL'", "Pillow"),
         ("no yaml No module named 'yaml'", "No module named 'yaml'", "PyYAML"),
         ("/usr/bin/python3: No module named pytest", "No module named 'pytest'", "Install pytest"),
@@ -67,6 +68,46 @@ def test_what_is_no_failure():
         bash("curl -s example", "error: page: not found"),
         bash("make", "0 errors"),
     )
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Usage: tool [OPTIONS] FILE",
+        "Try 'ls --help' for more information.",
+        "  -v, --verbose  say more",
+        "Prints the sum of its arguments on stdout.",
+        "-rw-r--r-- 1 root root 266761 Aug 9 00:00 a.png",
+        "> CFLAGS= -O2 -Wno-error",
+        "Only in /tmp/a: b",
+        "511: float fv;",
+        "extra: {'a'}",
+        "N= 20 digits= 4",
+        "the rest:",
+        "x86_64-linux-gnu",
+        "error here ---^",
+    ],
+)
+def test_mere_output_is_no_cause(line):
+    assert errors_of(bash("run", line, exit=2)) == []
+    assert dsh_health.errors("logs", cache=False)["unexplained_calls"] == 1
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["Aborted", "Segmentation fault", "Error in f(x) :", "Access denied for this user.", "3: bad token", "连接失败"],
+)
+def test_a_terse_complaint_is_a_cause(line):
+    assert [error["cause"] for error in errors_of(bash("run", line, exit=2))] == [line]
+
+
+def test_the_file_or_text_that_was_sought_is_no_part_of_a_cause():
+    lines = [f"ls: cannot access '{name}': No such file or directory" for name in ("a", "/b/*.so")]
+    lines += [f"ERROR: No replacement was performed, old_str `{text}" for text in ("x = 1", "def f():")]
+    assert {error["cause"]: error["calls"] for error in errors_of(*(bash("x", line, exit=2) for line in lines))} == {
+        "ls: cannot access '…': No such file or directory": 2,
+        "ERROR: No replacement was performed, old_str `…`": 2,
+    }
 
 
 def test_lines_that_differ_in_paths_and_numbers_have_one_cause():

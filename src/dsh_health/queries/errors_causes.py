@@ -30,6 +30,16 @@ _SHELL_PREFIX = r"^(?:\S*/)?-?(?:ba|da|z|a)?sh: (?:(?:-c|eval|line \d+|\d+): )*"
 _PATH = r"(?<![\w.~/\\@+-])(?:[A-Za-z]:)?[\w.~@+-]*+[/\\][\w.~/\\@+-]+"
 _NUMBER = r"(?<![\w.])(?:0x[0-9a-fA-F]+|(?=[a-f]*\d)[0-9a-f]{7,}\b|\d+(?:\.\d+)*)"
 
+_MISSING_FILE = r"'[^']*'(?=: No such file)|(?<=No such file or directory: )'[^']*'"
+# When no line reads like an error, a failure has only the last line of its output, which may be any of these.
+_MERE_OUTPUT = r"""(?x)
+    (?i:usage\b|try\ .*--help|用法) | --?\w[\w-]*(?:,\ --|\ \ ) | [A-Z][a-z]+[^s]s\ [a-z].*\.$  # help
+  | [-dl](?:[-r][-w][-xsStT]){3} | [<>]\  | Only\ in\  | \d+:\                               # ls, diff, grep -n
+  | \w+:\ (?:[\[{]|\w+\(\)$) | \w+=\ ?\w+\ \w+=                                            # a program's values
+  | .*:$ | [a-z]\w*[-_][!-~]*$                                                             # a heading, a name
+"""
+_COMPLAINT = r"(?i)err|exception|fail|fatal|invalid|denied|missing|expected|time[d\ ]*out|\b(?:no|not|cannot|bad)\b|n't"
+_POINTER = r"(?:error here)?[\s~^-]*\^[\s~^-]*(?:error here)?"
 _BASH_WORDS = {"[[", "source", "declare", "function", "let", "mapfile", "popd", "pushd", "readarray", "shopt"}
 _PACKAGE_OF = {
     "command": {
@@ -95,7 +105,7 @@ NO_KNOWN_FIX = translatable("Read the example. If the mistake is avoidable, say 
 
 
 def causes_of(failure: Failure) -> list[Cause]:
-    """Everything that is reported missing, or else what the failure says. A line without words names no cause."""
+    """Everything that is reported missing, or else what the failure says. Mere output names no cause."""
     said = failure["said"]
     missing = list(dict.fromkeys(cause for line in (said or "", *failure["missing"]) for cause in _missing_in(line)))
     if failure["code"] == TIMED_OUT:
@@ -117,8 +127,17 @@ def _stated_in(line: str, code: str | None) -> list[Cause]:
     line = re.sub(_SHELL_PREFIX, "", line)
     if code:  # DSH's tools quote the file or text that they were given
         line = re.sub(r'"[^"]*"?', '"…"', line)
-    line = re.sub(_PATH, "…", line)
-    return [Cause("other", re.sub(_NUMBER, "N", line), code)] if code or any(map(str.isalpha, line)) else []
+    elif not _may_tell_a_cause(line):
+        return []
+    line = re.sub(r"(?<=old_str )`.*", "`…`", re.sub(_MISSING_FILE, "'…'", line))
+    return [Cause("other", re.sub(_NUMBER, "N", re.sub(_PATH, "…", line)), code)]
+
+
+def _may_tell_a_cause(line: str) -> bool:
+    if not any(map(str.isalpha, re.sub(_PATH, "", line))) or re.fullmatch(_POINTER, line):
+        return False
+    is_quoted = line.startswith(("> ", "< "))
+    return not re.match(_MERE_OUTPUT, line) or (not is_quoted and bool(re.search(_COMPLAINT, line)))
 
 
 def name_of(cause: Cause, lines: set[str | None]) -> str:
@@ -144,6 +163,8 @@ def advice_for(cause: Cause) -> str:
         return say(_ADVICE_BY_CODE.get(cause.code or "") or next(by_words, NO_KNOWN_FIX))
     if name.startswith((".", "/", "~")) or "\\" in name or (cause.kind == "command" and "/" in name):
         return say(DESCRIBE_LAYOUT)
+    if cause.kind == "command" and re.fullmatch("[A-Z]*EO[A-Z]", name):
+        return say("A here-document ended early. Say in AGENTS.md to write scripts with the file tools.")
     if cause.kind == "command" and name in _BASH_WORDS:
         return say(_USE_BASH)
     if cause.kind == "command" and name in ("python", "pip"):
