@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -15,7 +16,7 @@ def test_learn_says_what_it_will_check_or_why_it_cannot(project):
         "  holds when: git tracks nothing that matches `.env`",
     ]
     captured = verdict("learn", "不要提交 .env，除非已加密", "--lang", "zh").stdout
-    assert captured.startswith("captured ")
+    assert captured.startswith("已记下 ")
     assert "“除非”" in captured
     assert project.agents.read_text("utf-8").count("guard: `verdict check 89b0d9ae9e73`") == 1
     assert "除非" not in project.agents.read_text("utf-8")
@@ -67,3 +68,22 @@ def test_file_rules_load_nothing_heavy(project):
 def test_help_has_an_example_and_fits_a_terminal(program, name):
     text = program(*name.split(), "--help").stdout
     assert ("Examples:" in text, max(map(len, text.splitlines())) <= 80) == (True, True)
+
+
+def test_status_words_are_chinese_for_a_person_and_english_in_json(project):
+    def chinese(*arguments):
+        shown = verdict(*arguments, "--lang", "zh").stdout
+        assert not re.search("[A-Za-z]{3}", re.sub(r"[0-9a-f]{12}|\S*/\S+|verdict .*|--check.*", "", shown)), shown
+        return shown
+
+    project.write("规则", "- `甲.md` 必须存在\n- 写好代码\n")
+    assert "已采纳=1 无法检查=1 未送达=0" in chinese("learn", "--from", "规则")
+    key = chinese("learn", "不要用它", "--check", "never-run 乙").split()[1].rstrip(":")
+    checked = chinese("check")
+    assert checked.startswith("违反 ")
+    assert checked.endswith("通过=0 违反=1 无法运行=0 退出码=1\n")
+    assert "已生效" in chinese("list")
+    for arguments in (["recall"], ["panel"], ["diff", "前"], ["forget", key]):
+        assert chinese(*arguments)
+    assert {line[:2] for line in verdict("doctor", "--lang", "zh").stdout.splitlines()} <= {"正常", "警告"}
+    assert json.loads(verdict("check", "--lang", "zh", "--format", "json").stdout)["runs"][0]["outcome"] == "violated"

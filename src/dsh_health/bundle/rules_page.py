@@ -43,10 +43,6 @@ def _outcome_label(outcome: str | None) -> Span:
     return labels.get(outcome or "", Span(say("not checked"), "dim"))
 
 
-def _state_names() -> dict[str, str]:
-    return {"promoted": say("promoted"), "candidate": say("candidate"), "ineffective": say("ineffective")}
-
-
 def workspace_names(request: Request) -> dict[str, str]:
     """By path: DSH's title, and where that could be another's, the folder."""
     titles = {workspace["path"]: workspace.get("title") for workspace in request.params["workspaces"]}
@@ -62,12 +58,12 @@ def workspace_names(request: Request) -> dict[str, str]:
 
 def page(request: Request) -> Json:
     verdict = rules.verdict_for(request)
-    panel, names = verdict.panel(), _state_names()
+    panel = verdict.panel()
     return {
         "root": panel["root"],
         "banners": _banners(panel),
         "notes": as_json(Paragraph([Span(note, "dim")]) for note in panel["notes"]),
-        "tally": phrases.dotted(*(f"{count:,} {names[state]}" for state, count in panel["counts"].items() if count))
+        "tally": phrases.dotted(*(f"{count:,} {say(state)}" for state, count in panel["counts"].items() if count))
         or say("No rules yet."),
         "rules": list(map(_rule, panel["rows"])),
         "skills": list(map(_skill, panel["skills"])),
@@ -92,7 +88,7 @@ def _banners(panel: Panel) -> list[list[Json]]:
 def _rule(row: RuleRow) -> Json:
     obedience, since, ran = row.get("obedience"), row.get("openSince"), row.get("ranAt")
     facts = phrases.dotted(
-        _state_names()[row["state"]],
+        say(row["state"]),
         row["id"],
         ran and say("last run {time}", time=phrases.local_time(ran)),
         say("{count:violation episode(s)}", count=row["recurrences"]) if row["recurrences"] else None,

@@ -2,16 +2,7 @@
 
 from typing import Literal, NamedTuple, NotRequired, TypedDict
 
-from dsh_health.base.language import translatable
-
 RuleOutcome = Literal["passed", "violated", "broken", "no-data", "not-run"]
-OUTCOME_WORDS = (
-    translatable("passed"),
-    translatable("violated"),
-    translatable("broken"),
-    translatable("no-data"),
-    translatable("not-run"),
-)
 
 
 class Evidence(TypedDict):

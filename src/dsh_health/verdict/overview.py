@@ -1,6 +1,6 @@
 """Rules as a list or a page shows them."""
 
-from typing import TYPE_CHECKING, Literal, NotRequired, TypedDict
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from dsh_health.verdict.agents_md import guard_command
 from dsh_health.verdict.approval import is_approved
@@ -34,12 +34,12 @@ class RuleRow(TypedDict):
 
 class Panel(TypedDict):
     root: str
-    counts: dict[State, int]
+    counts: dict[str, int]  # by state
     rows: list[RuleRow]
     violated: list[str]
     broken: list[str]
     unhomed: list[str]
-    sessions: dict[Literal["total", "skillCandidates"], int]
+    sessions: dict[str, int]  # total and skillCandidates
     skills: "list[Skill]"
     comparison: "GuardDiff"
     notes: list[str]

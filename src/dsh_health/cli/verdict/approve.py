@@ -1,6 +1,6 @@
 import click
 
-from dsh_health.base.language import say
+from dsh_health.base.language import say, translatable
 from dsh_health.cli.plumbing import examples
 from dsh_health.cli.verdict.options import format_option, respond
 from dsh_health.verdict import Verdict
@@ -18,11 +18,9 @@ from dsh_health.verdict import Verdict
 def command(rules: tuple[str, ...], format: str) -> None:
     verdict = Verdict()
     if rules:
-        state, guards = "approved", {rule["id"]: rule["guard"]["command"] for rule in map(verdict.approve, rules)}
+        state = translatable("approved")
+        guards = {rule["id"]: rule["guard"]["command"] for rule in map(verdict.approve, rules)}
     else:
-        state, guards = (
-            "unapproved",
-            {row["id"]: row["guard"] for row in verdict.rows() if not row.get("approved", True)},
-        )
-    lines = (f"{state} {key}: {guard}" for key, guard in guards.items())
+        state, guards = translatable("unapproved"), verdict.unapproved()
+    lines = (f"{say(state)} {key}: {guard}" for key, guard in guards.items())
     respond(format, {state: guards}, lines, [] if guards else [say("No guard waits.")])

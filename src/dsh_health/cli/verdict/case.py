@@ -128,10 +128,10 @@ def _lines(root: Path, case: Case) -> Iterator[str]:
     from dsh_health.base.numbers import compact, duration
 
     yield f"{case.name}: {excerpt(case.task, 100)}"
-    yield f"  workspace: {case.workspace}" + (f" @ {case.ref[:12]}" if case.ref else "")
-    for key, shell in (("setup", case.setup), ("check", case.check)):
+    yield say("  workspace: ") + case.workspace + (f" @ {case.ref[:12]}" if case.ref else "")
+    for label, shell in ((say("  setup: "), case.setup), (say("  check: "), case.check)):
         if shell:
-            yield f"  {key}: {shell}" + ("" if is_approved(root, shell) else say("  (not approved)"))
+            yield label + shell + ("" if is_approved(root, shell) else say("  (not approved)"))
     lowest = "" if case.min_score is None else say(", score at least {min_score}", min_score=case.min_score)
     time, tokens = duration(case.time_cap * 1000), compact(case.token_cap)
     yield say("  limits: {time}, {tokens} tokens{lowest}", time=time, tokens=tokens, lowest=lowest)

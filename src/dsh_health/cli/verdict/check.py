@@ -12,6 +12,7 @@ from dsh_health.cli.verdict.approving import approve_option, in_ci, seek_approva
 from dsh_health.cli.verdict.options import indented, no_rules, stores_option, verbatim
 from dsh_health.verdict import Verdict
 from dsh_health.verdict.outcomes import Checked, RuleOutcome
+from dsh_health.verdict.status import tally
 
 if TYPE_CHECKING:
     from dsh_health.formats.junit import Suite
@@ -81,13 +82,13 @@ def command(
 
 def _lines(checked: Checked) -> Iterator[str]:
     for run in checked["runs"]:
-        yield f"{run['outcome']} {run['ruleId']}  {run['text']}".rstrip()
+        yield f"{say(run['outcome'])} {run['ruleId']}  {run['text']}".rstrip()
         if run["outcome"] != "passed" or "obedience" in run:
             yield from indented(run["output"])
     for key in checked["demoted"]:
-        yield f"ineffective {key}  " + say("violated again and again: reword it, or enforce it with a hook")
+        yield f"{say('ineffective')} {key}  " + say("violated again and again: reword it, or enforce it with a hook")
     passed, violated, broken = (len(keys) for keys in (checked["passed"], checked["violated"], checked["broken"]))
-    yield f"passed={passed} violated={violated} broken={broken} exit={checked['exitCode']}"
+    yield tally(passed=passed, violated=violated, broken=broken, exit=checked["exitCode"])
 
 
 def _junit(checked: Checked) -> "Suite":
@@ -98,7 +99,7 @@ def _junit(checked: Checked) -> "Suite":
             name=f"{run['ruleId']} {run['text']}",
             classname="verdict",
             outcome=_JUNIT.get(run["outcome"], "skipped"),
-            message=run["output"].partition("\n")[0] or run["outcome"],
+            message=run["output"].partition("\n")[0] or say(run["outcome"]),
             details=run["output"],
         )
         for run in checked["runs"]

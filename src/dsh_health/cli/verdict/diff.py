@@ -11,6 +11,7 @@ from dsh_health.compare.result import Comparison, Guards, has_empty_side, is_reg
 from dsh_health.formats.document import Verbatim
 from dsh_health.verdict import Verdict
 from dsh_health.verdict.snapshots import insufficient
+from dsh_health.verdict.status import tally
 
 
 @output_options(*FORMATS)
@@ -38,7 +39,7 @@ def command(first: str | None, second: str | None, approve: bool, output: Output
     comparison = before_after(Verdict().root, *labels)
     guards, is_blank = _guard_fields(comparison), _is_blank(comparison)
     if is_blank and output.is_document:
-        output.write(document=lambda: [Verbatim([f"insufficient: {guards.get('reason')}"])])
+        output.write(document=lambda: [Verbatim([say("insufficient: {reason}", reason=guards.get("reason"))])])
     else:
         write_comparison(comparison, output, guards)
     if has_empty_side(comparison):
@@ -55,7 +56,7 @@ def _snap(label: str, output: Output) -> None:
             say("--format {format} is for a comparison: give two labels, or none.", format=output.format)
         )
     snapshot = Verdict().snap(label, explicit=in_ci(), shown=True)
-    counts = f"passed={len(snapshot['passed'])} violated={len(snapshot['violated'])} broken={len(snapshot['broken'])}"
+    counts = tally(passed=len(snapshot["passed"]), violated=len(snapshot["violated"]), broken=len(snapshot["broken"]))
     line = say("saved snapshot {label}: {counts}", label=label, counts=counts)
     output.write(data=lambda: snapshot, document=lambda: [Verbatim([line])])
 

@@ -21,10 +21,9 @@ from dsh_health.verdict import Verdict
 @format_option()
 def command(path: Path | None, dsh_version: str | None, format: str) -> int:
     diagnosis = Verdict().doctor(path, dsh_version=dsh_version)
+    labels = {"ok": say("ok  "), "warn": say("warn"), "fail": say("FAIL")}
     lines = (
-        f"{'FAIL' if item['status'] == 'fail' else item['status']:<4} {item['subject']} {item['name']}: "
-        + item["detail"]
-        for item in diagnosis["checks"]
+        f"{labels[item['status']]} {item['subject']} {item['name']}: {item['detail']}" for item in diagnosis["checks"]
     )
     respond(format, diagnosis, lines)
     return 0 if diagnosis["ok"] else 1

@@ -16,4 +16,4 @@ from dsh_health.verdict import Verdict
 def command(words: tuple[str, ...], format: str) -> None:
     forgotten = Verdict().forget(" ".join(words))
     text = f": {forgotten['rule']['text']}" if forgotten["rule"] else ""
-    respond(format, forgotten, [f"forgot {forgotten['id']}{text}"])
+    respond(format, forgotten, [f"{say('forgot')} {forgotten['id']}{text}"])

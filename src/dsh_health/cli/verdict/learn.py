@@ -11,6 +11,7 @@ from dsh_health.verdict import Verdict
 from dsh_health.verdict.agents_md import guard_command
 from dsh_health.verdict.form import KINDS
 from dsh_health.verdict.ledger import shell_command
+from dsh_health.verdict.status import tally
 
 if TYPE_CHECKING:
     from dsh_health.verdict.learning import Adopted, Learned
@@ -52,7 +53,7 @@ def command(
 
 def _lines(learned: "Learned", typed: str) -> Iterator[str]:
     rule = learned["rule"]
-    yield f"{'promoted' if learned['promoted'] else 'captured'} {rule['id']}: {rule['text']}"
+    yield f"{say('promoted') if learned['promoted'] else say('captured')} {rule['id']}: {rule['text']}"
     if typed.strip() != rule["text"]:
         yield say("  it was known already, and keeps its first wording")
     if learned["promoted"]:
@@ -71,15 +72,15 @@ def _details(learned: "Learned") -> Iterator[str]:
 
 def _adoption_lines(adopted: "Adopted") -> Iterator[str]:
     for each in adopted["unchecked"]:
-        yield f"unchecked {adopted['file']}:{each['line']}: {each['text']}"
+        yield f"{say('unchecked')} {adopted['file']}:{each['line']}: {each['text']}"
     for each in adopted["unreached"]:
-        yield f"unreached {adopted['file']}:{each['line']}: {each['text']}"
+        yield f"{say('unreached')} {adopted['file']}:{each['line']}: {each['text']}"
         yield f"  {each['reason']}"
     for learned in adopted["adopted"]:
-        yield f"adopted {learned['rule']['id']}: {learned['rule']['text']}"
+        yield f"{say('adopted')} {learned['rule']['id']}: {learned['rule']['text']}"
         yield from _details(learned)
-    yield (
-        f"adopted={len(adopted['adopted'])} unchecked={len(adopted['unchecked'])} unreached={len(adopted['unreached'])}"
+    yield tally(
+        adopted=len(adopted["adopted"]), unchecked=len(adopted["unchecked"]), unreached=len(adopted["unreached"])
     )
     if adopted["unchecked"]:
         yield say('To give another one a check: verdict learn "ITS WORDS" --check FORM')

@@ -7,6 +7,7 @@ from dsh_health.cli.plumbing import examples
 from dsh_health.cli.verdict.options import format_option, no_rules, respond, stores_option
 from dsh_health.verdict import Verdict
 from dsh_health.verdict.overview import RuleRow
+from dsh_health.verdict.status import state_cell, tally
 
 
 @click.command(
@@ -22,13 +23,14 @@ def command(stores: tuple[Path, ...], format: str) -> None:
 
 
 def _line(row: RuleRow) -> str:
-    fields = [f"{row['state']:<11}", row["id"], f"recurrences={row['recurrences']}"]
+    fields = [state_cell(row["state"]), row["id"], tally(recurrences=row["recurrences"])]
     if obedience := row.get("obedience"):
-        fields.append(f"obeyed={obedience['obeyed']}/{obedience['sessions']}" if obedience["sessions"] else "no-data")
+        obeyed, sessions = obedience["obeyed"], obedience["sessions"]
+        fields.append(tally(obeyed=f"{obeyed}/{sessions}") if sessions else say("no-data"))
     if "openSince" in row:
-        fields.append("open-violation")
+        fields.append(say("open-violation"))
     if row["broken"]:
-        fields.append("broken" if row["homed"] else "unhomed")
+        fields.append(say("broken") if row["homed"] else say("unhomed"))
     if row.get("approved") is False:
-        fields.append("unapproved")
+        fields.append(say("unapproved"))
     return f"{' '.join(fields)}  {row['text']}"

@@ -8,6 +8,7 @@ from dsh_health.cli.plumbing import examples
 from dsh_health.cli.verdict.options import format_option, respond, stores_option
 from dsh_health.verdict import Verdict
 from dsh_health.verdict.overview import Panel
+from dsh_health.verdict.status import tally
 
 
 @click.command(
@@ -26,13 +27,13 @@ def command(stores: tuple[Path, ...], format: str) -> None:
 
 def _lines(panel: Panel) -> Iterator[str]:
     yield say("project: ") + panel["root"]
-    yield say("rules: ") + " ".join(f"{state}={count}" for state, count in panel["counts"].items())
+    yield say("rules: ") + tally(**panel["counts"])
     texts = {row["id"]: row["text"] for row in panel["rows"]}
     groups = {"violated": panel["violated"], "broken": panel["broken"], "unhomed": panel["unhomed"]}
     for outcome in ("no-data", "not-run"):
         groups[outcome] = [row["id"] for row in panel["rows"] if row["outcome"] == outcome]
     for label, keys in groups.items():
-        yield from (f"{label} {key}  {texts.get(key, '')}".rstrip() for key in keys)
-    yield say("sessions: ") + " ".join(f"{name}={count}" for name, count in panel["sessions"].items())
+        yield from (f"{say(label)} {key}  {texts.get(key, '')}".rstrip() for key in keys)
+    yield say("sessions: ") + tally(**panel["sessions"])
     if (diff := panel["comparison"])["sufficient"]:
-        yield say("comparison: ") + f"improved={len(diff['improved'])} regressed={len(diff['regressed'])}"
+        yield say("comparison: ") + tally(improved=len(diff["improved"]), regressed=len(diff["regressed"]))

@@ -4,6 +4,7 @@ from dsh_health.base.language import say
 from dsh_health.cli.plumbing import examples
 from dsh_health.cli.verdict.options import format_option, respond
 from dsh_health.verdict import Verdict
+from dsh_health.verdict.status import state_cell
 
 
 @click.command(
@@ -15,5 +16,5 @@ from dsh_health.verdict import Verdict
 @format_option()
 def command(words: tuple[str, ...], format: str) -> None:
     rules = Verdict().recall(" ".join(words))
-    lines = (f"{rule['state']:<11} {rule['id']}  {rule['text']}" for rule in rules)
+    lines = (f"{state_cell(rule['state'])} {rule['id']}  {rule['text']}" for rule in rules)
     respond(format, rules, lines, [] if rules else [say("No rule matches.")])

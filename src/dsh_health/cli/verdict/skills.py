@@ -31,7 +31,7 @@ def command(threshold: int, write: bool, stores: tuple[Path, ...], format: str) 
     found: list[Written] | list[Skill]
     if write:
         found = written = verdict.write_skills(threshold, notes=notes)
-        lines = [f"{item['status']} {item['path']}  {item.get('reason', '')}".rstrip() for item in written]
+        lines = [f"{say(item['status'])} {item['path']}  {item.get('reason', '')}".rstrip() for item in written]
     else:
         found = skills = verdict.skills(threshold, notes=notes)
         lines = [line for skill in skills for line in _lines(skill)]

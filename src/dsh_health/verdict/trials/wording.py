@@ -8,6 +8,7 @@ from dsh_health.base.masking import MASK
 from dsh_health.base.numbers import compact
 from dsh_health.compare.changes import describe
 from dsh_health.compare.runs import family_score
+from dsh_health.verdict.status import tally
 from dsh_health.verdict.trials.budget import Budget, Spend
 from dsh_health.verdict.trials.plan import Plan
 from dsh_health.verdict.trials.runner import Progress, RunResult
@@ -51,10 +52,7 @@ def plan_lines(plan: Plan, cases: int, budget: Budget | None, currency: str) -> 
 
 
 def trial_line(trial: Trial) -> str:
-    outcome = trial["outcome"]
-    word = {"passed": say("passed"), "failed": say("failed"), "broken": say("broken"), "stopped": say("stopped")}[
-        outcome
-    ]
+    word = say(trial["outcome"])
     parts = [f"{trial['case']} #{trial['number']} {word}" + (f": {trial['reason']}" if trial["reason"] else "")]
     if trial["tokens"]:
         parts += [say("score ") + str(family_score(trial["diagnosis"]))]
@@ -97,9 +95,9 @@ def closing_lines(plan: Plan, result: RunResult, currency: str) -> Iterator[str]
             "setup-changed": say("the setup in DSH's home changed during the run"),
         }
         yield say("Stopped: {reasons}.", reasons=reasons[result.stop])
-    tally = counts(plan, result)
-    if tally["broken"] or tally["unfinished"]:
+    numbers = counts(plan, result)
+    if numbers["broken"] or numbers["unfinished"]:
         yield say("The same command runs the broken and unfinished trials.")
     folder, spent = plan.results.folder.relative_to(plan.results.root).as_posix(), result.spent.describe(currency)
     yield say("Spent {spent}. Results and logs are in {folder}.", spent=spent, folder=folder)
-    yield " ".join(f"{name}={number}" for name, number in tally.items())
+    yield tally(**numbers)
