@@ -1,5 +1,6 @@
 """Real DSH judges what `diag` says of damaged logs, and what `repair` makes of them."""
 
+import json
 import random
 import shutil
 from pathlib import Path
@@ -100,6 +101,40 @@ def test_damaged_logs_of_every_format(tmp_path):
     sessions = [eventful(version=version) for version in VERSIONS]
     sessions += [session.fork("fork").prompt().reply() for session in sessions]
     assert_dsh_agrees([[session.header, *session.rows] for session in sessions], tmp_path, 2, rounds=4)
+
+
+def blocks_with_text(value):
+    if isinstance(value, dict) and {"type", "text"} <= value.keys():
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from blocks_with_text(inner)
+
+
+def test_a_text_that_is_no_string_in_each_place_that_has_one(tmp_path):
+    note = {"id": "note", "role": "developer", "content": [{"type": "text", "text": "Hm."}], "source": {"kind": "x"}}
+    sources = [[session.header, *session.rows] for session in (eventful(version=3), eventful(version=4))]
+    noted = damage.Log([(plain := healthy("noted", 4)).header, *plain.rows], "noted")
+    at = next(at for at, row in enumerate(noted.rows) if row["type"] == "assistant/message")
+    noted.insert(at, "developer/message", {"turn": 1, "step": 1, "message": note}, surfaceOp="append")
+    places = {
+        (rows[0]["version"], row["type"], block["type"], min(number, 2)): (json.dumps(rows), at, number)
+        for rows in ([noted.header, *noted.rows], *sources)
+        for at, row in enumerate(rows[1:])
+        for number, block in enumerate(blocks_with_text(row))
+    }
+    paths = {}
+    for place, (rows, at, number) in places.items():
+        for text in (99, []):
+            name = "-".join(map(str, [*place, type(text).__name__])).replace("/", "-")
+            log = damage.Log(json.loads(rows), name)  # through JSON, or events would share their blocks
+            list(blocks_with_text(log.rows[at]))[number]["text"] = text
+            paths[name] = log.write(tmp_path)
+    verdicts = dsh_verdicts(tmp_path)
+    assert verdicts["4-developer-message-text-0-int"]
+    assert not verdicts["4-developer-message-text-0-list"]
+    said = {name: diagnostics(Located(file_log(str(path)), []))["dsh_refuses"] for name, path in paths.items()}
+    assert {name: (said[name], verdicts[name]) for name in paths if bool(said[name]) != bool(verdicts[name])} == {}
 
 
 @needs_corpus

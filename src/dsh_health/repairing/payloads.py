@@ -16,15 +16,21 @@ from dsh_health.repairing.shapes import (
 SURFACE_TYPES = frozenset({"system/message", "developer/message", "user/message", "assistant/message", "tool/result"})
 
 _TOOL_CHANGES = ("tool-addition", "tool-removal")
-_BLOCKS: dict[str | None, Shape] = {
-    **dict.fromkeys(("text", "reasoning"), OPEN | {"text": or_else(is_text, "")}),
-    "tool-call": OPEN | {"id": old.CALL_ID, "name arguments": or_else(is_text, "")},
-    "tool-result": (),
-}
 _TYPED = OPEN | {"type": is_name}
-_CONTENT, _TYPED_CONTENT = (
-    old.content_of(Choice("type", _BLOCKS | dict.fromkeys(_TOOL_CHANGES, ()), other)) for other in (OPEN, _TYPED)
-)
+# Of a message that the model sees DSH takes the text's length, which a list has too. Other texts it leaves unread.
+_MEASURED = {"text": or_else(lambda text: isinstance(text, str | list), "")}
+
+
+def _content(other: Shape, text: dict[str, Shape]) -> Shape:
+    """`other` is the shape of a block of an unknown type."""
+    blocks: dict[str | None, Shape] = {
+        **dict.fromkeys(("text", "reasoning"), OPEN | text),
+        "tool-call": OPEN | {"id": old.CALL_ID, "name arguments": or_else(is_text, "")},
+        **dict.fromkeys(("tool-result", *_TOOL_CHANGES), ()),
+    }
+    return old.content_of(Choice("type", blocks, other))
+
+
 _V3_CHUNKS: dict[str | None, Shape] = {
     "block-start": OPEN | {"blockType": is_text},
     "block-end": OPEN | {"block": _TYPED},
@@ -36,12 +42,13 @@ _COMPACTION = OPEN | {"compactionId": is_name, "turn": lambda turn: turn is None
 _SHADOWED = OPEN | old.SHADOWED | {"shadowedRange": OPEN | {"start end": is_count}}
 
 
-def _message(role: str, source: Shape = _SOURCE, content: Shape = _CONTENT) -> dict[str, Shape]:
+def _message(role: str, source: Shape, content: Shape) -> dict[str, Shape]:
     return OPEN | {"id": is_name, "role": or_else((role,), role), "source": source, "content": content}
 
 
-def _with_content(content: Shape, streamed: Shape) -> dict[str, Shape]:
-    queued, stream = OPEN | {"source": _SOURCE, "content?": content}, {"stream": or_else([streamed], [])}
+def _with_content(other_block: Shape, streamed: Shape) -> dict[str, Shape]:
+    content, stream = _content(other_block, _MEASURED), {"stream": or_else([streamed], [])}
+    queued = OPEN | {"source": _SOURCE, "content?": _content(other_block, {})}
     return {
         "agent/inbox/spliced": OPEN | {"target": old.INBOXES, "start removedCount?": is_count, "inserted": [queued]},
         "assistant/attempt": _PLACE | stream,
@@ -52,7 +59,7 @@ def _with_content(content: Shape, streamed: Shape) -> dict[str, Shape]:
             "usage?": OPEN | old.TOKENS,
         },
         "session/title-llm-request": OPEN | {"messageSeqs": [is_count], "messages": [queued]},
-        "user/message": _message("user", content=content),
+        "user/message": _message("user", _SOURCE, content),
     }
 
 
@@ -66,17 +73,17 @@ _V3_TYPES = {name.replace("/code-", "/ptc-") for name in old.V2_PAYLOADS} | {
 _V3_RESULT_BLOCK = OPEN | {
     "type": ("tool-result",),
     "toolCallId": old.CALL_ID,
-    "content": _TYPED_CONTENT,
+    "content": _content(_TYPED, _MEASURED),
     "isError?": old.BOOLEAN,
 }
 _V3: dict[str, Shape] = dict.fromkeys(_V3_TYPES, is_anything) | {
-    **_with_content(_TYPED_CONTENT, old.stream_record(_V3_CHUNKS)),
+    **_with_content(_TYPED, old.stream_record(_V3_CHUNKS)),
     "command/done": OPEN | {"commandId": is_name, "sourceEventSeq?": is_count},
     "command/run": OPEN | {"commandId": is_name},
     "compaction/end": _COMPACTION,
     "compaction/prune": _SHADOWED,
     "compaction/start": _COMPACTION,
-    "compaction/summary": _SHADOWED | {"compactionId": is_name, "summary rawOutput?": _TYPED_CONTENT},
+    "compaction/summary": _SHADOWED | {"compactionId": is_name, "summary rawOutput?": _content(_TYPED, {})},
     "image/offload": OPEN | {"targets": [OPEN | {"seq": is_count}]},
     "llm/retry": _PLACE | {"retryId": is_name, "retry": is_count},
     "llm/retry-started": _PLACE | {"retryId": is_name, "retry": is_count},
@@ -113,28 +120,36 @@ _V3: dict[str, Shape] = dict.fromkeys(_V3_TYPES, is_anything) | {
         }
     },
     "tool/call": _PLACE | {"callId": old.CALL_ID},
-    "tool/ptc-dispatch": _DISPATCH | {"content": _TYPED_CONTENT},
+    "tool/ptc-dispatch": _DISPATCH | {"content": _content(_TYPED, {})},
     "tool/ptc-dispatch-start": _DISPATCH,
     "tool/result": _PLACE | {"message": _message("user", OPEN | old.TOOL_SOURCE, [_V3_RESULT_BLOCK])},
     "turn/end": OPEN | {"turn": or_else(is_count, 0)},
     "turn/start": OPEN | {"turn": or_else(is_count, 0)},
 }
 _TOOL_CHANGE = OPEN | {"toolName": is_name, "tool?": ()}
+_DEVELOPER_BLOCKS: dict[str | None, Shape] = {
+    **dict.fromkeys(_TOOL_CHANGES, _TOOL_CHANGE),
+    **dict.fromkeys(("text", "reasoning"), OPEN | _MEASURED),
+}
+_SYSTEM_MESSAGE = _message(
+    "system",
+    or_else(OPEN | {"kind": ("system-prompt",)}, SYSTEM_SOURCES[4]),
+    _content(_TYPED, {"text": or_else(is_text, "")}),
+)
+_TOOL_MESSAGE = _message("tool", OPEN | old.TOOL_SOURCE, _content(OPEN, _MEASURED))
 _V4 = _V3 | {
-    **_with_content(_CONTENT, is_anything),
+    **_with_content(OPEN, is_anything),
     "developer/message": _PLACE
     | {
-        "message": _message("developer", content=[Choice("type", dict.fromkeys(_TOOL_CHANGES, _TOOL_CHANGE), OPEN)]),
+        "message": _message("developer", _SOURCE, [Choice("type", _DEVELOPER_BLOCKS, OPEN)]),
         "headerSeq?": is_count,
     },
     "compaction/summary": _SHADOWED | {"compactionId": is_name},
     "tool/ptc-dispatch": _DISPATCH,
     "job/registered": is_anything,
     "job/settled": is_anything,
-    "system/message": _PLACE
-    | {"message": _message("system", or_else(OPEN | {"kind": ("system-prompt",)}, SYSTEM_SOURCES[4]), _TYPED_CONTENT)},
-    "tool/result": _PLACE
-    | {"message": _message("tool", OPEN | old.TOOL_SOURCE) | {"toolCallId": old.CALL_ID, "isError?": old.BOOLEAN}},
+    "system/message": _PLACE | {"message": _SYSTEM_MESSAGE},
+    "tool/result": _PLACE | {"message": _TOOL_MESSAGE | {"toolCallId": old.CALL_ID, "isError?": old.BOOLEAN}},
     "working-directory/change": OPEN | {"cwd": is_name},
 }
 
