@@ -140,6 +140,27 @@ def test_all_rules_share_one_reading_of_a_file(project, monkeypatch):
     assert (len(project.verdict.check()["passed"]), opened.count(path)) == (5, 1)
 
 
+def test_memory_does_not_grow_with_the_number_of_files(project):
+    def peak_with(files):
+        """They are outside a sparse checkout, so none need be written."""
+        names = [f"src/part{at // 100}/file{at}.js\n" for at in range(files)] + ["src/z.pem\n"]
+        for options, prefix in ((["--index-info"], f"100644 {'1' * 40}\t"), (["--skip-worktree", "--stdin"], "")):
+            lines = "".join(prefix + name for name in names)
+            subprocess.run(["git", "update-index", *options], input=lines.encode(), check=True)
+        tracemalloc.start()
+        outputs = [run["output"] for run in project.verdict.check()["runs"]]
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert outputs[0] == "git tracks src/z.pem"
+        assert outputs[1].endswith(f"and {files + 1 - 10} more")
+        return peak
+
+    project.learn("no keys", check="uncommitted *.pem")
+    project.learn("no debugger", check="no-code debugger in src/")
+    peak_with(20)
+    assert peak_with(3_000) + 2**19 > peak_with(15_000)
+
+
 def test_a_large_file_is_read_in_pieces_and_nothing_falls_between_them(project):
     lines = 24 * 2**20 // 13
     project.write("big.txt", b"variable one\n" * lines + b"the end")

@@ -1,8 +1,11 @@
 """Patterns of paths, read as .gitignore reads them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import repeat
+
+_FOLDER = re.compile(r"(?:\./)?+[^*?/]+/")
 
 
 def is_glob(pattern: str) -> bool:
@@ -17,20 +20,13 @@ def matches(pattern: str, path: str) -> bool:
     return _longest_literal(pattern) in path and bool(_compiled(pattern).search(path.lstrip("/")))
 
 
-def matches_any(patterns: Iterable[str], path: str) -> bool:
-    return any(matches(pattern, path) for pattern in patterns)
-
-
-def matching(pattern: str, paths: Iterable[str]) -> list[str]:
-    return [path for path in paths if matches(pattern, path)]
+def matches_any(patterns: Sequence[str], path: str) -> bool:
+    return bool(patterns) and any(map(matches, patterns, repeat(path)))
 
 
 def fixed_folder(pattern: str) -> str:
     """The folder that holds every match, as "src/a/" for "src/a/**/*.py". Empty for the root."""
     return re.split(r"[*?]", pattern.removeprefix("./"))[0].rpartition("/")[0] + "/" * bool(_FOLDER.match(pattern))
-
-
-_FOLDER = re.compile(r"(?:\./)?+[^*?/]+/")
 
 
 @lru_cache(maxsize=1024)

@@ -1,8 +1,11 @@
 """What a check on files has found so far."""
 
+from collections.abc import Callable, Iterator
+
 from dsh_health.base.language import say
 from dsh_health.verdict.agents_md import INSTRUCTION_NAMES
-from dsh_health.verdict.guards.project_files import Listing, ProjectFiles
+from dsh_health.verdict.guards.listing import Listing
+from dsh_health.verdict.guards.project_files import ProjectFiles
 from dsh_health.verdict.ledger import Check
 from dsh_health.verdict.outcomes import Result
 from dsh_health.verdict.patterns import fixed_folder, matches_any
@@ -33,8 +36,11 @@ class Findings:
         self.faults, self.unseen = Lines(), Lines()
         self.nothing_there = ""  # why there was nothing to look at
 
-    def among(self, listing: Listing, patterns: list[str]) -> list[str]:
-        """The names that match and are no exception. What may hide more of them counts as unseen."""
+    def among(self, listing: Listing, patterns: list[str]) -> Iterator[str]:
+        return filter(self.scope(listing, patterns), listing.names)
+
+    def scope(self, listing: Listing, patterns: list[str]) -> Callable[[str], bool]:
+        """Tells the names that match and are no exception. What may hide more of them counts as unseen."""
         exceptions = self.check.get("exceptions", [])
         for pattern in patterns:
             if slip := self.project.misspelling(pattern, patterns):
@@ -43,12 +49,12 @@ class Findings:
             for folder, why in listing.closed.items():
                 if (folder.startswith(within) or within.startswith(folder)) and not matches_any(exceptions, folder):
                     self.not_looked_at(folder, why)
-        names = [name for name in listing.names if matches_any(patterns, name)] if patterns != ["**"] else listing.names
-        return [name for name in names if not matches_any(exceptions, name)] if exceptions else names
+        is_all = patterns == ["**"]
+        return lambda name: (is_all or matches_any(patterns, name)) and not matches_any(exceptions, name)
 
-    def unwanted(self, listing: Listing, pattern: str) -> list[str]:
+    def unwanted(self, listing: Listing, pattern: str) -> Iterator[str]:
         """A ban on `*.md` spares the file that states it."""
-        return [name for name in self.among(listing, [pattern]) if name not in INSTRUCTION_NAMES or name in pattern]
+        return (name for name in self.among(listing, [pattern]) if name not in INSTRUCTION_NAMES or name in pattern)
 
     def not_looked_at(self, name: str, why: object) -> None:
         self.unseen.add(say("{name} was not looked at: {why}", name=name, why=why))

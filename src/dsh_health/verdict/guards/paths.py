@@ -1,6 +1,6 @@
 """Checks on which files there are. Each takes one subject, and yields one line for each fault."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from dsh_health.base.errors import HealthError
@@ -15,7 +15,7 @@ def missing(name: str) -> str:
     return say("{name} is missing", name=name)
 
 
-def _existing(paths: list[str]) -> Iterator[str]:
+def _existing(paths: Iterable[str]) -> Iterator[str]:
     return (say("{path} exists", path=path) for path in paths)
 
 
@@ -23,7 +23,7 @@ def _absent(findings: Findings, subject: str) -> Iterator[str]:
     project = findings.project
     if is_glob(subject):
         yield from _existing(findings.unwanted(project.on_disk, subject))
-        yield from _existing([name for name in findings.unwanted(project.own, subject) if not project.locate(name)])
+        yield from _existing(name for name in findings.unwanted(project.own, subject) if not project.locate(name))
     elif project.locate(subject) or project.is_left_out(subject):
         yield from _existing([subject])
 
@@ -37,7 +37,7 @@ def _uncommitted(findings: Findings, pattern: str) -> Iterator[str]:
     if project.in_git:
         for path in findings.among(project.committed, [pattern]):
             yield say("git tracks {path}", path=path)
-    elif project.locate(pattern) or findings.among(project.on_disk, [pattern]):
+    elif project.locate(pattern) or any(findings.among(project.on_disk, [pattern])):
         raise HealthError(
             say(
                 "{pattern} exists, but this is not a git repository, so nothing tells whether it is committed",

@@ -2,24 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
-from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say
+from dsh_health.verdict.guards import listing
+from dsh_health.verdict.guards.listing import Listing
 from dsh_health.verdict.patterns import fixed_folder
-from dsh_health.verdict.project import DATA_FOLDER
-
-_NOT_THE_PROJECTS = frozenset({".git", DATA_FOLDER, "node_modules"})
-_GIT_SECONDS = 60
-_SUBMODULE_MODE = "160000"
-
-
-class Listing(NamedTuple):
-    names: list[str]
-    closed: dict[str, str]  # the folders that could not be looked into, each with a final slash, and why
 
 
 class ProjectFiles:
@@ -73,79 +63,17 @@ class ProjectFiles:
     @cached_property
     def own(self) -> Listing:
         """The project's own files, with its submodules': neither ignored by git, nor installed packages, nor ours."""
-        if not self.in_git:
-            return self.on_disk
-        names, closed = self._listed("", committed=False)
-        return Listing([name for name in names if _NOT_THE_PROJECTS.isdisjoint(name.split("/"))], closed)
+        return listing.in_git(self.root, committed=False) if self.in_git else self.on_disk
 
     @cached_property
     def committed(self) -> Listing:
         """What HEAD holds, or is staged."""
-        return self._listed("", committed=True)
+        return listing.in_git(self.root, committed=True)
 
     @cached_property
     def on_disk(self) -> Listing:
         """With the files that git ignores, but without installed packages."""
-        listing = Listing([], {})
-
-        def relative(folder: str) -> str:
-            return f"{Path(folder).relative_to(self.root).as_posix()}/".removeprefix("./")
-
-        def refused(error: OSError) -> None:
-            listing.closed[relative(error.filename)] = str(error.strerror)
-
-        for folder, folders, names in os.walk(self.root, onerror=refused):
-            if "pyvenv.cfg" in names and relative(folder):
-                folders.clear()
-            else:
-                folders[:] = sorted(set(folders) - _NOT_THE_PROJECTS)
-                listing.names.extend(map(relative(folder).__add__, sorted(names)))
-        return listing
-
-    def _listed(self, folder: str, *, committed: bool) -> Listing:
-        """Of the repository at `folder`, which is empty for the root and else ends with a slash."""
-        options = [] if committed else ["--deleted", "--others", "--exclude-standard"]
-        lines, warnings = self._git(folder, "ls-files", "-z", "-t", "--stage", *options)
-        closed = {folder + name: why for name, why in re.findall("could not open directory '(.*)': (.*)", warnings)}
-        names: dict[str, bool] = {}
-        for line in lines:
-            facts, _, name = ("?", "", line[2:]) if line[0] == "?" else line.partition("\t")
-            if _SUBMODULE_MODE in facts[:8] or name.endswith("/"):
-                inner = f"{folder}{name.rstrip('/')}/"
-                if (self.root / inner / ".git").exists():
-                    listing = self._listed(inner, committed=committed)
-                    names |= dict.fromkeys(listing.names, True)
-                    closed |= listing.closed
-                else:
-                    closed[inner] = say("the submodule is not checked out")
-            else:
-                names[folder + name] = facts[0] != "R"
-        if committed:
-            in_head, _ = self._git(folder, "ls-tree", "-z", "-r", "--name-only", "HEAD", unless="object name HEAD")
-            names |= dict.fromkeys(map(folder.__add__, in_head), True)
-        return Listing([name for name, is_there in names.items() if is_there], closed)
-
-    def _git(self, folder: str, *arguments: str, unless: str = "\0") -> tuple[Iterator[str], str]:
-        """The entries that git prints, and its warnings. It may fail only with the words `unless`."""
-        import subprocess
-
-        # A repository's own configuration can name an fsmonitor program, which git would run.
-        command = ["git", "-c", "core.fsmonitor=false", *arguments]
-        try:
-            done = subprocess.run(
-                command,
-                cwd=self.root / folder,
-                env=os.environ | {"LC_ALL": "C"},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=_GIT_SECONDS,
-            )
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise HealthError(say("cannot run git: {error}", error=error)) from None
-        warnings = os.fsdecode(done.stderr).strip()
-        if done.returncode and unless not in warnings:
-            raise HealthError(f"git: {warnings}")
-        return (os.fsdecode(found[0]) for found in re.finditer(rb"[^\0]+", done.stdout)), warnings
+        return listing.on_disk(self.root)
 
 
 def _is_one_slip_apart(typed: str, name: str) -> bool:

@@ -1,7 +1,7 @@
 """Which files each rule about text needs, and the one pass that reads them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say
@@ -12,25 +12,34 @@ from dsh_health.verdict.guards.paths import missing
 from dsh_health.verdict.guards.source import is_code
 from dsh_health.verdict.patterns import is_glob
 
+Scope = Callable[[str], bool]  # which of the project's own files a rule needs
+
 
 def read_files(rules: Sequence[Findings]) -> None:
-    readers: dict[str, int] = defaultdict(int)  # for each file, one bit for each rule that needs it
-    for number, findings in enumerate(rules):
+    scopes: dict[Findings, Scope] = {}
+    by_name: defaultdict[str, list[Findings]] = defaultdict(list)  # git may ignore these files, so no listing has them
+    for findings in rules:
         try:
-            for name in _searched(findings) if findings.check["kind"] in SEARCHES else _named(findings):
-                readers[name] |= 1 << number
+            scope, names = (_searched(findings), []) if findings.check["kind"] in SEARCHES else _named(findings)
         except (HealthError, OSError) as error:
             findings.unseen.add(str(error))
-    groups = {bits: [each for number, each in enumerate(rules) if bits >> number & 1] for bits in set(readers.values())}
-    named = {subject for findings in rules for subject in findings.check["subjects"]}
-    for name, bits in readers.items():
-        # A search that followed links would find a file twice, or leave the project.
-        _read(name, groups[bits], follow_link=name in named)
+            continue
+        if scope:
+            scopes[findings] = scope
+        for name in names:
+            by_name[name].append(findings)
+    # A search that followed links would find a file twice, or leave the project.
+    followed = {subject for findings in rules for subject in findings.check["subjects"]}
+    for name in rules[0].project.own.names if scopes else ():
+        if readers := [findings for findings, scope in scopes.items() if scope(name)] + by_name.pop(name, []):
+            _read(name, readers, follow_link=name in followed)
+    for name, readers in by_name.items():
+        _read(name, readers, follow_link=True)
 
 
 def _read(name: str, rules: list[Findings], *, follow_link: bool) -> None:
     project, file = rules[0].project, None
-    for findings in rules:
+    for findings in dict.fromkeys(rules):
         check, kind = findings.check, findings.check["kind"]
         find_fault = SEARCHES.get(kind) or ABOUT_NAMED_FILES[kind]
         try:
@@ -44,28 +53,33 @@ def _read(name: str, rules: list[Findings], *, follow_link: bool) -> None:
             findings.not_looked_at(name, getattr(error, "strerror", error))
 
 
-def _searched(findings: Findings) -> Iterable[str]:
-    scopes = findings.check.get("values", [])
-    names = findings.among(findings.project.own, scopes or ["**"])
-    if findings.check["kind"] != "unused":
-        names = list(filter(is_code, names)) or (names if scopes else [])
-    if scopes and not names:
-        findings.nothing_there = say("no file matches {patterns}", patterns=", ".join(scopes))
+def _searched(findings: Findings) -> Scope:
+    own, patterns = findings.project.own, findings.check.get("values", [])
+    is_within = findings.scope(own, patterns or ["**"])
+    if patterns and not any(map(is_within, own.names)):
+        findings.nothing_there = say("no file matches {patterns}", patterns=", ".join(patterns))
+    # A scope that holds no code at all can only mean the files that it has.
+    only_code = findings.check["kind"] != "unused" and (not patterns or any(map(is_code, filter(is_within, own.names))))
     # Instructions tell the agent what to avoid, so they name it.
-    return (name for name in names if name.rpartition("/")[2] not in INSTRUCTION_NAMES or name in scopes)
+    return lambda name: (
+        is_within(name)
+        and (not only_code or is_code(name))
+        and (name.rpartition("/")[2] not in INSTRUCTION_NAMES or name in patterns)
+    )
 
 
-def _named(findings: Findings) -> Iterable[str]:
+def _named(findings: Findings) -> tuple[Scope | None, list[str]]:
+    """What the rule's patterns stand for, and the files that it names outright."""
     project, subjects = findings.project, findings.check["subjects"]
-    globs = list(filter(is_glob, subjects))
-    names = findings.among(project.own, globs) if globs else []
+    globs, names = list(filter(is_glob, subjects)), []
+    scope = findings.scope(project.own, globs) if globs else None
     for subject in (subject for subject in subjects if subject not in globs):
         if project.file(subject) or project.is_left_out(subject):
-            names = [*names, subject]
+            names.append(subject)
         elif project.locate(subject):
             findings.faults.add(say("{subject} is not a file", subject=subject))
         elif findings.check["kind"] != "lacks":  # deleting the file is no way to satisfy the rule
             findings.faults.add(missing(subject))
-    if not names:
+    if not names and not (scope and any(map(scope, project.own.names))):
         findings.nothing_there = say("no file matches {patterns}", patterns=", ".join(subjects))
-    return names
+    return scope, names

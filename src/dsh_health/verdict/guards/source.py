@@ -1,7 +1,7 @@
 """Telling code from comments and strings, in the common languages, and finding what it imports."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from dsh_health.verdict.form import whole_word
 from dsh_health.verdict.words import word_set
@@ -45,6 +45,7 @@ def _ending(name: str) -> str:
     return name.rpartition(".")[2].lower()
 
 
+@lru_cache(maxsize=1)  # each rule asks of the same file in turn
 def is_code(name: str) -> bool:
     return _ending(name) not in _NOT_CODE and "-lock." not in name
 

@@ -1,6 +1,7 @@
 """What the shapes about files compile to. The arguments are the named parts of the shape."""
 
 import re
+from itertools import chain
 
 from dsh_health.base.language import say
 from dsh_health.verdict.ledger import Check
@@ -58,7 +59,7 @@ def absent(sentence: Sentence, what: str, where: str = "") -> Check:
     check = banned_paths("absent", sentence, what + where)
     written = [each for each in check["subjects"] if is_glob(each) and _is_handwritten(each)]
     if written and sentence.project.in_git:
-        kept = {*sentence.project.committed.names, *filter(sentence.project.file, ["README.md"])}
+        kept = chain(sentence.project.committed.names, filter(sentence.project.file, ["README.md"]))
         if any(matches_any(written, name) for name in kept):
             return {**check, "kind": "never-create"}
     return check
