@@ -32,7 +32,7 @@ def detached_environment() -> dict[str, str]:
 def git(folder: Path, *arguments: str, **environment: str) -> str:
     try:
         done = subprocess.run(
-            ["git", *arguments],
+            ["git", "-c", "core.fsmonitor=false", *arguments],  # or git would run what the repository's settings name
             cwd=folder,
             env=detached_environment() | environment,
             stdin=subprocess.DEVNULL,
