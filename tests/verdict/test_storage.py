@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from dsh_health.base.errors import HealthError
 from dsh_health.verdict import Verdict
+from fixtures.writer import bash
 from tests.support.cli import command, verdict
 
 NPM_RULE = {
@@ -65,6 +66,38 @@ def test_npms_never_touch_keeps_meaning_that_the_file_is_absent(project):
 
 
 @pytest.mark.slow
+def test_a_violated_rule_that_fell_back_to_a_candidate_takes_a_new_check(project):
+    key = project.learn("be tidy", check="exists tidy")
+    assert project.outcome(key) == "violated"
+    stored = json.loads(project.ledger.read_bytes())
+    stored["rules"][key]["guard"] = {"command": "false", "source": "template"}  # as the npm tool misread it
+    project.write(".verdict/ledger.json", stored)
+    assert not project.verdict.learn("be tidy")["promoted"]
+    project.learn("be tidy", check="absent mess")
+    assert (project.outcome(key), project.rule(key)["recurrences"]) == ("passed", 1)
+
+
+@pytest.mark.parametrize(
+    ("kind", "subjects"),
+    [("commit-subject-max", ["many"]), ("commit-subject-max", []), ("commit-has", ["/(/"]), ("max-lines", ["a"])],
+)
+def test_a_check_that_was_edited_into_nonsense_is_broken(project, kind, subjects):
+    key = project.learn("be brief", check="commit-subject-max 50")
+    project.write("a")
+    project.agent(bash("git commit -m short"))
+    stored = json.loads(project.ledger.read_bytes())
+    stored["rules"][key]["guard"]["check"] = {"kind": kind, "subjects": subjects}
+    project.write(".verdict/ledger.json", stored)
+    assert project.outcome(key) == "broken"
+
+
+def test_looking_at_a_repository_runs_no_program_that_its_configuration_names(project):
+    project.git("config", "core.fsmonitor", "touch ran; false")
+    project.learn("never commit .env")
+    assert project.verdict.snap("before")["setup"]
+    assert not (project.root / "ran").exists()
+
+
 def test_twenty_learners_at_once_lose_no_rule(project):
     learners = [
         subprocess.Popen(command("verdict", "learn", f"never create the file {number}.txt"), stdout=subprocess.DEVNULL)

@@ -9,7 +9,7 @@ from dsh_health.base.language import say
 from dsh_health.verdict import ledger
 from dsh_health.verdict.agents_md import FILE_NAME
 from dsh_health.verdict.files import locked, now
-from dsh_health.verdict.form import KINDS
+from dsh_health.verdict.form import KINDS, validated
 from dsh_health.verdict.guards import check_files
 from dsh_health.verdict.instructions import Instructions
 from dsh_health.verdict.ledger import Check, Rule
@@ -165,10 +165,7 @@ def check_of(rule: Rule, root: Path) -> Check:
     """Of a rule that has no shell guard. HealthError if there is none that can run."""
     if not (guard := rule.get("guard")):
         raise HealthError(say("the rule has no guard; learn it again"))
-    check = guard.get("check") or _reread(rule["text"], root)
-    if check["kind"] not in KINDS:
-        raise HealthError(say("this release does not know checks of kind {kind!r}", kind=check["kind"]))
-    return check
+    return validated(guard.get("check") or _reread(rule["text"], root))
 
 
 def _reread(text: str, root: Path) -> Check:

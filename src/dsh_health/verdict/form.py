@@ -136,9 +136,22 @@ def parse_form(text: str) -> Check:
         check["exceptions"] = parts["except"]
     if "unless-asked" in parts:
         check["unlessAsked"] = parts["unless-asked"]
-    if not is_valid or not _has_fit_operands(check):
-        raise HealthError(say("write this check as: {kind} {syntax}", kind=name, syntax=kind.syntax))
+    if not is_valid:
+        raise _malformed(name)
+    return validated(check)
+
+
+def validated(check: Check) -> Check:
+    """A ledger may have been edited, or written by a later release."""
+    if check["kind"] not in KINDS:
+        raise HealthError(say("this release does not know checks of kind {kind!r}", kind=check["kind"]))
+    if not check["subjects"] or not _has_fit_operands(check):
+        raise _malformed(check["kind"])
     return check
+
+
+def _malformed(kind: str) -> HealthError:
+    return HealthError(say("write this check as: {kind} {syntax}", kind=kind, syntax=KINDS[kind].syntax))
 
 
 def _has_fit_operands(check: Check) -> bool:

@@ -86,7 +86,8 @@ class _Lesson:
             raise UnreachedError(say("the model would not be told this rule: {fault}", fault=fault))
         learned = Learned(rule=rule, promoted=True, notes=[])
         if episode := rule.get("openViolation"):
-            if ledger.shell_command(rule) in (None, guard["command"]) and rule["guard"]["source"] == guard["source"]:
+            old = rule.get("guard")
+            if old and old["source"] == guard["source"] and ledger.shell_command(rule) in (None, guard["command"]):
                 learned["notes"].append(say("its violation of {since} is still open", since=episode["since"]))
             else:
                 del rule["openViolation"]

@@ -18,7 +18,7 @@ from dsh_health.scanning.family import trees
 from dsh_health.stores import Log
 from dsh_health.verdict.behaviour.history import History, Question
 from dsh_health.verdict.files import damaged, read_json, unix_ms, write_json
-from dsh_health.verdict.form import KINDS
+from dsh_health.verdict.form import KINDS, validated
 from dsh_health.verdict.guards.project_files import ProjectFiles
 from dsh_health.verdict.ledger import Check, Rule, load
 from dsh_health.verdict.outcomes import Evidence, Obedience, Result, RuleOutcome, Run
@@ -174,7 +174,7 @@ def judge_sessions(root: Path, logs: list[Log], workspace: Path) -> list[RuleObe
 
     rules = [rule for rule in load(root)["rules"].values() if rule["state"] != "candidate" and rule.get("guard")]
     checks = [(rule, check) for rule in rules if (check := rule["guard"].get("check")) and check["kind"] in KINDS]
-    checks = [(rule, check) for rule, check in checks if KINDS[check["kind"]].source != "files"]
+    checks = [(rule, validated(check)) for rule, check in checks if KINDS[check["kind"]].source != "files"]
     if not checks:
         return []
     sessions, unreadable = read_activity(logs, load_settings(None))

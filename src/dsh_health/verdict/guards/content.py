@@ -158,8 +158,6 @@ def _nonempty(file: Text, _: str) -> str | None:
 
 
 def _max_lines(file: Text, limit: str) -> str | None:
-    if not limit.isdecimal():
-        raise HealthError(say("{limit!r} is not a number of lines", limit=limit))
     lines = 0
     for text, first_line in () if file.is_binary else file.pieces():
         breaks = text.count("\n") or text.count("\r")
