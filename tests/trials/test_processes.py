@@ -38,7 +38,7 @@ def test_each_line_is_read_in_its_own_encoding(tmp_path, monkeypatch):
 )
 def test_cmd_is_understood_in_any_language(monkeypatch, command, output, missing):
     monkeypatch.setattr(processes, "_SHELL_IS_CMD", True)
-    assert missing_programs(command, Finished("exited", 1, output, 0)) == missing
+    assert missing_programs(command, Finished("exited", 1, output)) == missing
 
 
 @posix_only

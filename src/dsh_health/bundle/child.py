@@ -10,13 +10,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say, speaking
 from dsh_health.base.masking import mask
 from dsh_health.bundle import chat, findings, panel, rules, rules_page
 from dsh_health.bundle.protocol import PROTOCOL, NotFoundError, Request
+from dsh_health.live.process_tree import descendants, kill_all
 
 _METHODS: dict[str, Callable[[Request], object]] = {
     "ping": lambda _: None,
@@ -72,9 +71,7 @@ def main() -> None:
 
     for line in sys.stdin.buffer:
         threading.Thread(target=answer, args=(json.loads(line),), daemon=True).start()
-    for guard in psutil.Process().children(recursive=True):
-        with suppress(psutil.Error):
-            guard.kill()
+    kill_all(descendants(os.getpid()))  # the guards that still run
     os._exit(0)
 
 

@@ -4,12 +4,10 @@ import subprocess
 import tempfile
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 from time import monotonic, sleep
 
-import psutil
-
 from dsh_health.base.language import say
+from dsh_health.live.process_tree import kill_tree
 
 LIMIT_S = 30
 MOST_AT_ONCE = 8
@@ -35,7 +33,7 @@ class AlarmCommand:
                 continue
             del self._deadlines[process]
             if process.returncode is None:
-                _kill_tree(process)
+                kill_tree(process)
                 self._complain(say("--exec: the command was ended after {seconds:g} s.", seconds=self._limit_s))
             elif process.returncode:
                 self._complain(say("--exec: the command failed with exit code {code}.", code=process.returncode))
@@ -51,7 +49,7 @@ class AlarmCommand:
             sleep(_NAP_S)
             self.tend()
         for process in self._deadlines:
-            _kill_tree(process)
+            kill_tree(process)
         if left := len(self._deadlines) + len(self._waiting):
             self._complain(say("--exec: the command did not finish for {count:alarm(s)}.", count=left))
 
@@ -60,14 +58,3 @@ class AlarmCommand:
             stdin.write(f"{event}\n".encode(errors="backslashreplace"))
             stdin.seek(0)
             return subprocess.Popen(self._command, shell=True, stdin=stdin, stdout=2, start_new_session=True)
-
-
-def _kill_tree(process: subprocess.Popen[bytes]) -> None:
-    descendants: list[psutil.Process] = []
-    with suppress(psutil.Error):
-        descendants = psutil.Process(process.pid).children(recursive=True)
-    process.kill()
-    for descendant in descendants:
-        with suppress(psutil.Error):
-            descendant.kill()
-    process.wait()

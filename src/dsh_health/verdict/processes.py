@@ -10,12 +10,14 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Literal, NamedTuple
 
 import psutil
+
+from dsh_health.live.process_tree import descendants, kill_all, kill_tree
 
 KEPT_OUTPUT = 2000
 _POLL_SECONDS = 0.1
@@ -29,7 +31,6 @@ class Finished(NamedTuple):
     ending: Exit
     exit_code: int | None  # only when it exited; negative for a signal
     output: str  # the end of stdout and stderr together, not masked; or why it could not start
-    seconds: float
 
 
 def run_command(
@@ -46,8 +47,7 @@ def run_command(
 
     `should_stop` is asked ten times a second. However the command ends, its whole process tree is killed.
     """
-    tag = new_tag()
-    started = time.monotonic()
+    tag, deadline = new_tag(), time.monotonic() + timeout
     with exiting_on_termination():
         try:
             process = subprocess.Popen(
@@ -61,17 +61,17 @@ def run_command(
                 start_new_session=True,
             )
         except (OSError, ValueError) as error:
-            return Finished("unstartable", None, str(error), 0.0)
+            return Finished("unstartable", None, str(error))
         tail = bytearray()
         reader = threading.Thread(target=_keep_tail, args=(process.stdout, tail, 4 * keep), daemon=True)
         try:
             reader.start()
-            ending = _wait(process, started + timeout, should_stop)
+            ending = _wait(process, deadline, should_stop)
         finally:
-            _kill_tree(process, tag)
+            _end(process, tag)
     reader.join(timeout=2)
     exit_code = process.returncode if ending == "exited" else None
-    return Finished(ending, exit_code, _decode(tail)[-keep:], time.monotonic() - started)
+    return Finished(ending, exit_code, _decode(tail)[-keep:])
 
 
 def _decode(output: bytearray) -> str:
@@ -127,18 +127,12 @@ def _wait(process: subprocess.Popen[bytes], deadline: float, should_stop: Callab
     return "timeout"
 
 
-def _kill_tree(process: subprocess.Popen[bytes], tag: str) -> None:
-    victims: list[psutil.Process] = []
-    if process.poll() is None:
-        with suppress(psutil.Error):
-            victims = psutil.Process(process.pid).children(recursive=True)
+def _end(process: subprocess.Popen[bytes], tag: str) -> None:
+    kill_tree(process)
     if sys.platform != "win32":
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
-    process.kill()
-    _kill(victims)
     kill_tagged(tag)
-    process.wait()
 
 
 def new_tag() -> str:
@@ -153,17 +147,9 @@ def kill_tagged(tag: str) -> None:
     """With their children, which may have cleared their environment, and any that they start meanwhile."""
     killed: set[psutil.Process] = set()
     while found := {process for process in psutil.process_iter() if _carries(process, tag)} - killed:
-        for process in list(found):
-            with suppress(psutil.Error):
-                found.update(process.children(recursive=True))
-        _kill(found)
+        found |= {child for process in found for child in descendants(process.pid)}
+        kill_all(found)
         killed |= found
-
-
-def _kill(processes: Iterable[psutil.Process]) -> None:
-    for process in processes:
-        with suppress(psutil.Error):
-            process.kill()
 
 
 def _carries(process: psutil.Process, tag: str) -> bool:
