@@ -67,8 +67,11 @@ class Draft:
     def adjust(self, event: Json, fields: Json, **values: Any) -> None:
         """Give `fields`, a part of `event`, the values that the events before it call for."""
         if any(fields.get(name) != value for name, value in values.items()):
-            self.problems.add_unless_explained(self.unpaired(event), defer("It is made to match."))
+            self.note_mismatch(event)
             fields.update(values)
+
+    def note_mismatch(self, event: Json) -> None:
+        self.problems.add_unless_explained(self.unpaired(event), defer("It is made to match."))
 
     def renumbered(self, old_seqs: list[int]) -> list[int]:
         """Without those that are lost."""

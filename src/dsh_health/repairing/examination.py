@@ -11,7 +11,7 @@ from dsh_health._decoder import Objection
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import Message, defer, say, word
 from dsh_health.repairing.draft import Draft
-from dsh_health.repairing.header import mended_header
+from dsh_health.repairing.header import bad_field, mended_header
 from dsh_health.repairing.mending import Mender
 from dsh_health.repairing.payloads import LATEST_FORMAT
 from dsh_health.repairing.problems import Problems
@@ -53,7 +53,7 @@ class Examination:
         refusal = refusal or (header_problems[0]["cause"] if header_problems else self._survey.refusal)
         if not refusal:
             in_what_dsh_reads = Problems()
-            self._mend(self._survey.read_by_dsh, in_what_dsh_reads, id)
+            self._mend(self._survey.read_by_dsh, in_what_dsh_reads, write=lambda _: None)
             refusal = in_what_dsh_reads.found[0]["cause"] if in_what_dsh_reads else None
         self.refusal = word(refusal) if refusal else None  # of the content, wherever it lies
         self.unread_events = sum(e.span for e in self._survey.live) - sum(e.span for e in self._survey.read_by_dsh)
@@ -68,8 +68,7 @@ class Examination:
         try:
             header = mended_header(stored, self.data, self._located, self.problems)
         except HealthError as error:
-            cause = defer("In the header, `{field}` is missing, unknown or of the wrong kind.", field="cwd")
-            raise UnrepairableError(cause if stored else lost, str(error)) from None
+            raise UnrepairableError(bad_field("cwd") if stored else lost, str(error)) from None
         if not stored:
             self.problems.add(lost, defer("One is made from the log's path and its events."))
         zone = Zone.VERIFIED if is_compressed(self.data) else Zone.TAIL
@@ -118,7 +117,11 @@ class Examination:
             return plain_among_compressed(log.path)
         return None
 
-    def trouble_nearby(self) -> str | None:
+    def why_refused(self) -> str | None:
+        """For its place, its content or its neighbours."""
+        return word(self.misplacement() or "") or self.refusal or self._trouble_nearby()
+
+    def _trouble_nearby(self) -> str | None:
         """Another log of the store for which DSH refuses this one. Converting an older log needs the whole listing."""
         log = self._located.log
         if log.kind != "file" or (store := store_around(log.path)) is None:
@@ -152,5 +155,5 @@ def dsh_refusal(located: Located) -> tuple[str | None, int]:
         examination = Examination(stored_bytes(located.log), located)
     except UnrepairableError as error:
         return error.refusal, 0
-    refusal = word(examination.misplacement() or "") or examination.refusal or examination.trouble_nearby()
+    refusal = examination.why_refused()
     return refusal, 0 if refusal else max(0, examination.unread_events)

@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 
 from dsh_health.base.errors import HealthError
-from dsh_health.base.language import defer, say
+from dsh_health.base.language import Message, defer, say
 from dsh_health.base.masking import mask_name
 from dsh_health.repairing.problems import Problems
 from dsh_health.repairing.rows import Json, read_rows
@@ -43,11 +43,14 @@ def mended_header(stored: Json | None, data: bytes, located: Located, problems: 
         problems.lose(defer("The header's parent session and agent preset, if it had any."))
     for change in changes if stored else ():
         field = mask_name(change.path[1:])
-        cause = defer("In the header, `{field}` is missing, unknown or of the wrong kind.", field=field)
-        problems.add(cause, defer("The field is dropped, or given a plain value."))
+        problems.add(bad_field(field), defer("The field is dropped, or given a plain value."))
         if change.old is not None:
             problems.lose(defer("The value of `{field}` in the header.", field=field))
     return header
+
+
+def bad_field(name: str) -> Message:
+    return defer("In the header, `{field}` is missing, unknown or of the wrong kind.", field=name)
 
 
 def _first_time(data: bytes) -> int:

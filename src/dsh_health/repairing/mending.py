@@ -114,7 +114,8 @@ class Mender:
         elif keeper := self._keepers.get(row["type"]):
             keeper(row)
         else:
-            self._menders.get(row["type"], id)(row)
+            if mender := self._menders.get(row["type"]):
+                mender(row)
             draft.keep(row)
 
     def _upcoming(self) -> Iterator[Json]:
@@ -150,7 +151,7 @@ class Mender:
         old = self._cited(event)
         new = self._draft.renumbered(old or [])
         if old is None or len(new) < len(old):
-            self._draft.problems.add_unless_explained(self._draft.unpaired(event), defer("It is made to match."))
+            self._draft.note_mismatch(event)
         event["sourceEventSeqs"] = new
         if not new and old != []:
             del event["sourceEventSeqs"]
@@ -216,7 +217,7 @@ class Mender:
             return
         old = (self._cited(event) if "sourceEventSeqs" in event else None) or []
         if old != pieces and event.get("sourceEventSeqs") != []:
-            self._draft.problems.add_unless_explained(self._draft.unpaired(event), defer("It is made to match."))
+            self._draft.note_mismatch(event)
         event["sourceEventSeqs"] = pieces if len(old) == len(pieces) and not is_changed else []
 
     def _keep_call(self, event: Json) -> None:

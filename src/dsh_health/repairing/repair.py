@@ -6,7 +6,7 @@ from typing import Literal, TypedDict
 
 from dsh_health.base.errors import HealthError
 from dsh_health.base.files import write_atomic
-from dsh_health.base.language import defer, say, word
+from dsh_health.base.language import defer, say
 from dsh_health.repairing import replacing
 from dsh_health.repairing.examination import Examination, UnrepairableError, holds_compressed_logs, stored_bytes
 from dsh_health.repairing.problems import Problem
@@ -69,7 +69,7 @@ def _repair(examination: Examination, result: Repair, out: Path | None, *, apply
     path, problems, content = Path(result["path"]), examination.problems, examination.data
     store = None if result["member"] else store_around(str(path))
     misplacement = examination.misplacement()
-    result["dsh_refuses"] = word(misplacement or "") or examination.refusal or examination.trouble_nearby()
+    result["dsh_refuses"] = examination.why_refused()
     compress = out is not None or is_compressed(content)  # zstd is DSH's default
     if destination := out or store:
         compress = _is_compressed_store(Path(destination), path, if_empty=compress)

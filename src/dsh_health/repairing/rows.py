@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from io import BytesIO
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from zstandard import ZstdDecompressor, ZstdError
 
@@ -103,7 +103,11 @@ def _parsed(line: bytes) -> Json | None:
         row = _JSON.decode(line.decode(errors="replace"))
     except ValueError:
         return None
-    return row if isinstance(row, dict) and isinstance(row.get("type"), str) else None
+    return row if _is_row(row) else None
+
+
+def _is_row(value: object) -> TypeGuard[Json]:
+    return isinstance(value, dict) and isinstance(value.get("type"), str)
 
 
 def _rows_in_junk(lines: list[bytes], zone: Zone, offset: int) -> Iterator[Found]:
@@ -118,7 +122,7 @@ def _rows_in_junk(lines: list[bytes], zone: Zone, offset: int) -> Iterator[Found
             row, end = _JSON.raw_decode(text, at)
         except ValueError:
             row = None
-        if isinstance(row, dict) and isinstance(row.get("type"), str) and row.keys() & {"seq", "seq0", "version"}:
+        if _is_row(row) and row.keys() & {"seq", "seq0", "version"}:
             rows.append(Found(row, zone, offset, digest=hash(to_line(row))))
         else:
             end = following.start() if (following := _ROW_START.search(text, at + 1)) else len(text)

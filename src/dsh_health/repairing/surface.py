@@ -81,7 +81,7 @@ class Surface:
         is_system = event["type"] == "system/message"
         shadowed = self.span(event, bounds, event.get("sourceEventSeqs", []), may_be_head=is_system)
         if is_system and self.head is not None and (not shadowed or self.head in shadowed[:-1]):
-            draft.problems.add_unless_explained(draft.unpaired(event), defer("It is made to match."))
+            draft.note_mismatch(event)
             return [self.head]
         if event["type"] == "tool/result":
             if len(shadowed) != 1 or shadowed[0] not in self._results:
