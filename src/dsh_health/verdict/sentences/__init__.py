@@ -10,7 +10,7 @@ from dsh_health.verdict.sentences import clauses, shapes
 from dsh_health.verdict.sentences.about_conduct import with_alternatives
 from dsh_health.verdict.sentences.about_names import names_means
 from dsh_health.verdict.sentences.places import patterns
-from dsh_health.verdict.sentences.sentence import Declined, Sentence
+from dsh_health.verdict.sentences.sentence import Declined, Sentence, nothing_to_check, several_rules
 
 __all__ = ["Declined", "read_sentence"]
 
@@ -23,17 +23,20 @@ def read_sentence(text: str, root: Path) -> Check:
     for reading in clauses.readings(reader.sentence.text):
         if check := reader.whole(reading):
             return check
-    if found := re.search(clauses.CONDITION, reader.sentence.text) if not reader.objections else None:
-        raise Declined(say('"{found}" sets a condition that no check can judge', found=found[0].strip()))
-    raise Declined(
-        [*reader.objections, say("it does not say what must or must not hold for a file, a text or a command")][0]
-    )
+    if reader.objections:
+        raise reader.objections[0]
+    found = clauses.CONDITION.search(reader.sentence.text)
+    raise _conditional(found[0]) if found else nothing_to_check()
+
+
+def _conditional(words: str) -> Declined:
+    return Declined(say('"{found}" sets a condition that no check can judge', found=words.strip()))
 
 
 class _Reader:
     def __init__(self, sentence: Sentence) -> None:
         self.sentence = sentence
-        self.objections: list[str] = []
+        self.objections: list[Declined] = []
         self._checks: dict[str, Check | None] = {}
 
     def whole(self, reading: clauses.Reading) -> Check | None:
@@ -45,7 +48,7 @@ class _Reader:
             plain = self.sentence.plain(remark)
             if other := self._clause(remark):
                 if {**other, "subjects": []} != {**check, "subjects": []} or check["kind"] == "commit-subject-max":
-                    self.objections.insert(0, say("it holds several rules; give each a sentence of its own"))
+                    self.objections.insert(0, several_rules())
                     return None
                 check = {**check, "subjects": list(dict.fromkeys([*check["subjects"], *other["subjects"]]))}
             elif (
@@ -61,9 +64,8 @@ class _Reader:
             ):
                 advice += plain if re.match("(?:must )?(?:use|run|with) ", plain) else ""
             else:
-                found = re.search(clauses.CONDITION, remark)
-                objection = self.sentence.spelled(found[0] if found else remark).strip()
-                self.objections.insert(0, say('"{found}" sets a condition that no check can judge', found=objection))
+                found = clauses.CONDITION.search(remark)
+                self.objections.insert(0, _conditional(self.sentence.spelled(found[0] if found else remark)))
                 return None
         if check["kind"] in ("no-code", "never-use") and "values" not in check and reading.is_about_one_part:
             return None
@@ -87,17 +89,16 @@ class _Reader:
                 try:
                     return self._qualified(build(self.sentence, **parts), exception, unless_asked=bare != plain)
                 except Declined as declined:
-                    self.objections.append(str(declined))
+                    self.objections.append(declined)
         return None
 
     def _qualified(self, check: Check, exception: str, *, unless_asked: bool) -> Check:
         if unless_asked and check["kind"] in ("absent", "never-use"):
             check["kind"] = "never-create" if check["kind"] == "absent" else "never-run"
         syntax = KINDS[check["kind"]].syntax
-        if (exception and "except PATH" not in syntax) or (unless_asked and "unless-asked" not in syntax):
+        takes_exception = not exception or ("except PATH" in syntax and shapes.is_paths(exception))
+        if not takes_exception or (unless_asked and "unless-asked" not in syntax):
             raise Declined(say("a check of kind {kind} cannot make this exception", kind=check["kind"]))
         if exception:
-            if not shapes.is_paths(exception):
-                raise Declined(say("a check of kind {kind} cannot make this exception", kind=check["kind"]))
             check["exceptions"] = [*check.get("exceptions", []), *patterns(self.sentence, exception, forbidden=True)]
         return {**check, "unlessAsked": []} if unless_asked else check

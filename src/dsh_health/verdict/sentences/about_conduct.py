@@ -11,7 +11,7 @@ from dsh_health.verdict.patterns import is_glob
 from dsh_health.verdict.sentences import vocabulary
 from dsh_health.verdict.sentences.about_files import banned_paths, check_of
 from dsh_health.verdict.sentences.places import is_folder, places, require_no_choice, scopes
-from dsh_health.verdict.sentences.sentence import Declined, Operand, Sentence
+from dsh_health.verdict.sentences.sentence import Declined, Operand, Sentence, nothing_to_check
 
 _ACTIONS = {
     "commit": ["git commit"],
@@ -67,7 +67,7 @@ def _commands(sentence: Sentence, phrase: str, *, forbidden: bool) -> list[str]:
         named = [_command(operand, may_be_an_option=forbidden) for operand in sentence.operands(item)]
         meant = next((_ACTIONS[word] for word in item.split() if word in _ACTIONS), [])
         if meant and any(command.split()[0] not in ("git", "gh", "glab", "--no-verify") for command in named):
-            raise Declined(say("it does not say what must or must not hold for a file, a text or a command"))
+            raise nothing_to_check()
         found += named or meant
     return found
 

@@ -8,7 +8,7 @@ from dsh_health.verdict.ledger import Check
 from dsh_health.verdict.patterns import is_glob, matches_any
 from dsh_health.verdict.sentences import vocabulary
 from dsh_health.verdict.sentences.places import Place, is_folder, patterns, places, require_no_choice
-from dsh_health.verdict.sentences.sentence import Declined, Operand, Sentence
+from dsh_health.verdict.sentences.sentence import Declined, Operand, Sentence, nothing_to_check
 
 _MANIFEST = (
     r"(?:[\w.-]+/)*(?:package\.json|composer\.json|pyproject\.toml|requirements\.txt|Cargo\.toml|go\.mod|Gemfile)"
@@ -70,7 +70,7 @@ def _is_handwritten(pattern: str) -> bool:
 
 
 def no_files(sentence: Sentence, what: str, where: str = "") -> Check:
-    return banned_paths("no-files", sentence, what + (where if where.startswith("in ") or not where else f"in {where}"))
+    return banned_paths("no-files", sentence, what + (where and f"in {where.removeprefix('in ')}"))
 
 
 def uncommitted(sentence: Sentence, what: str) -> Check:
@@ -128,7 +128,7 @@ def limit(sentence: Sentence, count: str, below: str) -> list[str]:
 
 def require_unit(unit: str, wanted: str) -> None:
     if unit != wanted:
-        raise Declined(say("it does not say what must or must not hold for a file, a text or a command"))
+        raise nothing_to_check()
 
 
 def max_lines(

@@ -9,7 +9,7 @@ from dsh_health.verdict.sentences import vocabulary
 from dsh_health.verdict.sentences.about_conduct import never_run, with_alternatives
 from dsh_health.verdict.sentences.about_files import check_of, not_literal, plain_names
 from dsh_health.verdict.sentences.places import scopes
-from dsh_health.verdict.sentences.sentence import OPERAND, Declined, Operand, Sentence
+from dsh_health.verdict.sentences.sentence import OPERAND, Declined, Operand, Sentence, nothing_to_check, several_rules
 
 # "Prefer `const` over `let`" allows both, and "never use a singleton" names nothing.
 _BANS_A_NAME = rf"(?i)\b(?:never|no|not|don't)\b.*{OPERAND}"
@@ -21,22 +21,22 @@ def never_import(sentence: Sentence, name: str, where: str = "") -> Check:
 
 def never_use(sentence: Sentence, name: str, where: str = "", advice: str = "", verb: str = "") -> Check:
     if not names_means(sentence, advice):
-        raise Declined(say("it does not say what must or must not hold for a file, a text or a command"))
+        raise nothing_to_check()
     operands, within = sentence.operands(name), scopes(sentence, where)
     kinds = {_kind(operand, name) for operand in operands}
     if kinds == {"never-use"}:  # what is to be used instead is of the same sort
         kinds = {_kind(operand, name) for operand in sentence.operands(advice)} - {"no-import", "unused"} or kinds
     if "never-run" in kinds and not where.endswith("code ") and not within:
         if kinds - {"never-run", "never-use"}:
-            raise Declined(say("it holds several rules; give each a sentence of its own"))
+            raise several_rules()
         return with_alternatives(sentence, never_run(sentence, name), advice)
     if re.search(r"(?i)\bprefer\b|\buse an? [a-z]+$", sentence.text) and not re.search(_BANS_A_NAME, sentence.text):
-        raise Declined(say("it does not say what must or must not hold for a file, a text or a command"))
+        raise nothing_to_check()
     if "never-run" in kinds and within and not all(map(vocabulary.is_source, within)):
         raise Declined(say("a check cannot tell in which folder a command is forbidden"))
     if "never-call" in kinds:
         if where not in ("", "in project ") or len(kinds) > 1:
-            raise Declined(say("it holds several rules; give each a sentence of its own"))
+            raise several_rules()
         return check_of("never-call", [operand.text for operand in operands])
     if (
         verb == "create "

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from dsh_health.base.language import say
 from dsh_health.verdict.guards.project_files import ProjectFiles
 from dsh_health.verdict.sentences.lexicon import WORDINGS
 from dsh_health.verdict.sentences.vocabulary import GRAMMAR, HAN, PROGRAMS, SUBCOMMANDS, is_concept
@@ -33,6 +34,14 @@ _TAKES_A_NAME = ("run", "make", "just", "install", "add", "uninstall", "origin",
 
 class Declined(Exception):
     """The sentence cannot be checked faithfully. Its text says why."""
+
+
+def nothing_to_check() -> Declined:
+    return Declined(say("it does not say what must or must not hold for a file, a text or a command"))
+
+
+def several_rules() -> Declined:
+    return Declined(say("it holds several rules; give each a sentence of its own"))
 
 
 class Operand(NamedTuple):
@@ -104,9 +113,9 @@ class Sentence:
             elif word:
                 words.append(word)
             at = end
-        return _in_english_order(
-            "".join(f"{word} " for word in [*words, self._set_aside(unknown, "bare")][: len(words) + bool(unknown)])
-        )
+        if unknown:
+            words.append(self._set_aside(unknown, "bare"))
+        return _in_english_order("".join(f"{word} " for word in words))
 
     def _word_at(self, clause: str, at: int) -> tuple[str | None, int]:
         """None for a character of an unknown word, and nothing for what makes no difference."""
