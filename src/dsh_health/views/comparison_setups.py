@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from dsh_health.base.language import say
-from dsh_health.base.numbers import compact, money, percent
+from dsh_health.base.numbers import compact, percent
 from dsh_health.compare.changes import describe
 from dsh_health.compare.setups import SetupProfile
 from dsh_health.formats.document import Block, Cell, Column, Heading, Item, Paragraph, Span, Table
+from dsh_health.views.cost_phrases import amount_text
 from dsh_health.views.phrases import dotted, listed, local_time, score_cell, shell_command
 
 
@@ -46,7 +47,7 @@ def _row(setup: SetupProfile, currency: str) -> list[Cell]:
         score_cell(round(setup["mean_score"])),
         percent(setup["looped"], len(setup["sessions"])),
         compact(setup["median_tokens"]),
-        "~" * setup["cost_estimated"] + money(setup["median_cost"], currency),
+        amount_text(setup["median_cost"], currency, estimated=setup["cost_estimated"]),
     ]
 
 

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from math import ceil
 
 from dsh_health.base.language import say, say_as
-from dsh_health.base.numbers import compact, duration, money, percent
+from dsh_health.base.numbers import compact, duration, percent
 from dsh_health.compare.changes import describe
 from dsh_health.compare.result import SIDES, CaseResult, Comparison, Direction, Guards, Measure, Needed, Side, Verdict
 from dsh_health.formats.document import Block, Cell, Column, Heading, Item, Paragraph, Span, Style, Table
+from dsh_health.views.cost_phrases import amount_text
 
 _SHOWN = 20
 _VERDICT_STYLES: dict[Verdict, Style] = {"improved": "green", "regressed": "red", "mixed": "yellow"}
@@ -73,7 +74,7 @@ def _runs(comparison: Comparison, number: int) -> str:
 
 
 def _cost(amount: float | None, comparison: Comparison) -> str:
-    return "~" * (comparison["cost_estimated"] and amount is not None) + money(amount, comparison["currency"])
+    return amount_text(amount, comparison["currency"], estimated=comparison["cost_estimated"])
 
 
 def side_lines(comparison: Comparison) -> list[str]:

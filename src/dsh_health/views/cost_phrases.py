@@ -30,7 +30,12 @@ def marked(amount: float | None, *, of: Priced) -> str:
     cost = of["cost"]
     if amount is None or cost is None:
         return say("unknown")
-    return "~" * cost["estimated"] + money(amount, cost["currency"])
+    return amount_text(amount, cost["currency"], estimated=cost["estimated"])
+
+
+def amount_text(amount: float | None, currency: str, *, estimated: bool, is_short: bool = False) -> str:
+    """An unknown amount has neither mark."""
+    return money(None, currency) if amount is None else "~" * estimated + money(amount, currency) + "+" * is_short
 
 
 def cost_notes(sessions: Sequence[Summary]) -> list[str]:

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from dsh_health.base.language import say
-from dsh_health.base.numbers import compact, money, percent
+from dsh_health.base.numbers import compact, percent
 from dsh_health.formats.document import Block, Column, Heading, Item, Paragraph, Span, Table
 from dsh_health.queries.cost import Explanation, LocatedThing, Route
 from dsh_health.summary import Summary, total_tokens
-from dsh_health.views.cost_phrases import cause_label, causes_table, cost_notes, cost_text, marked
+from dsh_health.views.cost_phrases import amount_text, cause_label, causes_table, cost_notes, cost_text, marked
 from dsh_health.views.phrases import dotted, section, shell_command, short_ids
 
-MOST_ROWS = 8
+_MOST_ROWS = 8
 
 
 def cost_view(bill: Explanation, sessions: Sequence[Summary], currency: str, store: Sequence[str]) -> list[Block]:
@@ -49,13 +49,12 @@ def _routes(bill: Explanation, currency: str) -> list[Block]:
 
 
 def _route_cost(route: Route, currency: str) -> str:
-    is_short = route["cost"] is not None and route["unmetered"] > 0
-    return "~" * route["estimated"] + money(route["cost"], currency) + "+" * is_short
+    return amount_text(route["cost"], currency, estimated=route["estimated"], is_short=route["unmetered"] > 0)
 
 
 def _injections(bill: Explanation) -> list[Block]:
     columns = [Column(say("Plugin"), shrink_to=16), *_figures(say("Tokens"), say("Cost"))]
-    rows = [[i["plugin"], compact(i["tokens"]), marked(i["cost"], of=bill)] for i in bill["injections"][:MOST_ROWS]]
+    rows = [[i["plugin"], compact(i["tokens"]), marked(i["cost"], of=bill)] for i in bill["injections"][:_MOST_ROWS]]
     return [Table(columns, rows)] if rows else []
 
 
@@ -79,7 +78,7 @@ def _largest(bill: Explanation, sessions: Sequence[Summary], currency: str, stor
             compact(thing["size"]),
             f"{thing['requests']:,}",
             compact(thing["tokens"]),
-            "~" * thing["estimated"] + money(thing["cost"], currency),
+            amount_text(thing["cost"], currency, estimated=thing["estimated"]),
         ]
         for thing in things
     ]

@@ -1,7 +1,6 @@
 """How a log is stored."""
 
 import json
-from collections.abc import Sequence
 
 from dsh_health.base.language import say
 from dsh_health.base.numbers import size
@@ -20,15 +19,11 @@ def diag_view(log: Diagnostics, *, with_provenance: bool = False) -> list[Block]
         Heading([log["id"], "  ", _state(log)], level=1),
         Paragraph([Span(phrases.location(log["path"], log["member"]), "code"), *_refusal(log), *notes]),
         *phrases.damage_section(log["damage"], most=None),
-        *_section(say("Header"), header),
-        *_section(say("Storage"), _storage(log)),
-        *_section(say("Events"), [_event_types(log)] if log["events"] else []),
+        *phrases.section(say("Header"), header),
+        *phrases.section(say("Storage"), _storage(log)),
+        *phrases.section(say("Events"), [_event_types(log)] if log["events"] else []),
         *(_provenance(log["provenance"]) if with_provenance else []),
     ]
-
-
-def _section(title: str, blocks: Sequence[Block]) -> list[Block]:
-    return [Heading(title), *blocks] if blocks else []
 
 
 def _state(log: Diagnostics) -> Span:

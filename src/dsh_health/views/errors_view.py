@@ -1,13 +1,14 @@
 """The errors that keep coming back: each with its spread, its fix and a command that shows it."""
 
 from dsh_health.base.language import say
-from dsh_health.base.numbers import compact, money
+from dsh_health.base.numbers import compact
 from dsh_health.formats.document import Block, Heading, Item, Paragraph, Span, Text
 from dsh_health.formats.spreadsheet import Sheet
 from dsh_health.queries.errors import Errors, RecurringError
 from dsh_health.queries.errors_causes import NO_KNOWN_FIX
 from dsh_health.summary import Summary
 from dsh_health.views import phrases
+from dsh_health.views.cost_phrases import amount_text
 from dsh_health.views.next_steps import Commands
 
 
@@ -40,7 +41,7 @@ def _extent(error: RecurringError) -> str:
     return phrases.dotted(
         say("{count:session(s)}", count=error["sessions"]),
         say("{count:call(s)}", count=error["calls"]),
-        "~" * cost["estimated"] + money(cost["amount"], cost["currency"]) + "+" * bool(error["unpriced_calls"])
+        amount_text(cost["amount"], cost["currency"], estimated=cost["estimated"], is_short=error["unpriced_calls"] > 0)
         if cost
         else say("{tokens} tokens", tokens=compact(error["tokens"])),
     )

@@ -122,11 +122,7 @@ def seq_range(first: int, last: int) -> str:
 def place(turn: int | None, step: int | None) -> str:
     turn_text = "" if turn is None else say("turn {turn}", turn=turn)
     step_text = "" if step is None else say("step {step}", step=step)
-    return (
-        say("{turn}, {step}", turn=turn_text, step=step_text)
-        if turn_text and step_text
-        else turn_text or step_text or ""
-    )
+    return say("{turn}, {step}", turn=turn_text, step=step_text) if turn_text and step_text else turn_text or step_text
 
 
 def dotted(*parts: str | None) -> str:
