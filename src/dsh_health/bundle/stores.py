@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from dsh_health.base.home import dsh_home
 from dsh_health.bundle.protocol import Request
+from dsh_health.live.store_poller import LogKey, key_of
 from dsh_health.stores import Discovery, Log, discover
 from dsh_health.stores.discovery import MIRROR_FOLDER
 from dsh_health.stores.headers import Header, id_from_path, read_headers
@@ -31,7 +32,7 @@ class _Lineage:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._headers: dict[tuple[str, str | None], Header] = {}
+        self._headers: dict[LogKey, Header] = {}
         self._children: dict[str | None, list[Header]] = {}
         self._walked_at = self._good_until = 0.0
 
@@ -53,10 +54,10 @@ class _Lineage:
 
     def _walk(self, request: Request) -> None:
         self._walked_at, began = time.time(), time.thread_time()
-        logs = {_place(log): log for log in all_logs(request).logs}
+        logs = {key_of(log): log for log in all_logs(request).logs}
         spent = time.thread_time() - began
         new = read_headers([log for place, log in logs.items() if place not in self._headers], whole=False)
-        known = self._headers | {_place(header.log): header for header in new}
+        known = self._headers | {key_of(header.log): header for header in new}
         self._headers = {place: known[place] for place in logs if place in known}
         self._children = defaultdict(list)
         for place, header in self._headers.items():
@@ -65,10 +66,6 @@ class _Lineage:
         for siblings in self._children.values():
             siblings.sort(key=lambda header: header.created_ms or 0)
         self._good_until = time.time() + spent / _WALKING_SHARE * (spent > _CHEAP_S)
-
-
-def _place(log: Log) -> tuple[str, str | None]:
-    return log.path, log.member
 
 
 descendants = _Lineage().descendants

@@ -1,5 +1,8 @@
 """Diagnosing a log that grows, for the price of its new bytes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from dsh_health._decoder import LogReader
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import speaking
@@ -25,18 +28,20 @@ class GrowingLog:
         return self._tail.decoded_bytes
 
     def update(self, log: Log) -> None:
-        with speaking(self._settings.language):
-            try:
-                self._current = log, self._tail.catch_up(log)
-            except LOG_FAILURES as error:
-                raise HealthError(f"{log.label}: {failed(log, error)['error']}") from error
+        with self._reading(log):
+            self._current = log, self._tail.catch_up(log)
 
     def decoded(self, up_to_seq: int | None = None) -> Decoded:
         """What the last `update` read."""
         log, reader = self._current
+        with self._reading(log):
+            return decode_reader(log, reader, up_to_seq)
+
+    @contextmanager
+    def _reading(self, log: Log) -> Iterator[None]:
         with speaking(self._settings.language):
             try:
-                return decode_reader(log, reader, up_to_seq)
+                yield
             except LOG_FAILURES as error:
                 raise HealthError(f"{log.label}: {failed(log, error)['error']}") from error
 

@@ -25,9 +25,6 @@ class AgentsFile:
         self.path = root / FILE_NAME
         self._original = read_bytes(self.path) or b""
         self._lines = self._original.removeprefix(BOM_UTF8).splitlines(keepends=True)
-        self._index()
-
-    def _index(self) -> None:
         self._spans = _spans(self._lines)
 
     @property
@@ -66,7 +63,7 @@ class AgentsFile:
                 self._lines.append(newline)
             at = len(self._lines)
         self._lines[at:at] = block
-        self._index()
+        self._spans = _spans(self._lines)
 
     def remove(self, rule_id: str, text: str) -> None:
         """Take the block out, with the one line break that `put` set before it."""
@@ -79,7 +76,7 @@ class AgentsFile:
             del lines[at]
         elif at and at == len(lines):
             lines[-1] = lines[-1].rstrip(b"\r\n")
-        self._index()
+        self._spans = _spans(self._lines)
 
     def _cut(self, rule_id: str, text: str) -> int | None:
         """Delete the rule's own lines and return where they began. What someone else wrote among them stays."""

@@ -122,11 +122,7 @@ def _is_guard(guard: Guard) -> bool:
     check = guard.get("check")
     return check is None or (
         _has(check, kind=str, subjects=list)
-        and all(
-            _are_words(check.get(field, []))
-            for field in ("subjects", "values", "exceptions", "unlessAsked")
-            if field in check
-        )
+        and all(_are_words(check.get(field, [])) for field in ("subjects", "values", "exceptions", "unlessAsked"))
     )
 
 

@@ -14,7 +14,7 @@ from dsh_health.verdict import Verdict
     epilog=examples("verdict approve", "verdict approve 89b0d9ae9e73"),
 )
 @click.argument("rules", metavar="[ID]...", nargs=-1)
-@format_option()
+@format_option
 def command(rules: tuple[str, ...], format: str) -> None:
     verdict = Verdict()
     if rules:

@@ -66,7 +66,7 @@ def command() -> None:
 )
 @stores_option
 @click.option("--force", is_flag=True, help=say("Replace a case of this name."))
-@format_option()
+@format_option
 def add(name: str, session: str | None, stores: tuple[Path, ...], force: bool, format: str, **typed: Any) -> None:
     root = find_root()
     values, notes = _seed(session, stores, root, with_task=not typed["task"]) if session else ({}, [])
@@ -99,7 +99,7 @@ def _seed(
 
 
 @command.command("list", help=say("List the cases."), epilog=examples("verdict case list"))
-@format_option()
+@format_option
 def list_(format: str) -> None:
     root = find_root()
     cases = load_cases(root)
@@ -113,7 +113,7 @@ def list_(format: str) -> None:
     epilog=examples("verdict case remove cart"),
 )
 @click.argument("names", metavar="NAME...", nargs=-1, required=True)
-@format_option()
+@format_option
 def remove(names: tuple[str, ...], format: str) -> None:
     remove_cases(find_root(), names)
     respond(format, {"removed": names}, (say("removed {name}", name=name) for name in names))

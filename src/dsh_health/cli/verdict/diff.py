@@ -28,15 +28,16 @@ from dsh_health.verdict.status import tally
 @click.argument("second", metavar="[B]", required=False)
 @approve_option
 def command(first: str | None, second: str | None, approve: bool, output: Output) -> int:
+    verdict = Verdict()
     if first is not None and second is None:
-        if not seek_approval(Verdict(), approve=approve):
+        if not seek_approval(verdict, approve=approve):
             return 2
-        _snap(first, output)
+        _snap(verdict, first, output)
         return 0
     from dsh_health.verdict.trials.difference import before_after
 
     labels = ("before", "after") if first is None or second is None else (first, second)
-    comparison = before_after(Verdict().root, *labels)
+    comparison = before_after(verdict.root, *labels)
     guards, is_blank = _guard_fields(comparison), _is_blank(comparison)
     if is_blank and output.is_document:
         output.write(document=lambda: [Verbatim([say("insufficient: {reason}", reason=guards.get("reason"))])])
@@ -50,12 +51,12 @@ def command(first: str | None, second: str | None, approve: bool, output: Output
     return int(is_regression(comparison))
 
 
-def _snap(label: str, output: Output) -> None:
+def _snap(verdict: Verdict, label: str, output: Output) -> None:
     if output.format not in ("text", "json"):
         raise click.UsageError(
             say("--format {format} is for a comparison: give two labels, or none.", format=output.format)
         )
-    snapshot = Verdict().snap(label, explicit=in_ci(), shown=True)
+    snapshot = verdict.snap(label, explicit=in_ci(), shown=True)
     counts = tally(passed=len(snapshot["passed"]), violated=len(snapshot["violated"]), broken=len(snapshot["broken"]))
     line = say("saved snapshot {label}: {counts}", label=label, counts=counts)
     output.write(data=lambda: snapshot, document=lambda: [Verbatim([line])])

@@ -18,7 +18,7 @@ from dsh_health.verdict import Verdict
 )
 @click.argument("path", required=False, envvar="VERDICT_PKG", type=click.Path(exists=True, path_type=Path))
 @dsh_version_option
-@format_option()
+@format_option
 def command(path: Path | None, dsh_version: str | None, format: str) -> int:
     diagnosis = Verdict().doctor(path, dsh_version=dsh_version)
     labels = {"ok": say("ok  "), "warn": say("warn"), "fail": say("FAIL")}

@@ -12,7 +12,7 @@ from dsh_health.verdict import Verdict
     epilog=examples("verdict forget 89b0d9ae9e73", 'verdict forget "never commit .env"'),
 )
 @click.argument("words", metavar="RULE", nargs=-1, required=True)
-@format_option()
+@format_option
 def command(words: tuple[str, ...], format: str) -> None:
     forgotten = Verdict().forget(" ".join(words))
     text = f": {forgotten['rule']['text']}" if forgotten["rule"] else ""

@@ -16,7 +16,7 @@ from dsh_health.verdict.status import tally
 )
 @click.option("--audit", is_flag=True, help=say("Run doctor's checks on each."))
 @dsh_version_option
-@format_option()
+@format_option
 def command(audit: bool, dsh_version: str | None, format: str) -> None:
     verdict = Verdict()
     plugins = verdict.plugins()

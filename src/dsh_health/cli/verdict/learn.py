@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 @click.option("--check", metavar="FORM", help=say("What to check, in one of the forms below."))
 @click.option("--guard", metavar="COMMAND", help=say("A shell command that exits 0 while the rule holds."))
 @click.option("--timeout", type=float, metavar="SECONDS", help=say("The guard's time limit.  [default: 60]"))
-@format_option()
+@format_option
 def command(
     words: tuple[str, ...], file: Path | None, check: str | None, guard: str | None, timeout: float | None, format: str
 ) -> int:

@@ -16,7 +16,7 @@ from dsh_health.verdict.status import state_cell, tally
     epilog=examples("verdict list", "verdict list --format json"),
 )
 @stores_option
-@format_option()
+@format_option
 def command(stores: tuple[Path, ...], format: str) -> None:
     rows = Verdict(stores=stores).rows()
     respond(format, rows, map(_line, rows), [] if rows else [no_rules()])

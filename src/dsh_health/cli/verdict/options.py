@@ -1,8 +1,7 @@
 """Options and output that verdict's commands share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeVar
 
 import click
 
@@ -11,17 +10,9 @@ from dsh_health.cli.output import Output
 from dsh_health.cli.plumbing import note
 from dsh_health.formats.document import Block, Verbatim
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
-
-
-def format_option(*more: str) -> Callable[[_Function], _Function]:
-    return click.option(
-        "--format",
-        type=click.Choice(["text", "json", *more]),
-        default="text",
-        help=say("Output format.  [default: text]"),
-    )
-
+format_option = click.option(
+    "--format", type=click.Choice(["text", "json"]), default="text", help=say("Output format.  [default: text]")
+)
 
 stores_option = click.option(
     "--root",

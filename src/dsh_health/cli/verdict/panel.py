@@ -19,7 +19,7 @@ from dsh_health.verdict.status import tally
     epilog=examples("verdict panel", "verdict panel --format json"),
 )
 @stores_option
-@format_option()
+@format_option
 def command(stores: tuple[Path, ...], format: str) -> None:
     panel = Verdict(stores=stores).panel()
     respond(format, panel, _lines(panel), panel["notes"])

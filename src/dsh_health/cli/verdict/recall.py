@@ -13,7 +13,7 @@ from dsh_health.verdict.status import state_cell
     epilog=examples("verdict recall commit"),
 )
 @click.argument("words", metavar="[QUERY]", nargs=-1)
-@format_option()
+@format_option
 def command(words: tuple[str, ...], format: str) -> None:
     rules = Verdict().recall(" ".join(words))
     lines = (f"{state_cell(rule['state'])} {rule['id']}  {rule['text']}" for rule in rules)

@@ -25,7 +25,7 @@ from dsh_health.verdict.skills.records import OUTCOMES
 @click.option("--step", "steps", multiple=True, help=say("A step; give them in order."))
 @click.option("--trigger", default="cli", help=say("What started it.  [default: cli]"))
 @click.option("--rule", "rules", metavar="ID", multiple=True, help=say("A rule that mattered."))
-@format_option()
+@format_option
 def command(
     words: tuple[str, ...],
     intent: str | None,

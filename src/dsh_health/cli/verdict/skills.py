@@ -24,7 +24,7 @@ from dsh_health.verdict.skills.writing import Written
 )
 @click.option("--write", is_flag=True, help=say("Write them to .dsh/skills."))
 @stores_option
-@format_option()
+@format_option
 def command(threshold: int, write: bool, stores: tuple[Path, ...], format: str) -> None:
     verdict = Verdict(stores=stores)
     notes: list[str] = []

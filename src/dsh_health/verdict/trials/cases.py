@@ -19,6 +19,7 @@ from dsh_health.verdict.trials.amounts import parse_count, parse_seconds
 VERSION = 1
 DEFAULT_SECONDS = 15 * 60
 DEFAULT_TOKENS = 10_000_000
+_FOLDER = f"{DATA_FOLDER}/cases"
 
 
 @dataclass(frozen=True)
@@ -52,12 +53,8 @@ class Case:
         return [self.task, self.check, self.setup, float(self.time_cap), self.token_cap, self.min_score]
 
 
-def case_path(root: Path, name: str) -> Path:
-    return root / DATA_FOLDER / "cases" / f"{check_label(name)}.toml"
-
-
 def case_names(root: Path) -> list[str]:
-    return sorted(path.stem for path in (root / DATA_FOLDER / "cases").glob("[!.]*.toml"))
+    return sorted(path.stem for path in (root / _FOLDER).glob("[!.]*.toml"))
 
 
 def _paths(root: Path, names: Sequence[str]) -> list[Path]:
@@ -66,7 +63,7 @@ def _paths(root: Path, names: Sequence[str]) -> list[Path]:
     if unknown := [name for name in names if name not in known]:
         listed = ", ".join(known) or say("none")
         raise HealthError(say("there is no case {name!r}; the cases are: {known}", name=unknown[0], known=listed))
-    return [root / DATA_FOLDER / "cases" / f"{name}.toml" for name in dict.fromkeys(names or known)]
+    return [root / _FOLDER / f"{name}.toml" for name in dict.fromkeys(names or known)]
 
 
 def load_cases(root: Path, names: Sequence[str] = ()) -> list[Case]:
@@ -126,7 +123,7 @@ _READERS: dict[str, Callable[[object], object]] = {
 
 
 def save_case(root: Path, case: Case, *, replace: bool = False) -> Path:
-    path = case_path(root, case.name)
+    path = root / _FOLDER / f"{check_label(case.name)}.toml"
     values = {"version": VERSION} | {k: v for k, v in asdict(case).items() if k != "name" and v is not None}
     # In a string of several lines, TOML would drop the carriage returns.
     text = tomli_w.dumps(values, multiline_strings=not any("\r" in str(value) for value in values.values()))

@@ -17,7 +17,7 @@ from dsh_health.base.masking import mask
 from dsh_health.compare.result import Fingerprint
 from dsh_health.summary import Summary
 from dsh_health.verdict.files import damaged, now, read_json, write_json
-from dsh_health.verdict.project import DATA_FOLDER, private_folder
+from dsh_health.verdict.project import PRIVATE_FOLDER, private_folder
 from dsh_health.verdict.snapshots import Snapshot, check_label
 from dsh_health.verdict.trials.budget import Spend
 
@@ -62,7 +62,7 @@ def is_judged(trial: Trial) -> bool:
 
 
 def _all_labels(root: Path) -> Path:
-    return root / DATA_FOLDER / "local" / "trials"
+    return root / PRIVATE_FOLDER / "trials"
 
 
 def labels(root: Path) -> list[str]:
@@ -95,17 +95,14 @@ class Results:
         from filelock import FileLock, Timeout
 
         private_folder(self.root)
-        lock = FileLock(self.folder.with_name(f".{self.label}.lock"))
         try:
-            lock.acquire(blocking=False)
+            held = FileLock(self.folder.with_name(f".{self.label}.lock")).acquire(blocking=False)
         except Timeout:
             raise HealthError(
                 say("another `verdict run {label}` is under way in this project", label=self.label)
             ) from None
-        try:
+        with held:
             yield
-        finally:
-            lock.release()
 
     def spare_label(self) -> str:
         """Where these results go when the label is used afresh. They were paid for, so they are never deleted."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from dsh_health.base.errors import HealthError
 from dsh_health.base.language import say
 from dsh_health.verdict.agents_md import INSTRUCTION_NAMES
+from dsh_health.verdict.ledger import ledger_path
 from dsh_health.verdict.project import DATA_FOLDER
 from dsh_health.verdict.trials.cases import Case
 from dsh_health.verdict.trials.fingerprint import files_digest
@@ -62,7 +63,7 @@ class Templates:
         self._built: dict[tuple[PurePosixPath, str | None], Template] = {}
         source = self._tree(setup_from)
         self.guidance = guidance_at(source, self._tree(None)) if setup_from else guidance_in(source)
-        ledger = source.folder / root.relative_to(self._top) / DATA_FOLDER / "ledger.json"
+        ledger = ledger_path(source.folder / root.relative_to(self._top))
         self._ledger = ledger if ledger.is_file() and stays_inside(ledger, source.folder) else None
 
     def _tree(self, ref: str | None) -> Listing:
@@ -115,7 +116,7 @@ class Templates:
             elif workspace in place.parents and (target := folder / place.relative_to(workspace)).parent.is_dir():
                 _copy_file(source, target)
         if self._ledger:  # AGENTS.md tells the agent to run `verdict check`
-            _copy_file(self._ledger, folder / DATA_FOLDER / self._ledger.name)
+            _copy_file(self._ledger, ledger_path(folder))
 
 
 def _is_copied(file: PurePosixPath, source: Path) -> bool:
