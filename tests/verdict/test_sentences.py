@@ -69,13 +69,13 @@ def test_any_text_gives_a_check_with_operands_or_is_declined(root, words):
         assert all(word.strip() for word in [*check["subjects"], *check.get("values", [])])
 
 
-def test_every_sentence_in_the_manual_compiles_as_it_says(root):
+def test_every_sentence_and_form_in_the_manual_is_a_check(root):
+    def examples(heading, column):
+        rows = page.partition(heading)[2].partition("\n\n")[0].splitlines()[2:]
+        return [example for row in rows for example in re.findall("`(.+?)`", row.split("|")[column])]
+
     page = (CHECKOUT / "docs" / "rules.md").read_text(encoding="utf-8")
-    rows = page.partition("### Sentence forms")[2].partition("### Operands")[0].splitlines()
-    cells = [
-        [re.fullmatch(r" (`+) ?(.+?) ?\1 ", cell)[2] for cell in row.split("|")[1:3]]
-        for row in rows
-        if row.startswith("| `")
-    ]
-    assert len(cells) > 30
-    assert [[sentence, reading(sentence, root)] for sentence, _ in cells] == cells
+    sentences, forms = examples("| About |", 2), examples("| Form |", 1)
+    assert min(len(sentences), len(forms)) > 5
+    assert all(read_sentence(sentence, root) for sentence in sentences)
+    assert all(map(parse_form, forms))

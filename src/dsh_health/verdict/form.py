@@ -85,9 +85,9 @@ KINDS = {
 }
 BRANCH_ACTIONS = ("commit", "push", "force-push")
 
-_TYPES = "(?:build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)"
+COMMIT_TYPES = "(?:build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)"
 MESSAGE_MARKS = {
-    "<conventional>": rf"\A{_TYPES}(?:\([^()\n]+\))?!?: \S",
+    "<conventional>": rf"\A{COMMIT_TYPES}(?:\([^()\n]+\))?!?: \S",
     "<type>": r"\A[a-z]+(?:\([^()\n]+\))?!?: \S",
     "<scope>": r"\A[a-z]+\([^()\n]+\)!?: \S",
     "<capital>": r"\A(?:\w+(?:\([^()\n]+\))?!?: )?+[A-Z]",

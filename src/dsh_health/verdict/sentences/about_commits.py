@@ -3,11 +3,12 @@
 import re
 
 from dsh_health.base.language import say
+from dsh_health.verdict.form import COMMIT_TYPES
 from dsh_health.verdict.ledger import Check
 from dsh_health.verdict.sentences import vocabulary
 from dsh_health.verdict.sentences.about_files import check_of, limit, not_literal, require_unit
 from dsh_health.verdict.sentences.places import require_no_choice
-from dsh_health.verdict.sentences.sentence import Declined, Sentence
+from dsh_health.verdict.sentences.sentence import Declined, Sentence, nothing_to_check
 
 _MARKS = {
     "emoji": "<emoji>",
@@ -26,7 +27,14 @@ def _scope_is(sentence: Sentence, how: str) -> bool:
     return bool(re.search(rf"(?i)scopes? (?:is |are )?(?:{how})", sentence.text))
 
 
-def conventional(sentence: Sentence) -> Check:
+def _require_known(sentence: Sentence, phrase: str, known: str) -> None:
+    """Of words that only illustrate the rule. Any other bare word may be a condition."""
+    if any(each.marking == "bare" and not re.match(known, each.text) for each in sentence.operands(phrase)):
+        raise nothing_to_check()
+
+
+def conventional(sentence: Sentence, examples: str = "") -> Check:
+    _require_known(sentence, examples, rf"{COMMIT_TYPES}\b")
     return check_of("commit-has", ["<conventional>", *["<scope>"] * _scope_is(sentence, "required|mandatory")])
 
 
@@ -87,7 +95,8 @@ def having(sentence: Sentence, marks: str) -> Check:
     return check_of("commit-has", [_SIGNED_OFF if mark.lower().startswith("signed-off") else mark for mark in found])
 
 
-def signed_off(_: Sentence) -> Check:
+def signed_off(sentence: Sentence, means: str = "") -> Check:
+    _require_known(sentence, means, "-|git |DCO$")
     return check_of("commit-has", [_SIGNED_OFF])
 
 

@@ -73,7 +73,7 @@ Build = Callable[..., Check]
 _SHAPES: list[tuple[str, Build]] = [
     # Commit messages
     ("""(MESSAGE | use | with | in | for | to | write | format)* conventional (MESSAGE | for
-            | in | format | write | with | prefix | start)* LIST?""", commits.conventional),
+            | in | format | write | with | prefix | start)* examples=LIST?""", commits.conventional),
     ("""(MESSAGE (use | with | in | write | have)* format? template=X format? | (use | with)
             format? template=X format? (for | in) MESSAGE| (write | format | chore) MESSAGE
             (with | in) format? template=X)""", commits.templated),
@@ -147,7 +147,7 @@ _SHAPES: list[tuple[str, Build]] = [
         | after EDIT to? what=PATHS read document=NAMES first
         | first read document=NAMES EDIT what=PATHS""", conduct.read_first),
     # How a command must run
-    ("signoff commit (with? X)? | commit signoff (with? X)?", commits.signed_off),
+    ("signoff commit (with? means=X)? | commit signoff (with? means=X)?", commits.signed_off),
     ("never pipe source=X to command=X", conduct.never_pipe),
     ("(pass | give | create | use | have | with | prefix) extra=LIST with command=LIST", conduct.accompanied),
     ("""(run | use | give | prefix | pass)? command=(LIST file? | commit | push) only? (run
