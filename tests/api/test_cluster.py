@@ -1,7 +1,9 @@
 """A real Dask cluster of two worker processes on loopback."""
 
+import ctypes
 import os
 import socket
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,6 +13,11 @@ import dsh_health
 from fixtures.writer import write_log, write_sqlite, write_zip
 from tests.support import cli
 from tests.support.samples import eventful, healthy, looping
+
+pytestmark = pytest.mark.skipif(
+    sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version"),
+    reason="Dask waits for ever for the coarse ticks of Windows' clock, which Wine lacks",
+)
 
 
 @pytest.fixture(scope="module")

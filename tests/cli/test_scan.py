@@ -223,11 +223,12 @@ def test_the_suggested_command_finds_a_session_in_a_database_whose_id_is_taken()
 
 
 def test_sessions_that_share_an_id_show_the_folders_that_tell_them_apart():
-    for n, folder in enumerate(("old/try-1", "old/try-2", "new/try-1")):
+    folders = [str(Path(folder)) for folder in ("old/try-1", "old/try-2", "new/try-1")]
+    for n, folder in enumerate(folders):
         write_log(healthy("task", created_at=START - n * DAY), f"runs/{folder}/sessions")
     header, *rows = dsh_health("--root", "runs").stdout.split("\n\n")[1].splitlines()
-    assert [row.split()[2] for row in (header, *rows)] == ["In", "old/try-1", "old/try-2", "new/try-1"]
-    assert "old/try-2" in dsh_health("--root", "runs", "--group-by", "tree").stdout
+    assert [row.split()[2] for row in (header, *rows)] == ["In", *folders]
+    assert folders[1] in dsh_health("--root", "runs", "--group-by", "tree").stdout
     assert len({group["path"] for group in dsh_health_json("--root", "runs", "--group-by", "tree")["groups"]}) == 3
     cases = ElementTree.fromstring(dsh_health("--root", "runs", "--format", "junit").stdout).iter("testcase")
     assert len({case.get("name") for case in cases}) == 3

@@ -55,7 +55,8 @@ LEFT_BEHIND = {
 def test_a_store_reads_like_the_logs(tmp_path, schema):
     parent = eventful("会话", 0)
     sessions = [parent, explore(parent.fork("child", subagent=True), 2).reply(), Session("empty", 0, cwd=None)]
-    found = by_id(scan_of(write_sqlite(sessions, tmp_path / "a #1?%20.db", schema)))
+    name = "a #1%20.db" if sys.platform == "win32" else "a #1?%20.db"  # Windows allows no ? in a name
+    found = by_id(scan_of(write_sqlite(sessions, tmp_path / name, schema)))
     for session in sessions:
         assert content(found[session.id]) | {"format": "v0"} == content(diagnose(session))
 
