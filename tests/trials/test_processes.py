@@ -31,8 +31,8 @@ def test_each_line_is_read_in_its_own_encoding(tmp_path, monkeypatch):
         ("no-such -q", "'no-such' is not recognized as an internal or external command,", ["no-such"]),
         ("cd app && no-such", "'no-such' 不是内部或外部命令，也不是可运行的程序", ["no-such"]),
         ("no-such", 'Der Befehl "no-such" ist entweder falsch geschrieben', ["no-such"]),
-        ("git grep no-such", "'no-such' was found, and 'git' said so", []),
-        ("git status", "'git' failed", []),
+        ("find no-such", "'no-such' was found, and 'find' said so", []),
+        ("find x", "'find' failed", []),
         ("type a.txt", "'type' is in the file", []),
     ],
 )

@@ -11,6 +11,7 @@ from dsh_health.compare.changes import describe, setup_changes
 from dsh_health.verdict.trials.cases import Case
 from dsh_health.verdict.trials.fingerprint import fingerprint
 from dsh_health.verdict.trials.workspace import Templates
+from tests.support.git import require_git
 from tests.trials.projects import python
 
 SKILL = "---\nname: {0}\ndescription: How to {0}\n---\nSteps.\n"
@@ -50,6 +51,7 @@ def test_the_copy_has_the_working_tree_but_nothing_ignored_secret_or_remote(proj
 
 
 def test_a_folder_that_is_no_repository_still_has_its_ignored_files_left_out(tmp_path):
+    require_git()
     root, scratch = tmp_path / "plain", tmp_path / "scratch"
     for folder in (root, scratch):
         folder.mkdir()
