@@ -2,6 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+EXTENSIONS := $(patsubst src/dsh_health/%.pyi,dsh_health.%,$(wildcard src/dsh_health/*.pyi))
 
 .PHONY: help demo test test-slow test-e2e test-install test-windows test-arm lint accuracy bench fuzz fixtures messages docs clean
 
@@ -53,7 +54,7 @@ lint: $(INSTALLED) .venv/extra-lint .venv/extra-test ## Run ruff, cython-lint an
 	$(BIN)/ruff format --check .
 	PATH="$(BIN):$$PATH" cython-lint ext
 	$(BIN)/mypy
-	$(BIN)/stubtest --concise --mypy-config-file pyproject.toml dsh_health._decoder dsh_health._rows dsh_health._folders
+	$(BIN)/stubtest --concise --mypy-config-file pyproject.toml $(EXTENSIONS)
 	$(BIN)/lint-imports --no-cache
 
 accuracy: $(INSTALLED) ## Count found and falsely flagged sessions on labelled corpora (ARGS="CORPUS_FOLDER")

@@ -8,6 +8,8 @@ from setuptools import Extension, setup
 
 MODULES = {
     "dsh_health._decoder": "ext/decoder.pyx",
+    "dsh_health._arrays": "ext/arrays/arrays.pyx",
+    "dsh_health._split": "ext/money/split.pyx",
     "dsh_health._rows": "ext/rows/rows.pyx",
     "dsh_health._folders": "ext/folders/folders.pyx",
 }
@@ -19,9 +21,8 @@ for catalogue in Path("src/dsh_health/locale").glob("*.po"):
     with catalogue.open("rb") as source, catalogue.with_suffix(".mo").open("wb") as compiled:
         write_mo(compiled, read_po(source))
 
-parts = sorted(part.as_posix() for part in Path("ext").rglob("*.*"))
 extensions = [
-    Extension(name, [source], include_dirs=["ext"], depends=parts, define_macros=[("CYTHON_INLINE", ALWAYS_INLINE)])
+    Extension(name, [source], include_dirs=["ext"], define_macros=[("CYTHON_INLINE", ALWAYS_INLINE)])
     for name, source in MODULES.items()
 ]
 setup(ext_modules=cythonize(extensions, build_dir="build", include_path=["ext"], compiler_directives=DIRECTIVES))

@@ -11,6 +11,7 @@ from tables cimport *
 
 include "bytes/limits.pyx"
 include "resolve/columns.pyx"
+include "resolve/strings.pyx"
 include "resolve/tables.pyx"
 
 # Text to facts
@@ -233,5 +234,5 @@ cdef class Batch:
         return errors
 
     def finish(self):
-        """({table: {name: column}}, string offsets, string bytes). Call it once."""
+        """({table: {name: column}}, their Dictionary). Call it once."""
         return take_tables(&self.tables)

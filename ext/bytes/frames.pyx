@@ -2,6 +2,8 @@
 
 cdef enum:
     ONE_SHOT_BYTES = 4 << 20  # frames that decode to more are streamed
+    RUN_BYTES = 32 << 10  # decoded before any is scanned
+    RUN_FRAMES = 128
     # A failed frame with this many events is a whole history, not one write: keeping its rows beats losing it.
     MANY_EVENTS = 64
     # Besides a few readings of the log itself, this much work may go into frames that then fail.
@@ -72,39 +74,66 @@ cdef int keep_or_drop(Reader* reader, Mark* before, int state) except -1 nogil:
     return True
 
 
-cdef int read_frame(Reader* reader, bint* kept_unverified) except -1 nogil:
-    """A FrameState. Only a frame that verifies moves the reader's offset."""
+cdef struct Frame:
+    int32_t stored
+    int32_t decoded
+
+
+cdef int read_small_frames(Reader* reader, int64_t limit, bint* is_large) except -1 nogil:
+    """How many verified. They are scanned together: taking turns at each, libzstd's code and ours evict each other."""
+    cdef Scanner* scanner = &reader.scanner
+    cdef Frame frames[RUN_FRAMES]
+    cdef Span data
+    cdef int count = 0, index
+    cdef int64_t size = 0, stored = 0, filled = 0
+    cdef size_t decoded = 0
+    cdef uint8_t* target = reserve(&scanner.pending, RUN_BYTES + ONE_SHOT_BYTES)
+    view(&reader.source, reader.offset, 32, &data)
+    if frame_size(data) == INCOMPLETE:
+        view(&reader.source, reader.offset, WINDOW_BYTES, &data)
+    while count < RUN_FRAMES and filled < RUN_BYTES and reader.offset + stored < limit:
+        size = frame_size(Span(data.at + stored, data.size - stored))
+        if size <= 0:
+            break
+        decoded = zstd_decompress(zstd_context(&reader.zstd), target + filled, ONE_SHOT_BYTES, data.at + stored, size)
+        if zstd_error(decoded):
+            break
+        frames[count] = Frame(size, decoded)
+        count, stored, filled = count + 1, stored + size, filled + decoded
+    is_large[0] = zstd_error(decoded) == TARGET_TOO_SMALL or (size == INCOMPLETE and data.size >= WINDOW_BYTES)
+    for index in range(count):
+        scanner.offset = reader.offset
+        reader.offset += frames[index].stored
+        reader.frames += 1
+        scan_decoded(reader, frames[index].decoded)
+        if scanner.pending.size == scanner.scanned:
+            set_mark(reader, &reader.settled)
+    forget_scanned(scanner)
+    check_stop(reader)
+    return count
+
+
+cdef int read_next(Reader* reader, int64_t limit, bint* kept_unverified) except -1 nogil:
+    """A FrameState. Only frames that verify move the reader's offset."""
     cdef Span data
     cdef Mark before
-    cdef size_t decoded = 0
-    cdef uint8_t* target
+    cdef bint is_large
+    if read_small_frames(reader, limit, &is_large):
+        return VERIFIED
     view(&reader.source, reader.offset, 32, &data)
     if is_skippable(data) and reader.offset + 8 + <int64_t>(load64(data.at) >> 32) <= reader.source.size:
         reader.offset += 8 + (load64(data.at) >> 32)
         return VERIFIED
-    cdef int64_t size = frame_size(data)
-    if size == INCOMPLETE:
-        view(&reader.source, reader.offset, WINDOW_BYTES, &data)
-        size = frame_size(data)
     if data.size < 4:
         return CUT_SHORT
     if memcmp(data.at, MAGIC, 4) != 0:
         return CORRUPT
-    if size > 0:
-        target = reserve(&reader.scanner.pending, ONE_SHOT_BYTES)
-        decoded = zstd_decompress(zstd_context(&reader.zstd), target, ONE_SHOT_BYTES, data.at, size)
-        if not zstd_error(decoded):
-            reader.offset += size
-            reader.frames += 1
-            add_decoded(reader, decoded)
-            return VERIFIED
     set_mark(reader, &before)
     cdef int state = stream_frame(reader)
     if state == VERIFIED:
         reader.frames += 1
         return VERIFIED
     kept_unverified[0] = keep_or_drop(reader, &before, state)
-    cdef bint is_large = zstd_error(decoded) == TARGET_TOO_SMALL or (size == INCOMPLETE and data.size >= WINDOW_BYTES)
     if state == OVERSIZED_WINDOW and not is_large:
         return CORRUPT  # a small frame needs no window, so it was damage that asked for one
     return state
@@ -133,7 +162,7 @@ cdef int read_frames(Reader* reader, int64_t limit) except -1 nogil:
         scanner.offset = reader.offset
         kept_unverified = False
         work = reader.work - reader.decoded_bytes
-        state = read_frame(reader, &kept_unverified)
+        state = read_next(reader, limit, &kept_unverified)
         if state == VERIFIED:
             if torn != NONE:
                 event_at(scanner, torn).facts.damage.kind = CORRUPT_FRAME

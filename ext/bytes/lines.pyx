@@ -8,7 +8,8 @@ cdef struct Scanner:
     Buffer events
     Buffer texts  # each is a 4-byte size and its bytes, aligned to 8
     Buffer pending  # decoded bytes that wait for the end of their line
-    Py_ssize_t searched  # how many of those are known not to end it
+    Py_ssize_t scanned  # how many of those are events already
+    Py_ssize_t searched  # and how many were searched for a line end
     Buffer spare
     Buffer ranges
     int64_t offset  # what the next events get as their place in the file
@@ -179,10 +180,10 @@ cdef inline bint is_too_much(Scanner* scanner, int64_t lines, Py_ssize_t text_by
 
 
 cdef int scan_pending(Scanner* scanner) except -1 nogil:
-    """Turn the pending whole lines into events, and move what is left to the front."""
-    cdef const uint8_t* start = scanner.pending.data
-    cdef const uint8_t* end = start + scanner.pending.size
-    cdef const uint8_t* at = start + scanner.searched
+    """Turn the pending whole lines into events."""
+    cdef const uint8_t* start = scanner.pending.data + scanner.scanned
+    cdef const uint8_t* end = scanner.pending.data + scanner.pending.size
+    cdef const uint8_t* at = scanner.pending.data + scanner.searched
     cdef int64_t offset
     if scanner.lines == 0:
         scanner.is_indented = opens_indented_event(without_bom(between(start, end)))
@@ -201,14 +202,20 @@ cdef int scan_pending(Scanner* scanner) except -1 nogil:
         refuse(LONG_LINE, scanner.offset)
     if is_too_much(scanner, scanner.lines, scanner.texts.size):
         refuse(EXPANSION, scanner.offset)
-    if scanner.pending.data != start < end:
-        memmove(scanner.pending.data, start, end - start)
-    scanner.pending.size = scanner.searched = end - start
+    scanner.scanned, scanner.searched = start - scanner.pending.data, scanner.pending.size
     return 0
 
 
+cdef inline void forget_scanned(Scanner* scanner) noexcept nogil:
+    """Move the unfinished line, if any, to the front."""
+    scanner.pending.size = scanner.searched = scanner.pending.size - scanner.scanned
+    if scanner.scanned and scanner.pending.size:
+        memmove(scanner.pending.data, scanner.pending.data + scanner.scanned, scanner.pending.size)
+    scanner.scanned = 0
+
+
 cdef inline void drop_pending(Scanner* scanner) noexcept nogil:
-    scanner.pending.size = scanner.searched = 0
+    scanner.pending.size = scanner.scanned = scanner.searched = 0
 
 
 cdef int scan_last_line(Scanner* scanner) except -1 nogil:

@@ -36,12 +36,17 @@ cdef inline int check_stop(Reader* reader) except -1 nogil:
     return raise_stopped() if reader.stop[0] else 0
 
 
-cdef inline int add_decoded(Reader* reader, Py_ssize_t size) except -1 nogil:
+cdef inline int scan_decoded(Reader* reader, Py_ssize_t size) except -1 nogil:
     """Scan bytes that were just written behind the pending ones."""
     reader.scanner.pending.size += size
     reader.decoded_bytes += size
     reader.work += size
-    scan_pending(&reader.scanner)
+    return scan_pending(&reader.scanner)
+
+
+cdef inline int add_decoded(Reader* reader, Py_ssize_t size) except -1 nogil:
+    scan_decoded(reader, size)
+    forget_scanned(&reader.scanner)
     return check_stop(reader)
 
 

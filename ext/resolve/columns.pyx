@@ -1,7 +1,7 @@
 # Growable buffers, and their hand-over to Python in Arrow's layout.
 
+from cpython.buffer cimport PyBuffer_FillInfo
 from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_FromStringAndSize
-from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdlib cimport calloc, free, realloc
 
 
@@ -52,10 +52,24 @@ cdef void release(Buffer* buffer) noexcept nogil:
     memset(buffer, 0, sizeof(Buffer))
 
 
-cdef bytes take_bytes(Buffer* buffer):
-    cdef bytes taken = PyBytes_FromStringAndSize(<char*>buffer.data, buffer.size)
-    release(buffer)
-    return taken
+@cython.final
+@cython.internal
+cdef class Owner:
+    """Of a Buffer's memory, once Python has it."""
+
+    cdef Buffer buffer
+
+    def __getbuffer__(self, Py_buffer* view, int flags):
+        PyBuffer_FillInfo(view, self, self.buffer.data, self.buffer.size, True, flags)
+
+    def __dealloc__(self):
+        release(&self.buffer)
+
+
+cdef Owner lent(Buffer* buffer):
+    cdef Owner owner = Owner.__new__(Owner)
+    owner.buffer, buffer[0] = buffer[0], Buffer(NULL, 0, 0)
+    return owner
 
 
 ctypedef fused Field:
@@ -145,37 +159,3 @@ cdef int remember(Index* index, uint64_t digest, int64_t value) except -1 nogil:
 cdef void forget_all(Index* index) noexcept nogil:
     free(index.slots)
     memset(index, 0, sizeof(Index))
-
-
-cdef struct Strings:  # an Arrow large_string array: the dictionary behind every text column
-    Buffer offsets
-    Buffer data
-    Index names
-
-
-cdef int64_t add_string(Strings* strings, Span text) except -2 nogil:
-    if text.at == NULL:
-        return NONE
-    cdef int64_t end = strings.data.size + text.size
-    append(&strings.data, text.at, text.size)
-    append(&strings.offsets, &end, 8)
-    return strings.offsets.size // 8 - 2
-
-
-cdef Span string_at(Strings* strings, int64_t number) noexcept nogil:
-    if number == NONE:
-        return absent()
-    cdef const int64_t* offsets = <int64_t*>strings.offsets.data + number
-    return Span(strings.data.data + offsets[0], offsets[1] - offsets[0])
-
-
-cdef int64_t add_name(Strings* strings, Span name) except -2 nogil:
-    """Like add_string, but equal names get equal numbers, so that columns of names can be compared."""
-    if name.at == NULL:
-        return NONE
-    cdef uint64_t digest = hash_bytes(name, 0)
-    cdef int64_t number = look_up(&strings.names, digest)
-    if number == NONE:
-        number = add_string(strings, name)
-        remember(&strings.names, digest, number)
-    return number

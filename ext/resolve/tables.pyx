@@ -128,4 +128,4 @@ cdef dict FIELD_WIDTHS = field_widths()
 
 cdef tuple take_tables(Tables* tables):
     columns = {name: take_columns(&tables.rows[index], FIELD_WIDTHS[name]) for index, name in enumerate(FIELD_WIDTHS)}
-    return columns, take_bytes(&tables.strings.offsets), take_bytes(&tables.strings.data)
+    return columns, take_strings(&tables.strings)

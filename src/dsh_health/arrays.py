@@ -4,23 +4,25 @@ from collections import Counter
 
 import numpy as np
 
-from dsh_health.tables import NONE, Floats, Ints, Mask
+from dsh_health._arrays import (
+    combine,
+    greatest_of_each,
+    group_numbers,
+    grouping_order,
+    known_sums,
+    previous_equal,
+    whole_sums,
+)
+from dsh_health.tables import Floats, Ints, Mask
 
-_ODD = -0x61C8864680B583EB  # the fraction of the golden ratio
-
-
-def combine(first: Ints, *others: Ints) -> Ints:
-    """One digest a row, from several columns."""
-    digest = first.astype(np.int64, copy=False)
-    for column in others:
-        digest = (digest ^ (digest >> 29)) * _ODD + column
-    return digest
+__all__ = ["combine", "greatest_of_each", "grouping_order", "known_sums", "previous_equal"]  # the compiled ones
 
 
 def changes(column: Ints) -> Mask:
     """True at the first row of each run of equal values."""
-    first = np.ones(len(column), np.bool_)
-    first[1:] = column[1:] != column[:-1]
+    first = np.empty(len(column), np.bool_)
+    first[:1] = True
+    np.not_equal(column[1:], column[:-1], first[1:])
     return first
 
 
@@ -29,24 +31,6 @@ def shifted(mask: Mask) -> Mask:
     before = np.zeros_like(mask)
     before[1:] = mask[:-1]
     return before
-
-
-def grouping_order(column: Ints) -> Ints:
-    """The rows in an order in which equal values are neighbours, earlier rows first.
-
-    A plain sort of digests that end in their row's number is several times as fast as a stable argsort.
-    """
-    row_bits = (1 << len(column).bit_length()) - 1
-    return np.sort(column.astype(np.int64, copy=False) * _ODD & ~row_bits | np.arange(len(column))) & row_bits
-
-
-def previous_equal(column: Ints) -> Ints:
-    """For each row, the nearest earlier one with the same value, or NONE."""
-    order = grouping_order(column)
-    repeats = np.flatnonzero(~changes(column[order]))
-    previous = np.full(len(column), NONE)
-    previous[order[repeats]] = order[repeats - 1]
-    return previous
 
 
 def occurrences(column: Ints) -> Ints:
@@ -104,26 +88,11 @@ class Groups:
     """The rows that have equal values in a column, in the order in which each value first appears."""
 
     def __init__(self, column: Ints) -> None:
-        order = grouping_order(column)
-        is_first = changes(column[order])
-        first_rows = order[is_first]
-        self.first_rows: Ints = np.sort(first_rows)
-        self._group = np.empty(len(column), np.int64)
-        self._group[order] = self.first_rows.searchsorted(first_rows)[is_first.cumsum() - 1]
+        self._group, self.first_rows = group_numbers(column)
 
     def totals(self, values: Ints | Mask | None = None) -> Ints:
         """Without `values`, the number of rows."""
-        return np.bincount(self._group, values).astype(np.int64)
+        return np.bincount(self._group) if values is None else whole_sums(self._group, values, len(self.first_rows))
 
     def amounts(self, values: Floats) -> Floats:
         return known_sums(self._group, values, len(self.first_rows))
-
-
-def known_sums(group: Ints, amounts: Floats, groups: int) -> Floats:
-    """Sums of money, in which NaN is an unknown price. A group with nothing but those is NaN."""
-    unknown = np.isnan(amounts)
-    sums: Floats = np.bincount(group, np.where(unknown, 0, amounts), groups).astype(np.float64).round(9)
-    if unknown.any():
-        has_unknown, has_known = (np.bincount(group[chosen], minlength=groups) > 0 for chosen in (unknown, ~unknown))
-        sums[has_unknown & ~has_known] = np.nan
-    return sums

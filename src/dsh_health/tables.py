@@ -74,7 +74,7 @@ class Table:
         array = pa.Array.from_buffers(stored, len(column), [is_valid, pa.py_buffer(column)])
         if kind != "text":
             return array
-        offsets, data = map(pa.py_buffer, self._strings)
+        offsets, data = pa.py_buffer(self._strings.offsets), pa.py_buffer(self._strings.data)
         strings = pa.Array.from_buffers(pa.large_binary(), offsets.size // 8 - 1, [None, offsets, data])
         return pa.DictionaryArray.from_arrays(array, strings, safe=False)
 
@@ -329,11 +329,13 @@ class Tables:
             counts[has_rows] = np.add.reduceat(weights, bounds[:-1][has_rows], dtype=np.int64)
         return counts
 
-    def last(self, session: Ints, values: Ints, chosen: Mask | slice = slice(None)) -> Ints:
+    def last(self, session: Ints, values: Ints, chosen: Mask | None = None) -> Ints:
         """Of values that rise within a session, the last chosen one of each; NONE without any."""
+        rows = np.arange(len(session)) if chosen is None else chosen.nonzero()[0]
+        ends = rows.searchsorted(self.bounds(session))
+        has_any = ends[1:] > ends[:-1]
         last = np.full(len(self.sessions), NONE)
-        rows = chosen if isinstance(chosen, slice) else chosen.nonzero()[0]
-        np.maximum.at(last, session[rows], values[rows])
+        last[has_any] = values[rows[ends[1:][has_any] - 1]]
         return last
 
     def bounds(self, session: Ints) -> Ints:

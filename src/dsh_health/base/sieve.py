@@ -20,4 +20,6 @@ def matching(pattern: str, texts: list[bytes]) -> list[int]:
 
 @cache
 def _compiled(pattern: str) -> Any:
-    return re2.compile(pattern.encode())
+    options = re2.Options()
+    options.never_capture = True  # groups would take a second, slower engine
+    return re2.compile(pattern.encode(), options)

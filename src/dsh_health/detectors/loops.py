@@ -36,7 +36,8 @@ def streaks(context: Context, chosen: Mask, *alike: Ints, shortest: int, most_ap
     positions = np.flatnonzero(chosen[novelty.work])
     if len(positions) < shortest:
         return []
-    group = combine(novelty.stretch[positions], *(column[novelty.work[positions]] for column in alike))
+    rows = novelty.work[positions]
+    group = combine(novelty.stretch[positions], *(column[rows] for column in alike))
     order = grouping_order(group)
     starts = changes(group[order]) | (np.diff(positions[order], prepend=0) > most_apart)
-    return sorted(runs(novelty.work[positions[order]], starts, shortest), key=lambda rows: rows[0])
+    return sorted(runs(rows[order], starts, shortest), key=lambda rows: rows[0])

@@ -23,7 +23,7 @@ def failures(tables: Tables, bill: Bill) -> Data:
     timed_out = calls.outcome == Outcome.TIMEOUT.value
     rows = np.flatnonzero(failed | (calls.missing != NONE))
     alike = (calls.session, calls.failure, calls.missing, calls.code, failed, timed_out)
-    groups = Groups(combine(*(column[rows].astype(np.int64) for column in alike)))
+    groups = Groups(combine(*(column[rows] for column in alike)))
     first = rows[groups.first_rows]
 
     missing = {

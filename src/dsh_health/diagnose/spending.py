@@ -3,13 +3,12 @@
 import numpy as np
 
 from dsh_health._decoder import PartKind
-from dsh_health.arrays import known_sums
+from dsh_health.arrays import greatest_of_each, known_sums
 from dsh_health.base.settings import Settings
 from dsh_health.detectors.context import Context
 from dsh_health.detectors.rules import needless_calls
 from dsh_health.diagnose.columns import Data, amounts, flags, integers, lists, objects, struct
 from dsh_health.pricing.causes import CAUSE, Causes, rounded
-from dsh_health.pricing.prompts import ratio
 from dsh_health.summary import CAUSES, LONG_RESULT_TOKENS, MOST_THINGS
 from dsh_health.tables import NONE, Floats, Ints, plugin_name
 
@@ -40,8 +39,8 @@ class Spending:
         failed_compactions = tables.count(tables.compactions.session, tables.compactions.error != NONE) * is_billed
         others = tables.count(session, bill.is_unmetered) + failed_compactions
 
-        parts = prompts.parts
-        excess = (parts.size - LONG_RESULT_TOKENS).clip(min=0) * (parts.kind == PartKind.RESULT_PART.value)
+        sizes = self._causes.carried.pieces["size"]
+        long = np.flatnonzero((sizes > LONG_RESULT_TOKENS) & (tables.parts.kind == PartKind.RESULT_PART.value))
         self.fields = {
             "cost": struct(
                 self._is_priced,
@@ -62,7 +61,8 @@ class Spending:
             "peak_surcharge": self._sums(session, np.fmax(bill.request_cost, 0) * (1 - 1 / bill.peak_factor)),
             "miss_surcharge": self._sums(prompts.session, prompts.miss_surcharge),
             "long_result_surcharge": self._sums(
-                self._causes.part_session, self._causes.cost.gross * ratio(excess, parts.size)
+                tables.parts.session[long],
+                self._causes.cost.gross[long] * ((sizes[long] - LONG_RESULT_TOKENS) / sizes[long]),
             ),
         }
 
@@ -71,33 +71,26 @@ class Spending:
 
     def _dearest(self, least: int) -> Data:
         """The system text and the tools are left out: each is a cause by itself."""
-        parts, carried = self._context.tables.parts, self._context.prompts.parts
-        size, prompts, tokens, cost = figures = np.zeros((4, len(parts)))
-        figures[:, carried.rows] = (
-            carried.size,
-            carried.end - carried.first,
-            self._causes.tokens.gross,
-            self._causes.cost.gross,
-        )
-        replies = np.flatnonzero((parts.kind == PartKind.REPLY_PART.value) & (parts.source != NONE))
-        size[replies] = output = parts.size[replies]
-        tokens[replies] += output
-        cost[replies] += output * np.fmax(self._context.bill.output_price[parts.source[replies]], 0)
-
-        whole = self._amounts[parts.session]
-        share = np.divide(cost, whole, out=ratio(tokens, self._tokens[parts.session]), where=whole > 0)
-        rows = _ranked(parts.session, share * (parts.kind <= PartKind.MESSAGE_PART.value), tokens, least)
+        tables, parts = self._context.tables, self._context.tables.parts
+        tokens, cost = self._causes.tokens.gross, self._causes.cost.gross
+        counts, has_cost = tables.count(parts.session), self._amounts > 0
+        share = np.where(has_cost.repeat(counts), cost, tokens)
+        share /= np.where(has_cost, self._amounts, np.maximum(self._tokens, 1)).repeat(counts)
+        share *= parts.kind <= PartKind.MESSAGE_PART.value
+        rows = _ranked(parts.session, share, tokens, least)
+        pieces = self._causes.carried.pieces[rows]
+        is_own_reply = (parts.kind[rows] == PartKind.REPLY_PART.value) & (parts.source[rows] != NONE)
         things = struct(
             len(rows),
             seq=integers(parts.seq[rows]),
             cause=objects([CAUSES[cause] for cause in self._causes.of_parts[rows].tolist()]),
             name=objects(self._names(rows)),
-            size=integers(size[rows].round()),
-            requests=integers(prompts[rows].round()),
+            size=integers(np.where(is_own_reply, parts.size[rows], pieces["size"])),
+            requests=integers((pieces["end"] - pieces["first"]).clip(min=0)),
             tokens=integers(tokens[rows].round()),
             cost=amounts(np.where(self._is_priced[parts.session[rows]], cost[rows], np.nan)),
         )
-        return lists(self._context.tables.count(parts.session[rows]), things)
+        return lists(tables.count(parts.session[rows]), things)
 
     def _names(self, rows: Ints) -> list[str]:
         tables = self._context.tables
@@ -116,11 +109,11 @@ class Spending:
 
     def by_producer(self, session: Ints, producer: Ints) -> tuple[Floats, Floats]:
         """The tokens and cost of the messages that each of these producers injected into each of these sessions."""
-        causes, parts = self._causes, self._context.prompts.parts
-        rows = np.flatnonzero(causes.of_parts[parts.rows] == CAUSE["injections"])
+        causes, parts = self._causes, self._context.tables.parts
+        rows = np.flatnonzero(causes.of_parts == CAUSE["injections"])
         wanted = session << 32 | producer
         order = wanted.argsort()
-        key = causes.part_session[rows] << 32 | self._context.tables.parts.producer[parts.rows[rows]]
+        key = parts.session[rows] << 32 | parts.producer[rows]
         place = wanted[order].searchsorted(key)
         place[np.append(wanted[order], -1)[place] != key] = len(order)  # inherited, from a producer that is silent here
         group = np.append(order, len(order))[place]
@@ -131,7 +124,7 @@ class Spending:
 def _ranked(session: Ints, share: Floats, tokens: Floats, least: int) -> Ints:
     """Of each session the `least` dearest rows, and any more that may stand out among many sessions."""
     rows = np.flatnonzero((share >= SMALLEST_SHARE) | ((share > 0) & (tokens >= NOTABLE_TOKENS)))
-    rows = rows[np.lexsort((-share[rows], session[rows]))]
+    rows = rows[greatest_of_each(session[rows], share[rows], max(least, MOST_THINGS))]
     rank = np.arange(len(rows)) - session[rows].searchsorted(session[rows])
     is_notable = (share[rows] >= NOTABLE_SHARE) | (tokens[rows] >= NOTABLE_TOKENS)
     ranked: Ints = rows[(rank < least) | (is_notable & (rank < MOST_THINGS))]

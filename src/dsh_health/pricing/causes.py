@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dsh_health._decoder import PartKind, Purpose
+from dsh_health._split import CarriedParts, Share
+from dsh_health.arrays import running_total
 from dsh_health.pricing.bill import Bill
 from dsh_health.pricing.prompts import Prompts, ratio
 from dsh_health.summary import CAUSES
@@ -27,16 +29,33 @@ _OF_PRODUCER = {
     "compact": "compactions",
     "compact-checkpoint": "compactions",
 }
-_KIND_CAUSES = np.array([CAUSE[_OF_KIND[kind]] for kind in PartKind])
+_OF_SHARE = {
+    Share.OUTPUT: "replies",
+    Share.MISSED: "cache-misses",
+    Share.RESENT: "compactions",
+    Share.LOOPING: "retries",
+    Share.BOOKKEEPING: "bookkeeping",
+    Share.UNEXPLAINED: "other",
+}
+_KIND_CAUSES = np.array([CAUSE[_OF_KIND[kind]] for kind in PartKind], np.int8)
+_SHARE_CAUSES = [CAUSE[_OF_SHARE[share]] for share in Share]
 TOKEN_GRAIN, COST_GRAIN = 2.0**-30, 2.0**-50
 
 
-class Split(NamedTuple):
+class Tariff(NamedTuple):
     """One measure, tokens or cost."""
 
+    full: Floats  # of each prompt: the rate for an uncached token
+    read: Floats  # and for a cached one
+    output: Floats  # of each request: the rate for an output token
+    whole: Floats  # and what it came to
+    grain: float  # a power of two, below any amount that matters
+
+
+class Split(NamedTuple):
     by_session: Floats  # a column for each of CAUSES
-    net: Floats  # of each carried part: what it adds to its cause
-    gross: Floats  # the same with its share of cache misses, loops and bookkeeping: what leaving it out would save
+    net: Floats  # of each part: what it adds to its cause
+    gross: Floats  # what doing without it would save: also its share of misses, loops and bookkeeping, and writing it
 
 
 class Causes:
@@ -44,62 +63,36 @@ class Causes:
 
     def __init__(self, tables: Tables, bill: Bill, prompts: Prompts, is_wasted: Mask, is_bookkeeping: Mask) -> None:
         self._tables, self._prompts = tables, prompts
-        parts = prompts.parts
-        self.part_session: Ints = tables.parts.session[parts.rows]
+        is_reply, session_ends = tables.parts.kind == PartKind.REPLY_PART.value, tables.bounds(prompts.session)[1:]
+        self.carried = CarriedParts(tables.parts, is_reply, prompts, running_total(prompts.has_prompt), session_ends)
         self.of_parts: Ints = _part_causes(tables)
 
-        def calls_of(chosen: Mask | None) -> Ints:
-            payer = bill.payer if chosen is None else bill.payer[chosen]
-            return np.bincount(payer + 1, minlength=len(tables.requests) + 1)[prompts.rows + 1]
+        def calls_of(payer: Ints) -> Ints:
+            return np.bincount(payer + 1, minlength=len(tables.requests) + 1)[1:][prompts.rows]
 
-        calls = calls_of(None)
-        self._looping = ratio(calls_of(is_wasted), calls)
-        self._bookkeeping = (calls_of(is_bookkeeping) == np.maximum(calls, 1)) * (1 - self._looping)
-        # After a compaction, what is new in the prompt was never in the cache.
-        self._resent = np.minimum(prompts.unserved, (prompts.uncached - parts.new_size).clip(min=0))
-        self._resent *= prompts.follows_compaction
-        self._new = np.minimum(parts.new_size, prompts.size - prompts.missed - self._resent)
+        calls = calls_of(bill.payer)
+        self._looping = ratio(calls_of(bill.payer[is_wasted]), calls)
+        self._bookkeeping = (calls_of(bill.payer[is_bookkeeping]) == np.maximum(calls, 1)) * (1 - self._looping)
 
-        ones, output_price = np.ones(len(prompts.rows)), np.fmax(bill.output_price[prompts.rows], 0)
-        self.tokens = self._split(ones, ones, ones, bill.request_tokens - bill.echoed, TOKEN_GRAIN)
+        ones, sent = np.broadcast_to(1.0, len(tables.requests)), (bill.request_tokens - bill.echoed).astype(np.float64)
+        self.tokens = self._split(Tariff(ones, ones, ones, sent, TOKEN_GRAIN))
         self.tokens.by_session[:, CAUSE["echo"]] = tables.count(tables.requests.session, bill.echoed)
-        cost = np.fmax(bill.request_cost, 0)
-        self.cost = self._split(prompts.full_price, prompts.read_price, output_price, cost, COST_GRAIN)
+        output_price, cost = np.fmax(bill.output_price, 0), np.fmax(bill.request_cost, 0)
+        self.cost = self._split(Tariff(prompts.full_price, prompts.read_price, output_price, cost, COST_GRAIN))
 
-    def _split(self, full: Floats, read: Floats, output: Floats, whole: Ints | Floats, grain: float) -> Split:
-        """At these rates for an uncached, a cached and an output token. `whole` is what each request came to."""
-        prompts, parts, requests = self._prompts, self._prompts.parts, self._tables.requests
-        again = prompts.missed + self._resent
-        new_uncached = np.minimum(self._new, prompts.uncached - again)
-        new = new_uncached * full + (self._new - new_uncached) * read
-        old = prompts.uncached * full + (prompts.size - prompts.uncached) * read - new
-        per_new = ratio(new, parts.new_size)
-        # Where the prompt is larger than its known parts, the rest stays unexplained.
-        old_size = np.maximum(prompts.size - self._new, parts.old_size)
-        per_old = ratio(old - again * full, old_size)
-        own = 1 - self._looping - self._bookkeeping
-        net = parts.total(per_new * own, per_old * own, grain)
-
-        sessions = len(self._tables.sessions)
-        cell = self.part_session * len(CAUSES) + self.of_parts[parts.rows]
+    def _split(self, tariff: Tariff) -> Split:
+        requests, sessions = self._tables.requests, len(self._tables.sessions)
+        shares, net, gross = self.carried.split(tariff, self._looping, self._bookkeeping)
+        cell = self._tables.parts.session * len(CAUSES) + self.of_parts
         totals = np.bincount(cell, net, sessions * len(CAUSES)).astype(np.float64).reshape(sessions, len(CAUSES))
-        rest = whole[prompts.rows] - again * full
-        for cause, amounts in {
-            "replies": requests.output[prompts.rows] * output * own,
-            "cache-misses": prompts.missed * full,
-            "compactions": self._resent * full,
-            "retries": rest * self._looping,
-            "bookkeeping": rest * self._bookkeeping,
-            "other": per_old * (old_size - parts.old_size) * own,
-        }.items():
-            totals[:, CAUSE[cause]] += np.bincount(prompts.session, amounts, sessions)
-        others = np.delete(np.arange(len(requests)), prompts.rows)
-        np.add.at(totals, (requests.session[others], _request_causes(requests.purpose[others])), whole[others])
-        return Split(totals, net, parts.total(per_new, ratio(old, old_size), grain))
+        totals[:, _SHARE_CAUSES] += shares
+        others = np.flatnonzero(~self._prompts.has_prompt)
+        np.add.at(totals, (requests.session[others], _request_causes(requests.purpose[others])), tariff.whole[others])
+        return Split(totals, net, gross)
 
 
 def _part_causes(tables: Tables) -> Ints:
-    causes: Ints = _KIND_CAUSES[tables.parts.kind]
+    causes: Ints = _KIND_CAUSES.take(tables.parts.kind)
     messages = np.flatnonzero(tables.parts.producer != NONE)
     producers = tables.parts.producer[messages]
     for number, name in tables.names(producers).items():

@@ -13,7 +13,7 @@ from dsh_health.stores.decoding import Decoded, Keep, decode
 
 # Each batch costs some milliseconds of array calls, so batches start large and shrink until all threads end together.
 MOST_BYTES = 40 << 20
-FEWEST_BYTES = 3 << 20
+FEWEST_BYTES = 4 << 20
 BYTES_PER_LOG = 8 << 10  # opening a log costs about as much as decoding this
 SPLIT_FROM_BYTES = 4 << 20
 REUSED_BYTES = 30 << 20
@@ -32,7 +32,7 @@ def into_batches(logs: list[Log], threads: int) -> list[list[Log]]:
         for log in of_one_kind:
             if room <= 0:
                 batches.append([])
-                room = max(FEWEST_BYTES, min(MOST_BYTES, remaining // (2 * threads)))
+                room = max(FEWEST_BYTES, min(MOST_BYTES, 2 * remaining // (3 * threads)))
             batches[-1].append(log)
             room -= log.size + BYTES_PER_LOG
             remaining -= log.size + BYTES_PER_LOG

@@ -18,9 +18,8 @@ class Columns:
     """A finished batch: its tables and the strings that their text columns point to."""
 
     def __init__(self, batch: Batch) -> None:
-        self.tables, offsets, self._strings = batch.finish()
-        self.strings = offsets, self._strings
-        self._offsets = memoryview(offsets).cast("q")
+        self.tables, self.strings = batch.finish()
+        self.encoded, self.text = self.strings.encoded, self.strings.text
 
     def view(self, table: str, name: str) -> memoryview:
         return self.tables[table][name]
@@ -28,18 +27,10 @@ class Columns:
     def column(self, table: str, name: str) -> list[int]:
         return self.view(table, name).tolist()
 
-    def encoded(self, number: int) -> bytes:
-        return self._strings[self._offsets[number] : self._offsets[number + 1]]
-
-    def text(self, number: int) -> str | None:
-        """Not masked."""
-        return self.encoded(number).decode(errors="replace") if number >= 0 else None
-
-    def excerpt(self, number: int, width: int = 80, *, whole: bool = False, is_suspect: bool = True) -> str:
+    def excerpt(self, number: int, width: int = 80, *, whole: bool = False) -> str:
         """Masked, on one line and at most `width` characters. The decoder cuts text short, unless it is `whole`."""
         text = self.text(number) or ""
-        is_cut = not whole and len(text.encode()) >= EXCERPT_BYTES
-        return masking.excerpt(text, width, is_cut=is_cut, is_suspect=is_suspect)
+        return masking.excerpt(text, width, is_cut=not whole and len(text.encode()) >= EXCERPT_BYTES)
 
 
 class Decoded(NamedTuple):

@@ -62,22 +62,23 @@ def _reads_by_file(context: Context, fewest: int) -> Iterator[Iterable[Read]]:
     alike = calls.target, calls.is_shell, version, novelty.contexts
     for rows in streaks(context, is_read & ~novelty.failed, *alike, shortest=fewest, most_apart=MEMORY_CALLS):
         if calls.is_shell[rows[0]]:
-            yield from _reads_in_commands(context, rows)
+            yield from _reads_in_commands(context, rows, fewest)
         else:
             yield zip(rows.tolist(), calls.first_line[rows].tolist(), calls.last_line[rows].tolist(), strict=True)
 
 
-def _reads_in_commands(context: Context, rows: Ints) -> Iterable[list[Read]]:
+def _reads_in_commands(context: Context, rows: Ints, fewest: int) -> Iterable[list[Read]]:
     """A command counts once, since it may run again in another folder."""
     tables, files = context.tables, dict[tuple[str, str], list[Read]]()
-    commands = {tables.text(int(tables.calls.subject[row])) or "": row for row in rows[::-1].tolist()}
+    commands = dict(zip(map(tables.text, tables.calls.subject[rows[::-1]].tolist()), rows[::-1].tolist(), strict=True))
+    prints_lines = re.compile(_PRINTS_LINES).fullmatch
     for command, row in commands.items():
-        if found := re.fullmatch(_PRINTS_LINES, command):
+        if found := prints_lines(command or ""):
             skipped = int(found["skip"] or 0)
             first = int(found["first"] or found["from"] or skipped + 1)
             last = int(found["last"] or found["to"] or skipped + int(found["count"] or UNCUT_BYTES))
             files.setdefault((found["folder"], found["ranged"] or found["whole"]), []).append((row, first, last))
-    return map(sorted, files.values())
+    return [sorted(reads) for reads in files.values() if len(reads) >= fewest]
 
 
 def _reads_of_known_lines(reads: Iterable[Read], sizes: Ints) -> Iterator[int]:

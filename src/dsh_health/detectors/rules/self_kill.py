@@ -40,11 +40,10 @@ def _detect(context: Context, _: Explained) -> Iterator[Fault]:
         & (turns.end_time[cut] - calls.result_time[last] < AFTERMATH_MS)
         & (calls.outcome[last] != Outcome.DENIED.value)
     )
-    restarts = np.array(
-        [bool(_ENDS_PROCESSES.search(tables.text(int(text)) or "")) for text in calls.subject[last]], bool
-    )
-    kills = calls.has(Trait.KILLS)[last] | (restarts & ~calls.has(Trait.ONLY_LOOKS | Trait.CHECKS | Trait.EDITS)[last])
-    is_guilty = kills & (is_inside | is_just_after)
+    may_kill = ~calls.has(Trait.ONLY_LOOKS | Trait.CHECKS | Trait.EDITS)[last]
+    is_guilty = (calls.has(Trait.KILLS)[last] | may_kill) & (is_inside | is_just_after)
+    for at in np.flatnonzero(is_guilty & ~calls.has(Trait.KILLS)[last]).tolist():
+        is_guilty[at] = bool(_ENDS_PROCESSES.search(tables.text(calls.subject[last[at]]) or ""))
     # Any command is to blame if DSH dies in it again.
     commands = combine(turns.session[cut], calls.key[last])[is_inside]
     is_guilty[is_inside] |= is_among(commands, commands[previous_equal(commands) != NONE])
