@@ -7,12 +7,13 @@ in it, by their bytes. A part then keeps that size in every later prompt, until 
 
 cimport cython
 from libc.math cimport copysign, fabs
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t
 
 import numpy as np
 
 cdef enum:
     NONE = -1
+    MOST_KINDS = 32
     FRAMING_BYTES = 16  # of a message, beside its text
     USUAL_BYTES_PER_TOKEN = 4
     MOST_BYTES_PER_TOKEN = 5
@@ -123,15 +124,15 @@ cdef class CarriedParts:
                 self.old_size[at] += held
                 held = self.old_size[at] + self.new_size[at]
 
-    def split(self, tariff, const double[:] looping, const double[:] bookkeeping):
-        """(Each session's sum of each Share, each part's net amount, each part's gross amount).
+    def split(self, tariff, const double[:] looping, const double[:] bookkeeping, const int8_t[:] kinds, chosen):
+        """(Sums by session and Share, sums by session and kind, the `chosen` parts' amounts, all gross amounts).
 
-        `looping` and `bookkeeping` are the shares of each prompt's request that went into those.
+        `looping` and `bookkeeping` are the shares of each prompt's request that went into those. `kinds` sorts the parts.
         """
         prompts = self.prompts
         cdef const int64_t[:] request = prompts.rows, session = prompts.session, size = prompts.size
         cdef const int64_t[:] uncached = prompts.uncached, missed = prompts.missed, unserved = prompts.unserved
-        cdef const int64_t[:] written = prompts.output
+        cdef const int64_t[:] written = prompts.requests.output
         cdef const uint8_t[:] follows_compaction = prompts.follows_compaction
         cdef const double[:] full = tariff.full, read = tariff.read, output = tariff.output, whole = tariff.whole
         cdef double grain = tariff.grain, resent, again, fresh, fresh_uncached, new, old, old_size, per_old, own, rest
@@ -161,27 +162,36 @@ cdef class CarriedParts:
                 rates[at, 1] = Rates(ratio(new, self.new_size[at]), gross_so_far)
 
                 share, rest = &total[session[at], 0], whole[request[at]] - again * full[at]
-                share[<int>OUTPUT] += written[at] * output[request[at]] * own
+                share[<int>OUTPUT] += written[request[at]] * output[request[at]] * own
                 share[<int>MISSED] += missed[at] * full[at]
                 share[<int>RESENT] += resent * full[at]
                 share[<int>LOOPING] += rest * looping[at]
                 share[<int>BOOKKEEPING] += rest * bookkeeping[at]
                 share[<int>UNEXPLAINED] += per_old * (old_size - self.old_size[at]) * own
-        return sums, *self.amounts_at(rates, output, grain)
+        return sums, *self.amounts_at(rates, output, grain, kinds, chosen)
 
-    cdef tuple amounts_at(self, Rates[:, ::1] rates, const double[:] output, double grain):
-        nets, grosses = np.zeros(len(self.piece)), np.zeros(len(self.piece))
-        cdef double[::1] net = nets, gross = grosses
+    cdef tuple amounts_at(
+        self, Rates[:, ::1] rates, const double[:] output, double grain, const int8_t[:] kinds, int8_t chosen
+    ):
+        sums, grosses = np.zeros((self.prompts.session_count, MOST_KINDS)), np.zeros(len(self.piece))
+        nets = np.zeros(np.count_nonzero(np.asarray(kinds) == chosen))
+        cdef double[:, ::1] total = sums
+        cdef double[::1] chosen_net = nets, gross = grosses
         cdef const int32_t[:] source = self.parts.source
-        cdef const int64_t[:] logged = self.parts.size
-        cdef Py_ssize_t row
+        cdef const int64_t[:] session = self.parts.session, logged = self.parts.size
+        cdef Py_ssize_t row, count = 0
         cdef Piece piece
+        cdef double net
         with nogil:
             for row in range(len(self.piece)):
-                piece = self.piece[row]
+                piece, net = self.piece[row], 0
                 if piece.end > piece.first:
-                    net[row] = along(piece, rates[piece.first, 0], rates[piece.end - 1, 0], grain)
+                    net = along(piece, rates[piece.first, 0], rates[piece.end - 1, 0], grain)
                     gross[row] = along(piece, rates[piece.first, 1], rates[piece.end - 1, 1], grain)
                 if self.is_reply[row] and source[row] != NONE:
                     gross[row] += logged[row] * output[source[row]]
-        return nets, grosses
+                total[session[row], kinds[row]] += net
+                if kinds[row] == chosen:
+                    chosen_net[count] = net
+                    count += 1
+        return sums, nets, grosses

@@ -5,6 +5,10 @@ from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_FromStringAndS
 from libc.stdlib cimport calloc, free, realloc
 
 
+cdef enum:
+    SHRINK_BYTES = 4 << 20
+
+
 cdef struct Buffer:  # always has PADDING readable bytes after `capacity`
     uint8_t* data
     Py_ssize_t size
@@ -15,8 +19,7 @@ cdef int out_of_memory() except -1 with gil:
     raise MemoryError
 
 
-cdef int grow(Buffer* buffer, Py_ssize_t capacity) except -1 nogil:
-    capacity = max(capacity, buffer.capacity + buffer.capacity // 2, 4096)
+cdef int resize(Buffer* buffer, Py_ssize_t capacity) except -1 nogil:
     cdef void* data = realloc(buffer.data, capacity + PADDING)
     if data == NULL:
         return out_of_memory()
@@ -28,7 +31,7 @@ cdef int grow(Buffer* buffer, Py_ssize_t capacity) except -1 nogil:
 cdef inline uint8_t* reserve(Buffer* buffer, Py_ssize_t extra) except NULL nogil:
     """Where `extra` more bytes can be written. Pointers into the buffer do not survive this."""
     if buffer.size + extra >= buffer.capacity:
-        grow(buffer, buffer.size + extra + 1)
+        resize(buffer, max(buffer.size + extra + 1, buffer.capacity + buffer.capacity // 2, 4096))
     return buffer.data + buffer.size
 
 
@@ -89,7 +92,7 @@ cdef dict take_columns(Buffer* rows, dict widths):
     cdef uint8_t* targets[64]
     cdef Py_ssize_t sizes[64]
     cdef Py_ssize_t count = len(widths), stride = (sum(widths.values()) + 7) // 8 * 8, height = rows.size // stride
-    cdef Py_ssize_t first = 0, tile, index
+    cdef Py_ssize_t first = height, tile, index
     cdef const uint8_t* field
     columns = {}
     for index, (name, width) in enumerate(widths.items()):
@@ -97,8 +100,12 @@ cdef dict take_columns(Buffer* rows, dict widths):
         targets[index], sizes[index] = <uint8_t*>PyByteArray_AS_STRING(column), width
         columns[name] = memoryview(column).cast("b" if width == 1 else "i" if width == 4 else "q")
     with nogil:
-        while first < height:  # a tile at a time, to stay in the cache
-            tile, field = min(64, height - first), rows.data + first * stride
+        while first > 0:  # a tile at a time, to stay in the cache; from the end, to give back what has been copied
+            if rows.capacity - first * stride > SHRINK_BYTES:
+                resize(rows, first * stride)
+            tile = min(64, first)
+            first -= tile
+            field = rows.data + first * stride
             for index in range(count):
                 if sizes[index] == 8:
                     copy_field(<int64_t*>targets[index] + first, field, stride, tile)
@@ -107,7 +114,6 @@ cdef dict take_columns(Buffer* rows, dict widths):
                 else:
                     copy_field(<int8_t*>targets[index] + first, field, stride, tile)
                 field += sizes[index]
-            first += tile
         release(rows)
     return columns
 

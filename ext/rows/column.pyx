@@ -9,6 +9,10 @@ cpdef enum Kind:
     LISTS  # (kind, the same bytes, the int64 lengths, the column of all items)
 
 
+cdef enum:
+    KEY_BYTES = 32  # a copy of a fixed size needs no call
+
+
 @cython.final
 @cython.no_gc
 cdef class Column:
@@ -19,9 +23,11 @@ cdef class Column:
     cdef list objects
     cdef dict fields
     cdef list members  # the values of `fields`
-    cdef bytes key  # as a struct's member: its name in JSON, between the comma and the colon
+    cdef bytes key  # as a struct's member: its name in JSON, between the comma and the colon, and padded
+    cdef Py_ssize_t key_size
     cdef str name
-    cdef Column items
+    cdef Column items, last_member
+    cdef object last_name
     cdef int64_t* offsets
 
     def __cinit__(self, tuple data not None):
@@ -40,7 +46,8 @@ cdef class Column:
             self.members = list(self.fields.values())
             for name, member in self.fields.items():
                 member.name, member.key = name, f'{"," if member is not self.members[0] else "{"}"{name}":'.encode()
-                require(member.size == self.size)
+                member.key_size, member.key = len(member.key), member.key.ljust(KEY_BYTES)
+                require(member.size == self.size and member.key_size <= KEY_BYTES)
         elif self.kind == LISTS:
             require(len(data[2]) == 8 * self.size)
             lengths_raw, self.items = data[2], Column(data[3])
@@ -87,20 +94,29 @@ cdef class Column:
             return {member.name: member.value(index) for member in self.members}
         return [self.items.value(item) for item in range(self.offsets[index], self.offsets[index + 1])]
 
-    cdef int pick(self, Py_ssize_t index, tuple path, Py_ssize_t depth, list found) except -1:
+    cdef int pick(self, Py_ssize_t index, tuple path, Py_ssize_t depth, Picker picker) except -1:
         cdef Py_ssize_t item
         if self.kind == LISTS:
             for item in range(self.offsets[index], self.offsets[index + 1] if self.raw[index] else 0):
-                self.items.pick(item, path, depth, found)
+                self.items.pick(item, path, depth, picker)
         elif self.kind == STRUCT and depth < len(path):
             if self.raw[index]:
-                (<Column>self.fields[path[depth]]).pick(index, path, depth + 1, found)
-        elif self.kind < OBJECTS:
-            if not self.is_null(index):
-                found.append(self.value(index))
+                self.member(path[depth]).pick(index, path, depth + 1, picker)
+        elif self.kind >= OBJECTS or self.is_null(index):
+            pick_plain(self.objects[index] if self.kind == OBJECTS else self.value(index), path, depth, picker)
+        elif self.kind == INTEGERS:
+            picker.take_integer(self.integer(index))
+        elif self.kind == AMOUNTS:
+            picker.take_amount(self.amount(index))
         else:
-            pick_plain(self.objects[index] if self.kind == OBJECTS else self.value(index), path, depth, found)
+            picker.take(self.value(index))
         return 0
+
+    cdef inline Column member(self, name):
+        """Row after row is asked for the same one."""
+        if name is not self.last_name:
+            self.last_member, self.last_name = self.fields[name], name
+        return self.last_member
 
     cdef int write(self, Py_ssize_t index, Text text) except -1:
         cdef Py_ssize_t item
@@ -126,7 +142,8 @@ cdef class Column:
     cdef int write_fields(self, Py_ssize_t index, dict changes, Text text) except -1:
         cdef Column member
         for member in self.members:
-            text.add(member.key, len(member.key))
+            memcpy(text.room(KEY_BYTES), <const char*>member.key, KEY_BYTES)
+            text.size += member.key_size
             if changes is not None and member.name in changes:
                 text.add_object(changes[member.name])
             else:
@@ -137,19 +154,6 @@ cdef class Column:
 cdef inline int require(bint is_true) except -1:
     if not is_true:
         raise ValueError("the sizes of columns disagree")
-    return 0
-
-
-cdef int pick_plain(value, tuple path, Py_ssize_t depth, list found) except -1:
-    if type(value) is list:
-        for item in <list>value:
-            pick_plain(item, path, depth, found)
-    elif value is None:
-        return 0
-    elif depth < len(path):
-        pick_plain(value[path[depth]], path, depth + 1, found)
-    else:
-        found.append(value)
     return 0
 
 

@@ -2,7 +2,7 @@
 
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ
 from libc.math cimport llrint
-from libc.stdlib cimport free, realloc
+from libc.stdlib cimport calloc, free, realloc
 from libc.string cimport memcpy
 
 cdef const char* HEX = b"0123456789abcdef"
@@ -33,22 +33,25 @@ cdef class Text:
         self.size += size
         return 0
 
-    cdef int add_integer(self, int64_t number, int width=1) except -1:
-        cdef char digits[24]
-        cdef int at = 24
-        cdef unsigned long long rest = 0 - <unsigned long long>number if number < 0 else number
-        while rest or 24 - at < width:
-            at -= 1
-            digits[at] = c'0' + rest % 10
+    cdef inline int add_integer(self, int64_t number, int width=1) except -1:
+        cdef unsigned long long rest = 0 - <unsigned long long>number if number < 0 else number, limit = 10
+        cdef char* start = self.room(24) + (number < 0)
+        cdef int count = 1
+        self.data[self.size] = c'-'
+        while count < width or (count < 19 and rest >= limit):
+            count, limit = count + 1, limit * 10
+        self.size = start + count - self.data
+        while count:
+            count -= 1
+            start[count] = c'0' + rest % 10
             rest //= 10
-        if number < 0:
-            at -= 1
-            digits[at] = c'-'
-        return self.add(digits + at, 24 - at)
+        return 0
 
     cdef int add_amount(self, double amount) except -1:
         if not 0 <= amount < LARGEST_FIXED:
             return self.add_object(amount)
+        if amount == 0:  # most are
+            return self.add(b"0.0", 3)
         cdef int64_t units = llrint(amount * BILLION)
         self.add_integer(units // 1000000000)
         self.add(b".", 1)

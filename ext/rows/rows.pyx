@@ -10,6 +10,7 @@ from libc.stdint cimport int64_t
 from collections.abc import Mapping
 
 include "json_text.pyx"
+include "pickers.pyx"
 include "column.pyx"
 
 
@@ -82,17 +83,31 @@ def rows_of(Column table not None):
     return [Row.__new__(Row, table, index) for index in range(table.size)]
 
 
-def pick(rows, *path):
-    """The values at `path` in rows or dicts. Lists are flattened, and nulls left out."""
-    cdef list found = []
+cdef Picker pick_all(rows, tuple path, Picker picker):
     cdef Row row
     for item in rows:
         if type(item) is Row and ((<Row>item).changes is None or path[0] not in (<Row>item).changes):
             row = item
-            row.table.pick(row.index, path, 0, found)
-        else:
-            pick_plain(item, path, 0, found)
-    return found
+            row.table.pick(row.index, path, 0, picker)
+        elif (value := item[path[0]]) is not None:
+            pick_plain(value, path, 1, picker)
+    return picker
+
+
+def pick(rows, *path):
+    """The values at `path` in rows or dicts. Lists are flattened, and nulls left out."""
+    return pick_all(rows, path, Picker()).found
+
+
+def total(rows, *path):
+    """Of the whole numbers at `path`."""
+    return (<Adder>pick_all(rows, path, Adder(()))).result(0) or 0
+
+
+def totals_by(keys, rows, *path):
+    """The numbers at `path` go to `keys` in turn, round and round. A key that gets nothing but nulls has None."""
+    cdef Adder adder = pick_all(rows, path, Adder(keys))
+    return {key: adder.result(place) for key, place in adder.places.items()}
 
 
 def json_items(rows):

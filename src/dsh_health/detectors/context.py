@@ -42,8 +42,9 @@ class Context:
         return limit
 
     def forget(self) -> None:
-        """Analyses point back here, and the commands run without the collector that would free such a circle."""
+        """Free what only rules need. Analyses point back here, and the commands run without the collector."""
         self._shared.clear()
+        del self.novelty
 
     def shared(self, analysis: Callable[["Context"], _Result]) -> _Result:
         """What `analysis` gives, worked out once for all the rules that use it."""

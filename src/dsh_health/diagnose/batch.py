@@ -32,5 +32,4 @@ def diagnose(decoded: Decoded, settings: Settings) -> Diagnosis:
         context = Context(Tables(decoded.columns), settings)
         summaries = summaries_of(context, decoded.logs, settings)
         results = dict(zip(decoded.logs, summaries, strict=True)) | unreadable_in(decoded)
-        context.forget()
         return Diagnosis(results, context.tables, context.bill)

@@ -5,12 +5,12 @@ import numpy as np
 from dsh_health._decoder import PartKind
 from dsh_health.arrays import greatest_of_each, known_sums
 from dsh_health.base.settings import Settings
-from dsh_health.detectors.context import Context
-from dsh_health.detectors.rules import needless_calls
 from dsh_health.diagnose.columns import Data, amounts, flags, integers, lists, objects, struct
-from dsh_health.pricing.causes import CAUSE, Causes, rounded
+from dsh_health.pricing.bill import Bill
+from dsh_health.pricing.causes import Causes, rounded
+from dsh_health.pricing.prompts import Prompts
 from dsh_health.summary import CAUSES, LONG_RESULT_TOKENS, MOST_THINGS
-from dsh_health.tables import NONE, Floats, Ints, plugin_name
+from dsh_health.tables import NONE, Floats, Ints, Mask, Tables, plugin_name
 
 SUBJECT_WIDTH = 60
 SMALLEST_SHARE = 0.01  # of its session, for a thing to be named at all
@@ -20,11 +20,12 @@ NOTABLE_SHARE, NOTABLE_TOKENS = 0.1, 500_000
 class Spending:
     """`fields` has the columns of a summary that are about money."""
 
-    def __init__(self, context: Context, settings: Settings) -> None:
-        tables, bill, prompts = context.tables, context.bill, context.prompts
-        self._context = context
+    def __init__(
+        self, tables: Tables, bill: Bill, prompts: Prompts, settings: Settings, is_wasted: Mask, is_bookkeeping: Mask
+    ) -> None:
+        self._tables = tables
         sessions, session = tables.sessions, tables.requests.session
-        self._causes = Causes(tables, bill, prompts, needless_calls(context), context.novelty.is_bookkeeping)
+        self._causes = Causes(tables, bill, prompts, is_wasted, is_bookkeeping)
 
         totals = known_sums(session, bill.request_cost, len(sessions))
         lacks_price = tables.count(session, np.isnan(bill.request_cost) & (bill.request_tokens > 0)) > 0
@@ -71,7 +72,7 @@ class Spending:
 
     def _dearest(self, least: int) -> Data:
         """The system text and the tools are left out: each is a cause by itself."""
-        tables, parts = self._context.tables, self._context.tables.parts
+        tables, parts = self._tables, self._tables.parts
         tokens, cost = self._causes.tokens.gross, self._causes.cost.gross
         counts, has_cost = tables.count(parts.session), self._amounts > 0
         share = np.where(has_cost.repeat(counts), cost, tokens)
@@ -93,7 +94,7 @@ class Spending:
         return lists(tables.count(parts.session[rows]), things)
 
     def _names(self, rows: Ints) -> list[str]:
-        tables = self._context.tables
+        tables = self._tables
         names = list(map(plugin_name, tables.labels(tables.parts.producer[rows], "")))
         results = np.flatnonzero(
             (tables.parts.kind[rows] == PartKind.RESULT_PART.value) & (tables.parts.source[rows] != NONE)
@@ -109,15 +110,15 @@ class Spending:
 
     def by_producer(self, session: Ints, producer: Ints) -> tuple[Floats, Floats]:
         """The tokens and cost of the messages that each of these producers injected into each of these sessions."""
-        causes, parts = self._causes, self._context.tables.parts
-        rows = np.flatnonzero(causes.of_parts == CAUSE["injections"])
+        causes, parts = self._causes, self._tables.parts
+        rows = causes.injections
         wanted = session << 32 | producer
         order = wanted.argsort()
         key = parts.session[rows] << 32 | parts.producer[rows]
         place = wanted[order].searchsorted(key)
         place[np.append(wanted[order], -1)[place] != key] = len(order)  # inherited, from a producer that is silent here
         group = np.append(order, len(order))[place]
-        tokens, costs = (np.bincount(group, s.net[rows], len(order) + 1)[:-1] for s in (causes.tokens, causes.cost))
+        tokens, costs = (np.bincount(group, s.injected, len(order) + 1)[:-1] for s in (causes.tokens, causes.cost))
         return tokens.round().astype(np.float64), np.where(self._is_priced[session], costs, np.nan)
 
 

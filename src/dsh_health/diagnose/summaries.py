@@ -10,7 +10,7 @@ from dsh_health.base.masking import mask_name
 from dsh_health.base.settings import Settings
 from dsh_health.detectors.context import Context
 from dsh_health.detectors.open_turns import open_turns
-from dsh_health.detectors.rules import apply_rules
+from dsh_health.detectors.rules import apply_rules, needless_calls
 from dsh_health.diagnose import profiles
 from dsh_health.diagnose.columns import Data, amounts, flags, integers, objects, sparse, struct
 from dsh_health.diagnose.damage import damage_of, notes_of, unjudged_shares
@@ -29,11 +29,14 @@ TITLE_WIDTH = 200
 def summaries_of(context: Context, logs: list[Log], settings: Settings) -> list[Summary]:
     """Rows over columns, in the order of `Summary`'s fields. No Python object is made for a field until it is read."""
     size, tables, bill = len(logs), context.tables, context.bill
-    spending, routes, damage = Spending(context, settings), profiles.Routes(tables, bill), damage_of(tables)
+    judgement, is_wasted, is_bookkeeping = _judgement(context), needless_calls(context), context.novelty.is_bookkeeping
+    context.forget()
+    spending = Spending(tables, bill, context.prompts, settings, is_wasted, is_bookkeeping)
+    routes, damage = profiles.Routes(tables, bill), damage_of(tables)
     fields = {
         **_identity(tables, logs),
         **_counts(tables, context),
-        **_judgement(context),
+        **judgement,
         **spending.fields,
         "models": routes.models,
         "providers": routes.providers,
@@ -48,7 +51,6 @@ def summaries_of(context: Context, logs: list[Log], settings: Settings) -> list[
         "failures": failures(tables, bill),
         "compaction": profiles.compaction(tables),
         "plugins": profiles.plugins(tables, spending),
-        "open_turn": sparse(context.shared(open_turns), size),
         "last_turn_end": _last_turn_ends(tables),
         "setup_digest": integers(tables.sessions.setup),
     }
@@ -125,6 +127,7 @@ def _judgement(context: Context) -> dict[str, Data]:
         "score": integers(scores),
         "findings": sparse(findings, size, []),
         "adjustments": sparse(adjustments, size, []),
+        "open_turn": sparse(context.shared(open_turns), size),
     }
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from json import loads
 from typing import NamedTuple
 
 from dsh_health import __version__
@@ -17,6 +18,8 @@ MOST_BYTES = 10_000_000
 _FOR_MARKUP = 1_500_000  # all that a page holds beside its data
 # Text between backticks, where they stand as quotation marks do.
 _QUOTED = r"(?:^|(?<=[ (]|[^\x00-\x7f]))`([^` ](?:[^`]*[^` ])?)`(?=$|[ .,:;)]|[^\x00-\x7f])"
+_STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"'  # in JSON, most of which may be numbers
+_MAY_BE_CONTROL = r"\\[ubfr]|\x7f"
 
 
 class Page(NamedTuple):
@@ -53,15 +56,11 @@ def marked_up(text: Text) -> list[Span]:
 
 def _script_json(value: object) -> str:
     """JSON in which nothing can end its script element."""
-    return json.compact(_disarmed(value)).replace("<", "\\u003c")
+    return re.sub(_STRING, _disarmed, json.compact(value)).replace("<", "\\u003c")
 
 
-def _disarmed(value: object) -> object:
-    if isinstance(value, str):
-        return safe.multiline(value)
-    if isinstance(value, dict):
-        return {key: _disarmed(member) for key, member in value.items()}
-    return list(map(_disarmed, value)) if isinstance(value, list | tuple) else value
+def _disarmed(string: re.Match[str]) -> str:
+    return json.compact(safe.multiline(loads(string[0]))) if re.search(_MAY_BE_CONTROL, string[0]) else string[0]
 
 
 def write(page: Page, _medium: Medium) -> str:

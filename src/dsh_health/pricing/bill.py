@@ -1,9 +1,13 @@
 """Tokens and cost of every request and call in a batch. NaN is an unknown price."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
+from operator import attrgetter
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dsh_health._decoder import Purpose
 from dsh_health.arrays import changes
@@ -11,19 +15,50 @@ from dsh_health.base.settings import Rates, Settings
 from dsh_health.pricing import HOUR_MS, Price, billing_of, price_of
 from dsh_health.tables import NONE, Floats, Ints, Mask, Tables
 
+_Scalar = TypeVar("_Scalar", bound=np.generic)
 _UNKNOWN = Price(Rates(math.nan, math.nan, math.nan, math.nan))
 
 
+class _Terms(NamedTuple):
+    price: Price
+    is_billed: bool
+
+
 @lru_cache(maxsize=1 << 15)
-def _hourly_terms(
-    provider: str, model: str, settings: Settings, hour: int
-) -> tuple[tuple[float, ...], tuple[tuple[int, Rates], ...]]:
+def _hourly_terms(provider: str, model: str, settings: Settings, hour: int) -> _Terms:
     price = price_of(provider, model, settings, hour * HOUR_MS) or _UNKNOWN
-    is_billed = (price is not _UNKNOWN and any(price.rates)) or billing_of(provider, model, settings) not in (
-        "flat",
-        "local",
-    )
-    return (*price.rates, price.peak_factor, price.is_estimated, is_billed), price.tiers
+    has_rates = price is not _UNKNOWN and any(price.rates)
+    return _Terms(price, has_rates or billing_of(provider, model, settings) not in ("flat", "local"))
+
+
+class _Tariffs:
+    """The terms of each request, looked up once for each run of them on one route in one hour."""
+
+    def __init__(self, tables: Tables, settings: Settings, prompt_tokens: Ints) -> None:
+        requests = tables.requests
+        hour = requests.time // HOUR_MS
+        starts = np.flatnonzero(changes(hour) | changes(requests.model) | changes(requests.provider))
+        providers, models = requests.provider[starts], requests.model[starts]
+        names = tables.names(providers) | tables.names(models)
+        runs = zip(providers.tolist(), models.tolist(), hour[starts].tolist(), strict=True)
+        self._terms = [_hourly_terms(names[provider], names[model], settings, at) for provider, model, at in runs]
+        self._lengths = np.diff(starts, append=len(requests))
+        self._tiers = [
+            (starts[run] + np.flatnonzero(prompt_tokens[starts[run] :][: self._lengths[run]] >= size), rates)
+            for run, terms in enumerate(self._terms)
+            for size, rates in terms.price.tiers
+        ]
+
+    def each(self, read: Callable[[_Terms], object], kind: type[_Scalar]) -> NDArray[_Scalar]:
+        return np.array(list(map(read, self._terms)), kind).repeat(self._lengths)
+
+    def rate(self, name: str) -> Floats:
+        """For one token of this kind."""
+        per_million = self.each(attrgetter(f"price.rates.{name}"), np.float64)
+        for rows, rates in self._tiers:
+            per_million[rows] = getattr(rates, name)
+        per_million /= 1e6
+        return per_million
 
 
 class Bill:
@@ -35,13 +70,15 @@ class Bill:
         self.prompt_tokens: Ints = requests.input + requests.cache_read + written
         self.request_tokens: Ints = self.prompt_tokens + self.echoed + requests.output
 
-        terms = self._terms(tables, settings)
-        on_input, self.read_price, on_write, self.output_price = terms[:4] / 1e6
-        self.peak_factor: Floats = terms[4]
-        self.is_estimated: Mask = (terms[5] == 1) & (self.request_tokens > 0)
-        self.is_billed: Mask = terms[6] == 1
+        tariffs = _Tariffs(tables, settings, self.prompt_tokens)
+        self.read_price, self.output_price = tariffs.rate("cache_read"), tariffs.rate("output")
+        self.peak_factor: Floats = tariffs.each(lambda terms: terms.price.peak_factor, np.float64)
+        self.is_estimated: Mask = tariffs.each(lambda terms: terms.price.is_estimated, np.bool_) & (
+            self.request_tokens > 0
+        )
+        self.is_billed: Mask = tariffs.each(lambda terms: terms.is_billed, np.bool_)
         """False on a local server and on a flat plan."""
-        self.uncached_cost: Floats = requests.input * on_input + written * on_write
+        self.uncached_cost: Floats = requests.input * tariffs.rate("input") + written * tariffs.rate("cache_write")
         self.request_cost: Floats = (
             self.uncached_cost + requests.cache_read * self.read_price + requests.output * self.output_price
         )
@@ -56,21 +93,3 @@ class Bill:
         self.call_cost: Floats = np.append(self.request_cost, 0)[self.payer] / sharers
         self.is_priced = tables.count(requests.session, ~np.isnan(self.request_cost)) > 0
         self.call_cost[~self.is_priced[calls.session]] = math.nan
-
-    def _terms(self, tables: Tables, settings: Settings) -> Floats:
-        """A row for each term and a column for each request, looked up once for each run on one route in one hour."""
-        requests = tables.requests
-        hour = requests.time // HOUR_MS
-        is_new = changes(hour) | changes(requests.model) | changes(requests.provider)
-        starts = np.flatnonzero(is_new)
-        providers, models = requests.provider[starts], requests.model[starts]
-        names = tables.names(providers) | tables.names(models)
-        runs = zip(providers.tolist(), models.tolist(), hour[starts].tolist(), strict=True)
-        found = [_hourly_terms(names[provider], names[model], settings, at) for provider, model, at in runs]
-        lengths = np.diff(starts, append=len(requests))
-        terms = np.array([terms for terms, _ in found], np.float64).reshape(-1, 7).T.repeat(lengths, axis=1)
-        for run, (_, tiers) in enumerate(found):
-            for size, rates in tiers:
-                rows = slice(starts[run], starts[run] + lengths[run])
-                terms[:4, rows][:, self.prompt_tokens[rows] >= size] = np.array(rates)[:, None]
-        return terms

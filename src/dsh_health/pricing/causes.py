@@ -54,8 +54,8 @@ class Tariff(NamedTuple):
 
 class Split(NamedTuple):
     by_session: Floats  # a column for each of CAUSES
-    net: Floats  # of each part: what it adds to its cause
-    gross: Floats  # what doing without it would save: also its share of misses, loops and bookkeeping, and writing it
+    injected: Floats  # of each part in `injections`: what it adds to that cause
+    gross: Floats  # of each part, what doing without it would save: also its share of misses and loops, and writing it
 
 
 class Causes:
@@ -66,6 +66,7 @@ class Causes:
         is_reply, session_ends = tables.parts.kind == PartKind.REPLY_PART.value, tables.bounds(prompts.session)[1:]
         self.carried = CarriedParts(tables.parts, is_reply, prompts, running_total(prompts.has_prompt), session_ends)
         self.of_parts: Ints = _part_causes(tables)
+        self.injections: Ints = np.flatnonzero(self.of_parts == CAUSE["injections"])
 
         def calls_of(payer: Ints) -> Ints:
             return np.bincount(payer + 1, minlength=len(tables.requests) + 1)[1:][prompts.rows]
@@ -81,14 +82,15 @@ class Causes:
         self.cost = self._split(Tariff(prompts.full_price, prompts.read_price, output_price, cost, COST_GRAIN))
 
     def _split(self, tariff: Tariff) -> Split:
-        requests, sessions = self._tables.requests, len(self._tables.sessions)
-        shares, net, gross = self.carried.split(tariff, self._looping, self._bookkeeping)
-        cell = self._tables.parts.session * len(CAUSES) + self.of_parts
-        totals = np.bincount(cell, net, sessions * len(CAUSES)).astype(np.float64).reshape(sessions, len(CAUSES))
+        requests = self._tables.requests
+        shares, of_parts, injected, gross = self.carried.split(
+            tariff, self._looping, self._bookkeeping, self.of_parts, CAUSE["injections"]
+        )
+        totals = of_parts[:, : len(CAUSES)].copy()
         totals[:, _SHARE_CAUSES] += shares
         others = np.flatnonzero(~self._prompts.has_prompt)
         np.add.at(totals, (requests.session[others], _request_causes(requests.purpose[others])), tariff.whole[others])
-        return Split(totals, net, gross)
+        return Split(totals, injected, gross)
 
 
 def _part_causes(tables: Tables) -> Ints:

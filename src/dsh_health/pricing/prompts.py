@@ -20,15 +20,13 @@ class Prompts:
     """Each array has a value for each of `rows`. An unknown price counts as 0."""
 
     def __init__(self, tables: Tables, bill: Bill) -> None:
-        requests = tables.requests
-        self._tables = tables
+        requests = self.requests = tables.requests
         self.session_count = len(tables.sessions)
         self.has_prompt: Mask = (requests.purpose == Purpose.ANSWERED.value) & (bill.prompt_tokens > 0)
         self.rows: Ints = np.flatnonzero(self.has_prompt)
         rows = self.rows
         self.session: Ints = requests.session[rows]
         self.size: Ints = bill.prompt_tokens[rows]
-        self.output: Ints = requests.output[rows]
         self.uncached: Ints = self.size - requests.cache_read[rows]
         self.full_price = ratio(np.fmax(bill.uncached_cost[rows], 0), self.uncached)
         self.read_price: Floats = np.fmax(bill.read_price[rows], 0)
@@ -44,7 +42,7 @@ class Prompts:
 
     def _reports_cache(self) -> Mask:
         """One adapter leaves out a count of zero, so any request of the session on the same route may show it."""
-        requests = self._tables.requests
+        requests = self.requests
         has_fields: Mask = requests.has_cache_fields[self.rows] == 1
         if has_fields.all():
             return has_fields

@@ -35,6 +35,7 @@ def detail_tables(
     progress: Callable[[int, int], None] | None = None,
     *,
     with_text: bool = True,
+    runs_are_over: bool = False,
 ) -> Details:
     """Without `with_text`, calls have no subject and no failure, which take the most time."""
     results: dict[Log, Diagnosed] = {}
@@ -54,7 +55,7 @@ def detail_tables(
             decoded_logs += decoded.logs
             if progress:
                 progress(len(results), len(logs))
-        scan = assemble(results.values(), settings)
+        scan = assemble(results.values(), settings, runs_are_over=runs_are_over)
     # Of a session's copies only one is in the scan.
     kept = {place_of(session): row for row, session in enumerate(scan.sessions)}
     positions = np.array([kept.get(place_of(results[log]), NONE) for log in decoded_logs], np.int64)

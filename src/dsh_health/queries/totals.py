@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from operator import itemgetter
 from typing import Literal, NotRequired, TypedDict
 
-from dsh_health._rows import pick
+from dsh_health._rows import pick, total, totals_by
 from dsh_health.scanning.family import trees
 from dsh_health.summary import (
     CAUSES,
@@ -13,7 +13,6 @@ from dsh_health.summary import (
     Finding,
     Summary,
     Tokens,
-    ToolProfile,
     Tree,
     Usage,
     band,
@@ -85,7 +84,7 @@ def tree_total(sessions: Sequence[Summary], currency: str) -> Tree:
         "tokens": _sum_tokens(sessions),
         "cost": _cost(pick(sessions, "cost", "amount"), currency, any(pick(sessions, "cost", "estimated")), unpriced),
         "unpriced_sessions": unpriced,
-        "unmetered_requests": sum(pick(sessions, "unmetered_requests")),
+        "unmetered_requests": total(sessions, "unmetered_requests"),
     }
 
 
@@ -97,7 +96,7 @@ def totals(sessions: Sequence[Summary], currency: str) -> Totals:
             c: sum(count for score, count in scores.items() if band(score) == c) for c in ("green", "yellow", "red")
         },
         "unpriced_models": sorted(set(pick(sessions, "unpriced_models"))),
-        "partial_sessions": sum(pick(sessions, "partial")),
+        "partial_sessions": total(sessions, "partial"),
         "providers": sorted(set(pick(sessions, "providers"))),
         "faults": _faults(sessions),
         "causes": causes(sessions),
@@ -107,11 +106,10 @@ def totals(sessions: Sequence[Summary], currency: str) -> Totals:
 
 def causes(sessions: Sequence[Summary]) -> list[Cause]:
     """Those that took any tokens, the costliest first."""
-    tokens, costs, step = pick(sessions, "cause_tokens"), pick(sessions, "cause_costs"), len(CAUSES)
-    is_unknown = not any(costs) and pick(sessions, "unpriced_models")
+    tokens, costs = totals_by(CAUSES, sessions, "cause_tokens"), totals_by(CAUSES, sessions, "cause_costs")
+    is_unknown = not any(costs.values()) and pick(sessions, "unpriced_models")
     found = [
-        Cause(kind=kind, tokens=sum(tokens[at::step]), cost=None if is_unknown else round(sum(costs[at::step], 0.0), 9))
-        for at, kind in enumerate(CAUSES)
+        Cause(kind=kind, tokens=tokens[kind] or 0, cost=None if is_unknown else costs[kind] or 0.0) for kind in CAUSES
     ]
     spent = [cause for cause in found if cause["tokens"] or cause["cost"]]
     return sorted(spent, key=lambda cause: (cause["cost"] or 0, cause["tokens"]), reverse=True)
@@ -213,29 +211,22 @@ def _faults(sessions: Sequence[Summary]) -> list[Fault]:
 
 
 def _tools(sessions: Sequence[Summary]) -> list[ToolTotal]:
-    profiles: defaultdict[str, list[ToolProfile]] = defaultdict(list)
-    for tool in pick(sessions, "tools"):
-        profiles[tool["name"]].append(tool)
-    tools: list[ToolTotal] = [
-        {
-            "name": name,
-            "calls": sum(map(itemgetter("calls"), found)),
-            "errors": sum(map(itemgetter("errors"), found)),
-            "tokens": sum(map(itemgetter("tokens"), found)),
-            "cost": sum_known(map(itemgetter("cost"), found)),
-        }
-        for name, found in profiles.items()
+    names = pick(sessions, "tools", "name")
+    calls, errors, tokens, cost = (
+        totals_by(names, sessions, "tools", of) for of in ("calls", "errors", "tokens", "cost")
+    )
+    tools = [
+        ToolTotal(name=name, calls=calls[name], errors=errors[name], tokens=tokens[name], cost=cost[name])
+        for name in calls
     ]
     return sorted(tools, key=lambda tool: (-(tool["cost"] or 0), -tool["tokens"], tool["name"]))
 
 
 def _sum_tokens(parts: Sequence[Summary | Usage]) -> Tokens:
-    def total(field: str) -> int:
-        return sum(pick(parts, "tokens", field))
+    def of(field: str) -> int:
+        return total(parts, "tokens", field)
 
-    return Tokens(
-        input=total("input"), cache_read=total("cache_read"), cache_write=total("cache_write"), output=total("output")
-    )
+    return Tokens(input=of("input"), cache_read=of("cache_read"), cache_write=of("cache_write"), output=of("output"))
 
 
 def sum_known(amounts: Iterable[float | None]) -> float | None:
@@ -245,7 +236,7 @@ def sum_known(amounts: Iterable[float | None]) -> float | None:
 
 def _cost(amounts: Iterable[float | None], currency: str, is_estimated: bool, unpriced: int) -> Cost | None:
     """Empty sessions cost nothing, but beside unpriced ones they make no total."""
-    total = sum_known(amounts)
-    if total is None or (unpriced and not total):
+    known = sum_known(amounts)
+    if known is None or (unpriced and not known):
         return None
-    return {"amount": total, "currency": currency, "estimated": is_estimated}
+    return {"amount": known, "currency": currency, "estimated": is_estimated}

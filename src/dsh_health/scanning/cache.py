@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from importlib.util import find_spec
+from mmap import ACCESS_READ, mmap
 
 from dsh_health._rows import Column, gathered, rows_of
 from dsh_health.base.settings import Settings
@@ -65,11 +66,14 @@ class SummaryCache:
         self._borrowed: dict[_Key, Summary] = {}
 
     def _load(self, path: str) -> dict[_Key, Summary]:
-        with suppress(OSError, ValueError, EOFError), open(path, "rb") as file:
-            content = file.read()
-            start = content.index(b"\n") + 1
-            checksum, data = content[start : start + 4], memoryview(content)[start + 4 :]
-            if zlib.crc32(data) == int.from_bytes(checksum):
+        # Mapped, since fresh memory costs more than all the rest. No writer ever shortens the file.
+        with (
+            suppress(OSError, ValueError, EOFError),
+            open(path, "rb") as file,
+            mmap(file.fileno(), 0, access=ACCESS_READ) as content,
+            memoryview(content)[len(content.readline()) + 4 :] as data,
+        ):
+            if zlib.crc32(data) == int.from_bytes(content.read(4)):
                 stamp, keys, table = marshal.loads(data)
                 return dict(zip(keys, rows_of(Column(table)), strict=True)) if stamp == self._stamp and keys else {}
         return {}

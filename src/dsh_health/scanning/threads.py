@@ -57,7 +57,7 @@ def finishing(
     from concurrent.futures import ThreadPoolExecutor
 
     stop = StopFlag()
-    if total > MOST_BYTES:
+    if total > MOST_BYTES and len(batches) > 1:
         bytes(REUSED_BYTES)  # having freed this, glibc keeps smaller blocks for the next batch, and saves page faults
 
     def work(batch: list[Log]) -> _Finished:

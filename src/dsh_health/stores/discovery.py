@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from operator import attrgetter
 from pathlib import Path
+from threading import Thread
 
 from dsh_health._folders import lone_files
 from dsh_health.base.cores import usable_cores
@@ -15,7 +16,9 @@ from dsh_health.stores.log import Discovery, Log, file_log, log_with, unreadable
 from dsh_health.stores.recognition import SNIFFED_BYTES, generation, is_never_a_log, recognise
 from dsh_health.summary import Unreadable
 
-_FOLDERS_A_THREAD = 1000
+_LoneFile = tuple[str, tuple[int, int, int, int]] | None
+
+_FOLDERS_A_THREAD = 200
 MIRROR_FOLDER = ".dsh-health"  # the bundle's copies of live events
 SKIPPED_FOLDERS = frozenset({"node_modules", ".git", ".venv", "__pycache__", "__MACOSX", MIRROR_FOLDER})
 # What a broken link led to cannot be seen, so it counts as a lost run unless its name says otherwise.
@@ -62,14 +65,23 @@ def _require_regular_file(path: str) -> None:
         raise HealthError(say("not a regular file; save the log first"))
 
 
-def _look_into(folders: list[str]) -> list[tuple[str, tuple[int, int, int, int]] | None]:
-    if len(folders) < 4 * _FOLDERS_A_THREAD:
+def _look_into(folders: list[str]) -> list[_LoneFile]:
+    """Importing concurrent.futures would take as long as this does."""
+    count = min(usable_cores(), len(folders) // _FOLDERS_A_THREAD)
+    if count < 2:
         return lone_files(folders)
-    shares = [folders[start : start + _FOLDERS_A_THREAD] for start in range(0, len(folders), _FOLDERS_A_THREAD)]
-    from concurrent.futures import ThreadPoolExecutor
+    found: list[_LoneFile] = [None] * len(folders)
 
-    with ThreadPoolExecutor(usable_cores()) as pool:
-        return [folder for share in pool.map(lone_files, shares) for folder in share]
+    def look(first: int) -> None:
+        found[first::count] = lone_files(folders[first::count])
+
+    threads = [Thread(target=look, args=[first]) for first in range(1, count)]
+    for thread in threads:
+        thread.start()
+    look(0)
+    for thread in threads:
+        thread.join()
+    return found
 
 
 class _Search:

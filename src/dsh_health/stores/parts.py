@@ -13,7 +13,7 @@ from dsh_health.stores.decoding import LOG_FAILURES, Columns, Decoded, Keep, dec
 from dsh_health.stores.log import ZSTD_MAGIC, Log
 
 # Small parts are joined while later ones are still being read, and then give their memory to those.
-PART_BYTES = 2 << 20
+PART_BYTES = 1 << 20
 SEARCHED_BYTES = 64 << 10
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal, TypedDict, cast
 
-from dsh_health._decoder import Sieve
+from dsh_health._decoder import Sieve, StopFlag
+from dsh_health.base.cores import usable_cores
 from dsh_health.base.errors import HealthError
 from dsh_health.base.masking import mask, mask_name
 from dsh_health.stores.decoding import Columns, Decoded, decode
@@ -33,7 +34,12 @@ class Passage(TypedDict):
 
 def read_passages(log: Log, seqs: Iterable[int] | None = None) -> list[Passage]:
     """Those of the live history, in order, in one pass over the log. An event without words has none."""
-    return list(passages_of(readable(decode([log], keep=Sieve(seqs=seqs)))))
+    sieve = Sieve(seqs=seqs)
+    if not log.is_large:
+        return list(passages_of(readable(decode([log], keep=sieve))))
+    from dsh_health.stores.parts import decode_in_parts
+
+    return list(passages_of(readable(decode_in_parts(log, usable_cores(), sieve, StopFlag()))))
 
 
 def readable(of_one_log: Decoded) -> Columns:

@@ -25,8 +25,9 @@ if TYPE_CHECKING:
     help=say("Exit 2 if the score is lower; when given, 1 if the score proves nothing.  [default: 60]"),
 )
 def command(shared: Shared, session: str, fail_under: int | None) -> int:
-    from dsh_health.queries.report import report
+    from dsh_health.queries.report import report, with_descendants
     from dsh_health.queries.unproven import why_unproven
+    from dsh_health.scanning.scan import only_session
     from dsh_health.views.next_steps import Commands
     from dsh_health.views.report_view import report_view
     from dsh_health.views.session_suite import session_suite
@@ -34,7 +35,13 @@ def command(shared: Shared, session: str, fail_under: int | None) -> int:
 
     settings = shared.settings()
     located = shared.locate(session)
-    result = report(located, settings, runs_are_over=fail_under is not None, cache=not shared.no_cache)
+    if shared.output.format == "html":  # a page needs every step, and one reading gives both
+        from dsh_health.queries.details import detail_tables
+
+        details = detail_tables([located.log], settings, with_text=False, runs_are_over=fail_under is not None)
+        result = with_descendants(only_session(details.scan), located, settings)
+    else:
+        result = report(located, settings, runs_are_over=fail_under is not None, cache=not shared.no_cache)
     threshold = YELLOW_FROM if fail_under is None else fail_under
     # A session that was named by its path may be in none of the stores.
     in_stores = [] if os.path.exists(os.path.expanduser(session)) else located.neighbours
@@ -43,12 +50,10 @@ def command(shared: Shared, session: str, fail_under: int | None) -> int:
         commands.short_ids[session] = session
 
     def page() -> "Page":
-        from dsh_health.queries.details import detail_tables
         from dsh_health.queries.steps import Steps
         from dsh_health.views.report_page import report_page
 
-        steps = Steps(detail_tables([located.log], settings, with_text=False))
-        return report_page(result, steps, located.log, settings.currency, commands)
+        return report_page(result, Steps(details), located.log, settings.currency, commands)
 
     shared.output.write(
         document=lambda: report_view(result, settings.currency, commands),
