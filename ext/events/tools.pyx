@@ -177,11 +177,13 @@ cdef void judge_output(Line* line, Output* output) noexcept nogil:
         line.event.flags |= SILENT * (output.first.at == output.last.at or output.first.size == 0)
     elif ending.failed or ending.timed_out:
         judge_failure(line, &ending)
-    elif ending.last_line.size <= LONGEST_VERDICT:  # these only ever tell a check from a loop, and raise no alarm
+    elif ending.last_line.size <= LONGEST_VERDICT:
         if is_among(ending.last_line, PASSED_LINES):
             line.event.flags |= SAYS_PASSED
         elif is_among(ending.last_line, FAILED_LINES):
-            result.traits |= SAYS_FAILED
+            if line.code.size == 0:
+                judge_failure(line, &ending)
+            result.traits, result.last_words = result.traits | SAYS_FAILED, WHOLE_RESULT
     if ending.job.size:
         result.job = hash_bytes(ending.job, 0)
     if ending.denial.size:

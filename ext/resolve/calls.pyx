@@ -81,6 +81,11 @@ cdef void add_ending(CallRow* row, Event* event) noexcept nogil:
         row.traits |= ANSWERS_NO if row.is_silent or (row.traits & COMPARES and not has_failed) else 0
 
 
+cdef inline bint has_failed_somehow(CallRow* row) noexcept nogil:
+    """A pipe or `|| true` hides the exit code, but not the words. Those of a mere look are somebody else's."""
+    return row.outcome != OK or row.traits & (SAYS_FAILED | ONLY_LOOKS | EDITS) == SAYS_FAILED
+
+
 cdef int add_result(Resolver* resolver, Event* event) except -1 nogil:
     cdef ResultFacts* facts = &event.facts.result
     cdef CallRow* row = pending_call(resolver, facts.id)
@@ -94,11 +99,12 @@ cdef int add_result(Resolver* resolver, Event* event) except -1 nogil:
         row.code, row.failure = name_of(resolver, event.code), name_of(resolver, event.text)
     elif row.is_shell != (event.flags & OF_JOB != 0):  # in a file that was read, a marker is just text
         add_ending(row, event)
-        row.missing, row.failure = name_of(resolver, event.code), name_of(resolver, event.text)
+        row.missing = name_of(resolver, event.code)
+        row.failure = name_of(resolver, event.text) if event.code or has_failed_somehow(row) else NONE
     else:
         row.outcome = OK
         row.traits ^= CREATES_TEST | CHANGES_TEST if row.traits & CREATES_TEST and event.flags & OVERWROTE else 0
-    if row.outcome != OK:
+    if has_failed_somehow(row):
         row.last_words = facts.last_words
         row.sketch_low = row.sketch_high = 0
         sketch_text(string_at(&resolver.tables.strings, row.subject), <uint8_t*>&row.sketch_low)

@@ -200,8 +200,8 @@ class Calls(StepTable):
     exit_code: Ints
     code: Names
     result: Digests  # of the output, less its volatile parts, where `key` recurs or a near call has its size
-    last_words: Digests  # equal for calls that failed the same way; 0 when it said nothing
-    failure: Names  # the line that says what failed; behind exit 0, the first of `missing`
+    last_words: Digests  # equal for calls that failed the same way, if only in words; 0 when it said nothing
+    failure: Names  # the line that says what failed, also behind exit 0
     missing: Names  # each line that reports a missing command or module, one below the other
     is_silent: Flags
     says_passed: Flags  # its last line reads like that of a check that passed

@@ -161,3 +161,11 @@ def test_the_command(tmp_path):
     assert "bash ls -R 82.0k 4" in text
     assert text.count("$") == text.count("~$") + text.count("~<$") > 5
     assert "$" not in cli.dsh_health("cost", "odd", "--root", tmp_path).stdout
+
+
+def test_the_bill_of_one_session_says_that_its_subagents_are_not_in_it(tmp_path):
+    parent = Session("parent").prompt()
+    write_log(parent.spawn("helper", "Look around").prompt().reply(), tmp_path)
+    write_log(parent.reply(), tmp_path)
+    assert "leaves out 1 log of its subagents" in cli.dsh_health("cost", "parent", "--root", tmp_path).stderr
+    assert cli.dsh_health("cost", "helper", "--root", tmp_path).stderr == ""

@@ -245,3 +245,9 @@ def test_verify_covers_a_store(tmp_path):
     assert dsh_health("verify", "--sqlite", path).returncode == 0
     path.write_bytes(path.read_bytes()[:5000])
     assert dsh_health("verify", "--sqlite", path).returncode == 1
+
+
+def test_a_copy_without_its_wal_is_not_taken_for_an_empty_store_in_silence(tmp_path):
+    path = write_sqlite([], tmp_path / "s.db", journal="wal")
+    assert "copy its -wal file too" in dsh_health("scan", "--root", tmp_path).stderr
+    assert "copy its -wal file too" in dsh_health("scan", "--sqlite", path).stderr

@@ -169,6 +169,11 @@ LOOKALIKES = {
     "a file consulted now and then": times(
         8, lambda n: [read("SPEC.md", "Rules"), fix(n), write(WORDS[n], "x"), todo("Work")]
     ),
+    "an old lint error beside good work": times(
+        10,
+        lambda n: [edit(f"{WORDS[n]}.py", "a", "b"), bash("pytest", "9 passed"), bash("ruff .", "Found 1 error.", 1)],
+    ),
+    "reading the same error in many logs": times(9, lambda n: bash(f"tail -1 worker{n}.log", "error: disk is full")),
     "a loop in a program": [run_code("for (;;)", *[bash("cat state", "busy")] * 15, bash("cat state", "done"))],
     "pwsh on many targets": times(9, lambda n: pwsh(f"Test-Path D:\\数据\\{'甲乙丙丁戊己庚辛壬'[n]}.csv", "True")),
     "chinese results": times(9, lambda n: bash("python 下一条.py", f"客户：{'赵钱孙李周吴郑王冯'[n]}先生")),

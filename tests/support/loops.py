@@ -227,6 +227,23 @@ LOOPS = {
             )
         ],
     ),
+    "variants whose failure a pipe hides": (
+        DRIFT,
+        times(12, lambda n: bash(f"make install -j{n + 1} 2>&1 | tail -3", "make: *** [Makefile:9: install] Error 1")),
+    ),
+    "edits of one file that never satisfy the linter": (
+        ANY,
+        times(
+            9, lambda n: [edit("a.py", WORDS[n], "x"), bash("pytest", "9 passed"), bash("ruff .", "Found 1 error.", 1)]
+        ),
+    ),
+    "edits of many files that build, and never pass the test": (
+        ANY,
+        times(
+            9,
+            lambda n: [edit(f"{WORDS[n]}.c", "a", "b"), bash("make", "Build successful"), pytest_fails("test_sum", n)],
+        ),
+    ),
     "a script that exits 0 and keeps falling back": (
         ANY,
         times(9, lambda n: [edit("a.py", WORDS[n], "x"), bash("python repro.py", f"got {n * (n % 3 == 1)}, want 99")]),

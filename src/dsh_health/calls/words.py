@@ -23,7 +23,7 @@ CODE_ENDINGS = """py|pyi|pyx|js|jsx|mjs|cjs|ts|tsx|mts|vue|svelte|c|h|cc|cpp|cxx
 
 # The last line of a command that exited with 0
 PASSED_LINES = ("OK*", "ok*", "*PASS*", "*uccess*", "*SUCCESS*", "*通过*", "*成功*", "!* failed*", "*pass*")
-FAILED_LINES = ("!* 0 failed*", "!0 failed*", "*failed*", "*FAIL*", "*Error: *")
+FAILED_LINES = ("!* 0 failed*", "!0 failed*", "*failed*", "*FAIL*", "*Error: *", "*error: *", "make*] Error *")
 LONGEST_VERDICT = 300  # bytes; a longer line is data
 
 # The line that says why a command failed

@@ -107,10 +107,16 @@ class Novelty:
 
     @cached_property
     def writes_so_far(self) -> Ints:
-        """How many new changes to the workspace came before each call. A command that says little may be one."""
+        """How many new changes to the workspace came before each call."""
+        return running_total(self.is_new_write)[:-1]
+
+    @cached_property
+    def is_new_write(self) -> Mask:
+        """A command that says little may be one."""
         calls = self.calls
         writes = (calls.writes == 1) & ~self.failed
         is_brief = (calls.result_bytes <= ACKNOWLEDGEMENT_BYTES) & ~self.failed & ~calls.has(Trait.CHECKS)
         may_write = (calls.is_shell == 1) & (self._is_silent | is_brief)
         may_write &= ~calls.has(Trait.ONLY_LOOKS | Trait.DOES_NOTHING)
-        return running_total((writes | may_write)[self.work] & (self.distance == 0))[:-1]
+        is_new: Mask = (writes | may_write)[self.work] & (self.distance == 0)
+        return is_new

@@ -8,9 +8,10 @@ import re
 import numpy as np
 
 from dsh_health._decoder import Trait
-from dsh_health.arrays import changes, is_among, occurrences, previous_equal, running_total
+from dsh_health.arrays import changes, combine, is_among, occurrences, previous_equal, running_total
 from dsh_health.detectors.context import Context
 from dsh_health.detectors.novelty import ACKNOWLEDGEMENT_BYTES, REAL_PAUSE_MS, Novelty
+from dsh_health.detectors.targets import is_lint_verdict
 from dsh_health.tables import NONE, Ints, Mask
 
 LOOKS_IN_A_POLL = 4  # after a pause, the log, the process and the like
@@ -30,6 +31,7 @@ def stale_calls(context: Context) -> Mask:
     is_stale[answers.old[~(confirms | _follows_a_wait(answers) | _prepares_something_new(answers))]] = True
     is_stale[_looks_until_it_changes(answers)] = False
     is_stale[_presses_that_took_effect(context, answers)] = False
+    is_stale[_lints_beside_good_work(context, answers)] = False
     return is_stale
 
 
@@ -162,3 +164,23 @@ def _presses_that_took_effect(context: Context, answers: _Answers) -> Ints:
         took_effect & (novelty.stretch[shown] == novelty.stretch[presses]) & (look - first_press <= MOST_PRESSES)
     ]
     return effective
+
+
+def _lints_beside_good_work(context: Context, answers: _Answers) -> Ints:
+    """A linter keeps its old complaint, while the work goes on in other files and passes its own check.
+
+    edit b.py; pytest; ruff     → 40 passed; Found 1 error.
+    edit c.py; pytest; ruff *   → 40 passed; Found 1 error.
+    """
+    novelty, calls = answers.novelty, answers.novelty.calls
+    complains = np.flatnonzero(~answers.is_good[answers.old] & calls.has(Trait.CHECKS)[answers.rows])
+    complains = complains[context.tables.where(calls.failure[answers.rows[complains]], is_lint_verdict)]
+    now, before = answers.old[complains], answers.heard[complains]
+    if not len(now):
+        return now
+    edits = np.flatnonzero(novelty.has(Trait.EDITS) & answers.is_good)
+    new_files = edits[previous_equal(combine(novelty.stretch[edits], calls.target[novelty.work[edits]])) == NONE]
+    passes = np.flatnonzero(novelty.has(Trait.CHECKS) & (calls.says_passed[novelty.work] == 1))
+    went_on, passed = (each.searchsorted(now) > each.searchsorted(before) for each in (new_files, passes))
+    exempt: Ints = now[went_on & passed]
+    return exempt

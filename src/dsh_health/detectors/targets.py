@@ -41,3 +41,9 @@ def _stem(path: str) -> str:
 
 def _extends(stem: str, shorter: str) -> bool:
     return len(shorter) >= 4 and shorter in stem and not shorter[-1].isdigit()
+
+
+def is_lint_verdict(failure: str) -> bool:
+    return bool(
+        re.search(r"been rated at|^Found \d+ (?:error|issue)|\d+ (?:problem|offense)s?\b|:\d+:\d+: [A-Z]+\d+", failure)
+    )

@@ -24,7 +24,7 @@ def report(
 
 
 def with_descendants(summary: Summary, located: Located, settings: Settings, now_ms: int | None = None) -> Report:
-    others = scan(Discovery(_descendant_logs(located, summary), [], []), settings, cache=False, now_ms=now_ms)
+    others = scan(Discovery(descendant_logs(located, summary), [], []), settings, cache=False, now_ms=now_ms)
     return report_on(summary, others, settings.currency)
 
 
@@ -39,7 +39,7 @@ def report_on(summary: Summary, others: Scan, currency: str) -> Report:
     }
 
 
-def _descendant_logs(located: Located, summary: Summary) -> list[Log]:
+def descendant_logs(located: Located, summary: Summary) -> list[Log]:
     """With their copies. A child of a copy of the session is its child too."""
     headers = _with_lost_parents(located)
     children = children_of([Kin(h.id, h.parent, h.log.path, h.created_ms) for h in headers])

@@ -171,8 +171,8 @@ def open_store(path: str) -> Iterator[Database]:
         yield database
 
 
-def list_sessions(path: str, *, skip_foreign: bool = False) -> list[Log]:
-    """`skip_foreign` passes over other programs' databases, which a DSH home has plenty of."""
+def list_sessions(path: str, *, skip_foreign: bool = False) -> list[Log] | None:
+    """`skip_foreign` gives None for other programs' databases, which a DSH home has plenty of."""
     with open(path, "rb") as file:
         declared = int.from_bytes(file.read(72)[68:])
     # The id of a young store may be only in its write-ahead log.
@@ -181,11 +181,11 @@ def list_sessions(path: str, *, skip_foreign: bool = False) -> list[Log]:
         and declared not in (SESSION_STORE, SEGMENT_STORE)
         and (declared or files_identity(path)[1] is None)
     ):
-        return []
+        return None
     with open_store(path) as database:
         application, schema = database.pragma("application_id"), database.pragma("user_version")
         if skip_foreign and application not in (SESSION_STORE, SEGMENT_STORE):
-            return []
+            return None
         if application != SESSION_STORE or schema not in SCHEMAS:
             raise HealthError(_refusal(application, schema))
         sessions = database.consistently(database.sessions)

@@ -105,12 +105,18 @@ class _Search:
             ),
         ]
 
-    def add_named_database(self, path: str) -> None:
-        from dsh_health.stores import database
+    def _add_database(self, path: str, *, named: bool) -> None:
+        from dsh_health.stores import database, read_only
 
+        logs = database.list_sessions(path, skip_foreign=not named)
+        self.logs += logs or []
+        if logs == [] and read_only.files_identity(path)[1] is None:
+            self._notes.append(say("{path} holds no session. If it is a copy, copy its -wal file too.", path=path))
+
+    def add_named_database(self, path: str) -> None:
         try:
             _require_regular_file(path)
-            self.logs += database.list_sessions(path)
+            self._add_database(path, named=True)
         except (OSError, HealthError) as error:
             raise HealthError(f"{path}: {unreadable(path, error)['error']}") from error
 
@@ -217,9 +223,7 @@ class _Search:
                 raise
             return
         if content == "sqlite":
-            from dsh_health.stores import database
-
-            self.logs += database.list_sessions(path, skip_foreign=not named)
+            self._add_database(path, named=named)
         elif content == "zip":
             from dsh_health.stores import archive_listing
 

@@ -6,7 +6,7 @@ from dsh_health.base.language import say
 from dsh_health.cli.health.filters import Filters, filter_options
 from dsh_health.cli.health.options import Shared, about_session, shared_options
 from dsh_health.cli.health.scanning import filtered_scan, note_unreadable
-from dsh_health.cli.plumbing import examples
+from dsh_health.cli.plumbing import examples, note
 
 
 @shared_options("text", "json", "md")
@@ -30,7 +30,12 @@ def command(
     elif since or until or project:
         raise click.UsageError(say("--since, --until and --project choose among all sessions. Leave out SESSION."))
     else:
-        found = of_one_log(shared.locate(session).log, settings)
+        from dsh_health.queries.report import descendant_logs
+
+        located = shared.locate(session)
+        found = of_one_log(located.log, settings)
+        if count := len(descendant_logs(located, found.sessions[0])):
+            note(say("This leaves out {count:log(s)} of its subagents and forks. `report` adds them up.", count=count))
     bill = explain(found, settings.currency)
     shared.output.write(
         document=lambda: cost_view(bill, found.sessions, settings.currency, shared.store_arguments()),

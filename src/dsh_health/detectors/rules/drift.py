@@ -1,18 +1,17 @@
 """A call that changes a little each time and keeps failing the same way."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from dsh_health._decoder import Trait
-from dsh_health.arrays import changes, runs
+from dsh_health.arrays import changes, running_total, runs
 from dsh_health.base.language import defer
 from dsh_health.detectors.context import Context, position
 from dsh_health.detectors.loops import LOOP_POINTS, loop_fault, streaks
 from dsh_health.detectors.rule import Explained, Fault, Precedence, Rule, Threshold
 from dsh_health.detectors.sample import NAMES, Sample
-from dsh_health.detectors.targets import is_absence, is_sweep
+from dsh_health.detectors.targets import is_absence, is_lint_verdict, is_sweep
 from dsh_health.tables import Calls, Floats, Ints
 
 DRIFT_CALLS = Threshold("drift_calls", 5, "Variants of a call that make a loop", least=2)
@@ -20,16 +19,15 @@ MOST_APART = 3  # calls; a look at the file between two tries does not end an ep
 LEAST_ALIKE = 0.3
 FEWEST_STEPS = 3  # calls that are made together cannot learn from each other
 SIZE_NOISE = 8  # bytes by which durations and the like change a result
-_LINT_VERDICT = re.compile(r"been rated at|^Found \d+ (?:error|issue)|\d+ (?:problem|offense)s?\b|:\d+:\d+: [A-Z]+\d+")
 
 
 def _detect(context: Context, explained: Explained) -> Iterator[Fault]:
     calls, novelty = context.tables.calls, context.novelty
     # A silent exit is how grep and test answer "no".
-    is_try = novelty.failed & (calls.last_words != 0) & ~explained(calls)
+    is_try = (calls.last_words != 0) & ~explained(calls)
     # A change to the workspace between two tries makes the second a fair one.
     version = np.zeros(len(calls), np.int64)
-    version[novelty.work] = novelty.writes_so_far
+    version[novelty.work] = running_total(novelty.is_new_write & ~is_try[novelty.work])[:-1]
     alike, shortest = (version, calls.tool, calls.target, calls.last_words), context.limit(DRIFT_CALLS)
     for tries in streaks(context, is_try, *alike, shortest=shortest, most_apart=MOST_APART):
         for rows in runs(tries, np.append(True, _likeness(calls, tries) < LEAST_ALIKE), shortest):
@@ -50,7 +48,7 @@ def _is_probing(context: Context, rows: Ints) -> bool:
     is_count = traits & Trait.COMPARES and failure == "0"  # as from `grep -c`
     subjects = [tables.text(number) or "" for number in calls.subject[rows].tolist()]
     finds_nothing = (is_absence(failure) or "://" in subjects[0]) and is_sweep(subjects)
-    return bool(is_report or is_count or finds_nothing or _LINT_VERDICT.search(failure))
+    return bool(is_report or is_count or finds_nothing or is_lint_verdict(failure))
 
 
 def _likeness(calls: Calls, rows: Ints) -> Floats:
@@ -111,7 +109,8 @@ RULE = Rule(
     kind="drift",
     meaning=(
         "{drift_calls} similar calls of one tool on one target fail the same way, at most 3 calls apart, with no "
-        "change to the workspace between. Probing a linter, or different addresses that are absent, does not count."
+        "change to the workspace between. An exit 0 counts if the last line says that it failed. "
+        "Probing a linter, or different addresses that are absent, does not count."
     ),
     thresholds=(DRIFT_CALLS,),
     family="loop",
