@@ -114,6 +114,17 @@ def _calls(count, alike):
     return generate
 
 
+def _project(home, scale):
+    """Two sides to compare, whose sessions worked in a project that exists."""
+    (home / "shop").mkdir(parents=True)
+    tokens = Counter()
+    for side in ("before", "after"):
+        generate = _many(lambda id, side=side: ordinary(f"{side}{id}", cwd=str(home / "shop")), 1000)
+        of_side, copies = generate(home / side, scale)
+        tokens += of_side
+    return tokens, copies
+
+
 def _small(home, scale):
     session = ordinary("small", steps=20)
     write_log(session, home / "sessions")
@@ -126,6 +137,7 @@ GENERATORS = {
     "v0": _many(lambda id: ordinary(id, 0, steps=40, thought=130), 2000),
     "sqlite": _many(lambda id: ordinary(id, 0, steps=40, thought=130), 400, _write_store),
     "reasoning": _many(lambda id: ordinary(id, steps=40, thought=500), 800),
+    "project": _project,
     "tiny": _many(tiny, 20_000),
     "large": _large,
     "one-frame": _one_frame,

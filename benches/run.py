@@ -74,7 +74,7 @@ def time_corpus(corpus, options, scratch):
     """Each tool's Timing, and whether ours were all right."""
     commands, logs = commands_for(corpus.home, scratch)
     wanted = ["ours"] if corpus.tokens and corpus.name.endswith(ONLY_OURS) else ["ours", *options.tools]
-    if corpus.name in ("sqlite", "reasoning", "tiny"):
+    if corpus.name in ("sqlite", "reasoning", "tiny", "project"):
         wanted = [name for name in wanted if not name.startswith(("grep", *QUERIES))]
     timings = time_all({name: command for name, command in commands.items() if name in wanted}, scratch, options.runs)
     done = {name: timing for name, timing in timings.items() if isinstance(timing, Timing)}

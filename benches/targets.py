@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from benches.tools import QUERIES
+from benches.tools import PROJECT_QUERIES, QUERIES
 
 
 class Target(NamedTuple):
@@ -31,6 +31,12 @@ def targets(results, bulk, watch, main_shares):
         above, below = figure(corpus, tool, field), figure(other_corpus or corpus, other, field)
         return above / below if above and below else None
 
+    def over_the_scan(name, queries):
+        for query in queries:
+            for cache in ("", "-cached"):
+                measured = ratio(name, query + cache, f"ours{cache}")
+                yield Target(f"{name}: {query}{cache}, time over the scan", measured, 1.5, 1.1)
+
     for name in bulk:
         must, aim = (2, 2.2) if name == "v0" else (2.4, 2.8)
         yield Target(f"{name}: speed over DuckDB", ratio(name, "duckdb", "ours"), must, aim, at_least=True)
@@ -39,11 +45,8 @@ def targets(results, bulk, watch, main_shares):
         cached = ratio(name, "tokscale-cached", "ours-cached")
         yield Target(f"{name}: cached speed over tokscale's", cached, 4, 6, at_least=True)
         yield Target(f"{name}: grep, CPU over decompression", ratio(name, "grep", "floor", "cpu"), 1.3, 1.1)
-        for query in QUERIES:
-            for cache in ("", "-cached"):
-                yield Target(
-                    f"{name}: {query}{cache}, time over the scan", ratio(name, query + cache, f"ours{cache}"), 1.5, 1.1
-                )
+        yield from over_the_scan(name, QUERIES)
+    yield from over_the_scan("project", PROJECT_QUERIES)
     yield Target("tiny: cached speed over tokscale's", ratio("tiny", "tokscale-cached", "ours-cached"), 2, 4, True)
     yield Target("large: speed over DuckDB", ratio("large", "duckdb", "ours"), 1.7, 2.2, at_least=True)
     yield Target("large: peak memory", figure("large", "ours", "peak_mb"), 120, 80, unit=" MB")

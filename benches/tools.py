@@ -11,8 +11,9 @@ from dsh_health.stores import discover
 from dsh_health.stores.decoding import decode
 
 QUERIES = ("errors", "cost", "setups")
+PROJECT_QUERIES = ("compare", "verdict-check")
 TOOLS = ("ours", "ours-cached", "floor", "duckdb", "tokscale", "tokscale-cached", "agentsview", "grep", "show")
-TOOLS += tuple(query + cache for query in QUERIES for cache in ("", "-cached"))
+TOOLS += tuple(query + cache for query in (*QUERIES, *PROJECT_QUERIES) for cache in ("", "-cached"))
 BUCKETS = ("input", "cache_read", "output")
 BASELINES = Path(__file__).with_name("baselines.py")
 
@@ -48,6 +49,22 @@ def _ours(home, logs):
     }
 
 
+def _in_project(home, scratch):
+    verdict, shop = script("verdict"), home / "shop"
+    subprocess.run(
+        [verdict, "learn", "never run `git push`"], cwd=shop, env=environment(scratch), capture_output=True, check=True
+    )
+    uncached = {
+        "compare": Command(
+            [script("dsh-health"), "compare", home / "before", home / "after", "--format", "json"], may_exit=2
+        ),
+        "verdict-check": Command(
+            [verdict, "check", "--since", "2020-01-01", "--root", home, "--format", "json"], cwd=shop
+        ),
+    }
+    return uncached | {f"{name}-cached": command._replace(keeps_home=True) for name, command in uncached.items()}
+
+
 def _peers(home):
     """Those on PATH. They fetch prices and send telemetry by default, so they run only where they can be cut off."""
     peers, env = {}, {"DSH_HOME": str(home)}
@@ -71,7 +88,9 @@ def commands_for(home, scratch):
     logs, listing = discover([home]).logs, scratch / "files.txt"
     listing.write_text("\n".join(sorted({log.path for log in logs})), "utf-8")
     commands = _ours(home, logs)
-    if all(log.kind == "sqlite" for log in logs):
+    if (home / "shop").is_dir():
+        commands |= _in_project(home, scratch)
+    elif all(log.kind == "sqlite" for log in logs):
         commands["floor"] = Command([sys.executable, "-I", BASELINES, "fetch", listing])
     elif all(log.path.endswith(".zstd") for log in logs):
         commands["floor"] = Command([sys.executable, "-I", BASELINES, "decompress", listing])
