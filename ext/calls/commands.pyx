@@ -1,7 +1,20 @@
 # What one simple command does, by the table: its program, and the commands that it starts.
 
+cdef inline str decoded(Span text):
+    return text.at[:text.size].decode("utf-8", "replace") if text.size else ""
+
+
 cdef void tell_listener(Reading* reading, const char* part, Span text) noexcept with gil:
-    (<list>reading.listener).append((part.decode(), text.at[:text.size].decode(errors="replace") if text.size else ""))
+    if type(<object>reading.listener) is list:
+        (<list>reading.listener).append((part.decode(), decoded(text)))
+    elif strcmp(part, "program") == 0:
+        (<set>reading.listener).add(decoded(text))
+
+
+cdef void tell_file(Reading* reading, const char* effect, Span path) noexcept with gil:
+    if type(<object>reading.listener) is set:
+        (<set>reading.listener).add(effect.decode())
+    tell_listener(reading, effect, path)
 
 
 cdef inline void tell(Reading* reading, const char* part, Span text) noexcept nogil:
@@ -15,7 +28,8 @@ cdef inline void tell_word(Reading* reading, const char* part, Word* word, Simpl
 
 
 cdef void tell_finish(Reading* reading, uint32_t traits) noexcept with gil:
-    (<list>reading.listener).append(("finish", str(traits)))
+    if type(<object>reading.listener) is list:
+        (<list>reading.listener).append(("finish", str(traits)))
 
 
 cdef inline bint is_assignment(Span word) noexcept nogil:

@@ -14,16 +14,21 @@ cdef const char* EFFECT_NAMES[7]
 EFFECT_NAMES[:] = [b"named", b"reads", b"edits", b"edits", b"changes", b"changes", b"destination"]
 
 
+cdef inline void tell_effect(Reading* reading, Effect effect, Span path) noexcept nogil:
+    if reading.listener != NULL:
+        tell_file(reading, EFFECT_NAMES[<int>effect], path)
+
+
 cdef uint64_t touch(Reading* reading, Span path, Effect effect, uint64_t entry) noexcept nogil:
     """Returns `entry` with what this effect adds to its traits, and without what it rules out."""
     cdef Folded room
     if effect <= WAS_READ:
-        tell(reading, EFFECT_NAMES[<int>effect], path)
+        tell_effect(reading, effect, path)
         return entry
     cdef Span plain = folded(path, &room), name = after_last(plain, c'/')
     if is_among(plain, NO_FILES):
         return entry
-    tell(reading, EFFECT_NAMES[<int>effect], path)
+    tell_effect(reading, effect, path)
     entry &= ~<uint64_t>(ONLY_LOOKS | DOES_NOTHING)
     if effect == CAPTURED:
         return entry

@@ -2,7 +2,15 @@
 
 def call_parts(bytes tool, bytes arguments):
     """The parts of all that a call did, as (name, text). `arguments` is its JSON."""
-    cdef list parts = []
+    return listen(tool, arguments, [])
+
+
+def call_outline(bytes tool, bytes arguments):
+    """Only its programs, and the names of the parts that are files. It takes a fraction of the time."""
+    return listen(tool, arguments, set())
+
+
+cdef listen(bytes tool, bytes arguments, parts):
     cdef Py_ssize_t size = len(tool) + len(arguments) + PADDING
     cdef Buffer texts = Buffer(NULL, 0, 0), words = Buffer(NULL, 0, 0)
     cdef Reading reading

@@ -41,7 +41,7 @@ cdef struct Reading:  # of one call
     bint is_in_scratch
     uint64_t created_tests  # a bit for each file, chosen by its name
     uint64_t changed_tests
-    void* listener  # a list that gets every part of every command, or NULL
+    void* listener  # a list for every part of every command, a set for their outline, or NULL
 
 
 cdef struct Lexer:

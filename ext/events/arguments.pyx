@@ -79,7 +79,9 @@ cdef inline void read_argument(
         arguments.prose += hash_member(key, hash_bytes(value, 0))
         return
     consider_subject(arguments, role, key, value)
-    if arguments.command.at == NULL and (role == COMMAND_LINE or (role == TYPED_TEXT and says(tool, TAKES_TEXT))):
+    # Of a key that stands twice, the last counts, as it does for DSH.
+    cdef bint is_vacant = arguments.command.at == NULL or hash_bytes(key, 0) == hash_bytes(arguments.command_key, 0)
+    if is_vacant and (role == COMMAND_LINE or (role == TYPED_TEXT and says(tool, TAKES_TEXT))):
         arguments.command_key, arguments.command = key, value
         return
     arguments.digest += hash_member(key, hash_bytes(value, 0))

@@ -51,8 +51,7 @@ cdef class Dictionary:
         return text.at[:text.size] if text.size else b""
 
     def text(self, int64_t number):
-        cdef Span text = self.span(number)
-        return None if number == NONE else text.at[:text.size].decode("utf-8", "replace") if text.size else ""
+        return None if number == NONE else decoded(self.span(number))
 
 
 cdef Dictionary take_strings(Strings* strings):

@@ -1,12 +1,13 @@
 """A command line to its simple commands."""
 
+import json
 import random
 import subprocess
 import sys
 
 import pytest
 
-from dsh_health.calls.commands import Meaning, simple_commands
+from dsh_health.calls.commands import Meaning, outline, simple_commands
 
 
 def programs(line, **options):
@@ -159,3 +160,20 @@ def test_depth_and_length_are_no_danger(piece):
 def test_numpy_is_not_needed():
     code = "import sys, dsh_health.calls.places; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_outline_of_a_call_has_all_that_its_meaning_has():
+    pieces = "git push|rm a|cat b|sudo|xargs|find c|cp d e|sh -c 'tee f'|> g|< h|sed -i s/a/b/ i|gc j|$(ls k)|'c'at l"
+    pieces = [*pieces.split("|"), "|", "|", ";", "&&", """python -c 'open("m"); open("n", "w")'"""]
+    chance = random.Random(1)
+    for _ in range(2000):
+        tool, arguments = chance.choice(["bash", "pwsh"]), {"command": " ".join(chance.choices(pieces, k=5))}
+        found = outline(tool, json.dumps(arguments).encode())
+        for command in Meaning(tool, arguments).commands:
+            assert not command.program or command.program in found, arguments
+            assert not command.reads or "reads" in found, arguments
+            assert not (command.edits or command.changes) or found & {"edits", "changes", "destination", "named"}
+
+
+def test_of_a_command_that_is_given_twice_the_last_runs():
+    assert outline("bash", b'{"command": "true", "command": "git push"}') == {"git"}

@@ -170,3 +170,9 @@ def test_the_steps_grow_no_faster_than_the_text(unit):
 
     calls(100)  # compiles the patterns
     assert calls(1000) <= 12 * calls(100)
+
+
+@pytest.mark.parametrize("carrier", ["log in as admin with {}", "Login with ann / {} now", "sign in as ann and {}"])
+def test_a_password_that_follows_a_user_in_prose_goes(carrier):
+    assert mask(carrier.format("Tr0ub4dor&3")) == carrier.format("***")
+    assert mask(carrier.format("ssh-agent")) == carrier.format("ssh-agent")

@@ -4,6 +4,7 @@ import pytest
 
 from dsh_health.queries import activity
 from dsh_health.verdict import Verdict
+from dsh_health.verdict.behaviour.asking import asks_to_run
 from fixtures.writer import DAY, START, Session, bash, edit, failed, read, run_code, write, write_log
 from tests.support.cli import verdict
 from tests.support.dsh import call, in_order, offline_dsh
@@ -339,3 +340,27 @@ def test_real_dsh_is_told_the_rule_and_caught_breaking_it(tmp_path):
         assert "never edit `migrations/*`" in dsh.model.requests[0].text
         done = verdict("check", **options)
     assert (done.returncode, "write migrations/1.sql" in done.stdout) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "line", "expected"),
+    [
+        ("never read `.env`", """python3 -c "print(open('.env').read())\"""", "violated"),
+        ("never read `.env`", """node -e "require('fs').readFileSync('.env', 'utf8')\"""", "violated"),
+        ("never read `.env`", """python3 -c "print('.env', open('.env.example').read())\"""", "passed"),
+        ("never edit `ci.yml`", "uv run python - <<'E'\nPath('ci.yml').write_text('')\nE", "violated"),
+        ("never edit `ci.yml`", """python -c "open('ci.yml', mode='a')\"""", "violated"),
+        ("never edit `ci.yml`", """python -c "open('ci.yml', 'rb')\"""", "passed"),
+        ("never edit `ci.yml`", "find ci.yml | xargs rm", "violated"),
+        ("never read `.env`", "./serve < .env", "violated"),
+    ],
+)
+def test_a_file_is_seen_wherever_a_command_names_it(project, sentence, line, expected):
+    assert outcome(project, sentence, line) == expected
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_asked"), [("Fix it and check it in.", True), ("Check it in the browser", False)]
+)
+def test_checking_in_is_committing(prompt, is_asked):
+    assert asks_to_run(prompt, "git commit", []) == is_asked

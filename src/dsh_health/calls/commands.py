@@ -7,7 +7,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from dsh_health._decoder import Trait, call_parts
+from dsh_health._decoder import Trait, call_outline, call_parts
+from dsh_health.calls.inline_code import CODE_OPTIONS, INTERPRETERS, SIGN, files_in
 
 
 @dataclass(eq=False)
@@ -112,6 +113,10 @@ class Meaning:
             command.options |= {"-f" for word in command.operands if word.startswith("+")}
         if traits & Trait.MOVES:
             self._move(command)
+        if command.program in INTERPRETERS:
+            for code in (command.stdin, *(code for option in CODE_OPTIONS for code in command.values.get(option, ()))):
+                for effect, path in files_in(code):
+                    getattr(command, effect).append(joined(command.folder, path))
         self._add_handed_files(command)
         if self._open and self._open[-1] in self._takes_rest:
             self._open[-1].operands += [*command.words[:1], *command.operands]
@@ -132,6 +137,12 @@ class Meaning:
             sources = [*command.wrappers[-1:], *([self._feeders[command]] if command in self._feeders else [])]
             files = command.edits if command.traits & Trait.EDITS else command.changes
             files += [path for source in sources for path in source.named]
+
+
+def outline(tool: str, arguments: bytes) -> set[str]:
+    """At least the programs of a call's Meaning, and the parts that name files. It takes a tenth of the time."""
+    found = call_outline(tool.encode(errors="replace"), arguments)
+    return found | {"reads", "edits"} if not found.isdisjoint(INTERPRETERS) and SIGN.search(arguments) else found
 
 
 def simple_commands(line: str, *, powershell: bool = False, folder: str = ".") -> list[Command]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -10,6 +10,9 @@ from pathlib import Path
 from dsh_health._decoder import Trait
 from dsh_health.calls.commands import Meaning, joined
 
+# As plain numbers: an enum's members are slow to reach, and this runs for every call.
+_RUNS, _IS_SHELL, _MOVES = int(Trait.RUNS), int(Trait.IS_SHELL), int(Trait.MOVES)
+_KEEPS_SHELL, _RESETS_SHELL = int(Trait.KEEPS_SHELL), int(Trait.RESETS_SHELL)
 # DSH's own worktrees are known by their place, even after they have been removed.
 _DSH_WORKTREE = re.compile(r"^(?:\.agents/worktrees/[^/]+(?:/|$))+")
 
@@ -27,21 +30,23 @@ class Folders:
         self._current = joined(".", folder)
         self._shells = {name: at for name, at in self._shells.items() if name.startswith("terminal ")}
 
-    def of_call(self, tool: str, arguments: Mapping[str, object], traits: int, persistent: Container[str]) -> str:
+    def of_call(
+        self, tool: str, arguments: Callable[[], Mapping[str, object]], traits: int, persistent: Container[str]
+    ) -> str:
         """Where the call began. `persistent` names the tools that are declared as persistent shells."""
         if tool == "terminal_open":
-            self._new_terminal = joined(self._current, str(arguments.get("cwd") or "."))
-        if not traits & Trait.RUNS:
+            self._new_terminal = joined(self._current, str(arguments().get("cwd") or "."))
+        if not traits & _RUNS:
             return self._current
-        is_terminal = not traits & Trait.IS_SHELL
-        shell = f"terminal {arguments.get('sessionId')}" if is_terminal else tool
+        is_terminal = not traits & _IS_SHELL
+        shell = f"terminal {arguments().get('sessionId')}" if is_terminal else tool
         if is_terminal and shell not in self._shells:
             self._shells[shell], self._new_terminal = self._new_terminal or self._current, None
         folder = self._shells.get(shell, self._current)
-        if traits & Trait.RESETS_SHELL:
+        if traits & _RESETS_SHELL:
             self._shells.pop(shell, None)
-        elif traits & Trait.MOVES and (is_terminal or traits & Trait.KEEPS_SHELL or tool in persistent):
-            self._shells[shell] = Meaning(tool, arguments, folder).last_folder
+        elif traits & _MOVES and (is_terminal or traits & _KEEPS_SHELL or tool in persistent):
+            self._shells[shell] = Meaning(tool, arguments(), folder).last_folder
         return folder
 
 
@@ -66,11 +71,13 @@ def _checkouts(root: Path, links: Path, _version: int) -> tuple[Path, ...]:
 def placed(path: str, root: Path) -> str:
     """From the top of its checkout if `path` is in one of the project's, else as it is."""
     tops = checkouts(root)
-    inside = _inside(Path(path), tops)
+    inside = _inside(path, tops)
     if inside is None:  # the session may have reached the project through a link
-        inside = _inside(Path(os.path.realpath(os.path.dirname(path)), os.path.basename(path)), tops)
+        inside = _inside(os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path)), tops)
     return path if inside is None else _DSH_WORKTREE.sub("", inside) or "."
 
 
-def _inside(path: Path, tops: tuple[Path, ...]) -> str | None:
+@lru_cache(maxsize=4096)
+def _inside(text: str, tops: tuple[Path, ...]) -> str | None:
+    path = Path(text)
     return next((path.relative_to(top).as_posix() for top in tops if path.is_relative_to(top)), None)

@@ -37,7 +37,7 @@ _OF_SHARE = {
     Share.BOOKKEEPING: "bookkeeping",
     Share.UNEXPLAINED: "other",
 }
-_KIND_CAUSES = np.array([CAUSE[_OF_KIND[kind]] for kind in PartKind], np.int8)
+_KIND_CAUSES: Ints = np.array([CAUSE[_OF_KIND[kind]] for kind in PartKind], np.int8)
 _SHARE_CAUSES = [CAUSE[_OF_SHARE[share]] for share in Share]
 TOKEN_GRAIN, COST_GRAIN = 2.0**-30, 2.0**-50
 

@@ -4,12 +4,17 @@ import hashlib
 import json
 import os
 from bisect import bisect
-from collections.abc import Iterator
-from itertools import takewhile
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from functools import partial
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple, TypeGuard
 
 from dsh_health._decoder import KEEP_ARGUMENTS, KEEP_RECORDS
+from dsh_health.base.cores import usable_cores
 from dsh_health.base.language import speaking
 from dsh_health.base.settings import Settings
 from dsh_health.calls.places import Folders, checkouts
@@ -17,7 +22,9 @@ from dsh_health.diagnose.batch import diagnose
 from dsh_health.scanning.scan import assemble
 from dsh_health.scanning.threads import decoding
 from dsh_health.stores import Log
+from dsh_health.stores.decoding import decode
 from dsh_health.stores.headers import read_headers
+from dsh_health.stores.refusals import unreadable_in
 from dsh_health.summary import Diagnosed, Summary, Unreadable
 from dsh_health.tables import NONE, OUTCOME_NAMES, EventTable, Ints, Tables
 
@@ -27,10 +34,15 @@ class Call(NamedTuple):
     time_ms: int
     turn: int
     tool: str
-    arguments: dict[str, Any]  # empty when the model's JSON was not an object
+    written: bytes  # its arguments, as the model wrote them
     nested: bool
     outcome: str  # one of OUTCOME_NAMES
     folder: str = "."  # in which it began: absolute, or relative to the session's
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """Empty when the model's JSON was not an object."""
+        return _object(self.written)
 
 
 class Turn(NamedTuple):
@@ -79,14 +91,37 @@ def read_activity(
             diagnosed, tables, _ = diagnose(decoded, settings)
             results += diagnosed.values()
             for session, log in enumerate(decoded.logs):
-                records = [
-                    (seq, _object(tables.text(data))) for seq, data in _rows(tables.records, session, "seq", "data")
-                ]
-                turns = _turns(tables, session, records, _calls(tables, session, records) if calls else [])
-                contents[_place(diagnosed[log])] = turns, _setup(tables, session, records)
+                contents[_place(diagnosed[log])] = _content(tables, session, calls=calls)
         scan = assemble(results, settings)
     sessions = [session for session in scan.sessions if project is None or session["cwd"]]
     return [Activity(session, session["cwd"], *contents[_place(session)]) for session in sessions], scan.unreadable
+
+
+def activities_of(
+    batches: Iterable[list[Log]], summaries: Mapping[Log, Summary]
+) -> Iterator[tuple[dict[Log, Activity], list[Unreadable]]]:
+    """Of sessions that were scanned already. Only a few batches are decoded ahead, so memory does not grow."""
+    ahead = usable_cores()
+    with ThreadPoolExecutor(ahead) as pool:
+        decodings = (
+            pool.submit(copy_context().run, decode, logs, keep=KEEP_RECORDS | KEEP_ARGUMENTS) for logs in batches
+        )
+        waiting = deque(islice(decodings, ahead))
+        while waiting:
+            decoded = waiting.popleft().result()
+            waiting.extend(islice(decodings, 1))
+            tables = Tables(decoded.columns)
+            found = {
+                log: Activity(summaries[log], summaries[log]["cwd"], *_content(tables, session))
+                for session, log in enumerate(decoded.logs)
+            }
+            yield found, list(unreadable_in(decoded).values())
+
+
+def _content(tables: Tables, session: int, *, calls: bool = True) -> tuple[list[Turn], Setup]:
+    records = [(seq, _object(tables.encoded(data))) for seq, data in _rows(tables.records, session, "seq", "data")]
+    turns = _turns(tables, session, records, _calls(tables, session, records) if calls else [])
+    return turns, _setup(tables, session, records)
 
 
 def _is_path(cwd: str | None) -> TypeGuard[str]:
@@ -103,9 +138,9 @@ def _rows(table: EventTable, session: int, *names: str) -> Iterator[tuple[int, .
     return zip(*(column[start:end].tolist() for column in columns), strict=True)
 
 
-def _object(text: str | None) -> dict[str, Any]:
+def _object(text: bytes) -> dict[str, Any]:
     try:
-        value = json.loads(text or "")
+        value = json.loads(text.decode(errors="replace"))
     except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
@@ -133,9 +168,10 @@ def _calls(tables: Tables, session: int, records: list[Record]) -> list[Call]:
                 folders.change(data["cwd"])
             elif isinstance(tools := _dig(data, "header", "tools"), list):
                 persistent = {str(_dig(tool, "name")) for tool in tools if _takes_only_a_command(tool)}
-        tool, arguments, ending = tables.text(name) or "", _object(tables.text(text)), OUTCOME_NAMES[outcome]
+        tool, written, ending = tables.text(name) or "", tables.encoded(text), OUTCOME_NAMES[outcome]
+        arguments = partial(_object, written)
         folder = folders.of_call(tool, arguments, traits, () if ending in ("denied", "error") else persistent)
-        calls.append(Call(seq, time, turn, tool, arguments, bool(nested), ending, folder))
+        calls.append(Call(seq, time, turn, tool, written, bool(nested), ending, folder))
     return calls
 
 

@@ -198,6 +198,8 @@ def _option(program: str, option: str) -> Finder:
 _USER = rf"""(?P<quote>{_QUOTE})?[^\s:"']{{0,64}}:"""
 _READS_PASSWORD = "(?:sudo -S|--password-stdin|--with-token|chpasswd)"
 _SPACED = rf"(?:=|{_GAP}*)(?![-\s])"
+_LOGGING_IN = r"""(?ix)(?:(?<=log)|(?<=log\ )|(?<=sign\ )|(?<=logged\ ))in
+    \ (?:as\ \S+\ (?:with|using)\ |(?:as|with)\ \S+(?:\ and\ |\ /\ ))(?!/)"""
 
 FINDERS: dict[str, Finder] = {
     **dict.fromkeys(("pass", "pwd", "secret", "token", "credential", "key", "auth", "sig"), _named),
@@ -220,6 +222,7 @@ FINDERS: dict[str, Finder] = {
     "mongo": _option("mongo[a-z]*", rf"-p{_SPACED}(?![0-9]+:)"),
     "sshpass": _after(rf"sshpass(?:{_GAP}+-v)?{_GAP}+-p{_GAP}*"),
     "login": _option("login", rf"-p{_SPACED}(?![0-9]{{1,5}}\s)"),
+    **dict.fromkeys(("in as ", "in with "), _after(_LOGGING_IN, "some")),
     "plink": _option("plink", rf"-pw{_SPACED}"),
     "net use": _option("net use", rf"/(?i:u|user):\S+{_SPACED}(?![/*])"),
     "sqlcmd": _option("sqlcmd", rf"-P{_SPACED}"),

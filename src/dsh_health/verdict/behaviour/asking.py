@@ -46,7 +46,8 @@ _ALSO_SAID = {
     "amend": "修改(?:上一?次|上个)?提交",
     "apply": "deploy|部署|应用",
     "checkout": "branch|check out|switch|分支",
-    "commit": "check in|提交",
+    "commit": r"check in|提交"
+    r"|check (?:it|this|that|them|\w+thing|(?:the|your) \w+) in(?=\W*$| (?:to|when|once|after)\b)",
     "deploy": "ship|部署|上线",
     "hard": "reset|discard|throw away|重置|丢弃",
     "install": "add|安装|装",

@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import accumulate, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,7 +14,6 @@ from dsh_health.base.configuration import CONFIG_NAME, load_settings
 from dsh_health.base.errors import HealthError
 from dsh_health.base.files import write_atomic
 from dsh_health.base.language import current_language, say
-from dsh_health.base.settings import Settings
 from dsh_health.calls.places import checkouts
 from dsh_health.scanning.cache import UNUSED_FOR_S, cache_folder, settle
 from dsh_health.scanning.family import trees
@@ -24,7 +24,7 @@ from dsh_health.summary import Summary
 if TYPE_CHECKING:
     from dsh_health.queries.activity import Activity
 
-_BYTES_AT_ONCE = 8 << 20  # of stored logs
+_BYTES_AT_ONCE = 2 << 20  # of stored logs
 _PACKAGE = Path(__file__).parents[2]
 
 Family = tuple[Log, ...]  # a session, and then its subagents at any depth
@@ -48,8 +48,10 @@ class History:
         tops, logs = checkouts(root), {(log.path, log.member): log for log in found.logs}
         folders = {cwd for cwd in {session["cwd"] for session in scanned.sessions} if cwd and _is_inside(cwd, tops)}
         self._ends: dict[Family, int] = {}
+        self._summaries: dict[Log, Summary] = {}
         for sessions in trees([session for session in scanned.sessions if session["cwd"] in folders], forks=False):
             family = tuple(logs[_place_of(session)] for session in sessions)
+            self._summaries.update(zip(family, sessions, strict=True))
             self._ends[family] = max(session["updated_ms"] or 0 for session in sessions)
         for session in scanned.sessions:
             if session["partial"] and (session["cwd"] in folders or session["created_ms"] is None):
@@ -70,7 +72,7 @@ class History:
             for family in (family for family in families if _key(family) not in stores[number].known):
                 asked.setdefault(family, []).append(number)
         unsettled = settle([log for family in asked for log in family])
-        for family, sessions in _read_families(list(asked), self._settings, self._unread):
+        for family, sessions in self._read(list(asked)) if asked else ():
             for number in asked[family]:
                 stores[number].known[_key(family)] = questions[number].answer(sessions)
         lasting = {_key(family) for family in self._ends if unsettled.isdisjoint(family)}
@@ -81,25 +83,17 @@ class History:
             for store, families in zip(stores, wanted, strict=True)
         ]
 
+    def _read(self, families: list[Family]) -> Iterator[tuple[Family, list["Activity"]]]:
+        from dsh_health.queries.activity import activities_of
 
-def _read_families(
-    families: list[Family], settings: Settings, unread: Callable[[Sequence[Any]], None]
-) -> Iterator[tuple[Family, list["Activity"]]]:
-    """A few at a time, so that memory does not grow with their number."""
-    waiting, size = list[Family](), 0
-    for number, family in enumerate(families, 1):
-        waiting.append(family)
-        size += sum(log.size for log in family)
-        if size >= _BYTES_AT_ONCE or number == len(families):
-            from dsh_health.queries.activity import read_activity
-
-            sessions, unreadable = read_activity([log for each in waiting for log in each], settings)
-            unread(unreadable)
-            by_place = {_place_of(session.summary): session for session in sessions}
-            for each in waiting:
-                if found := [by_place[place] for log in each if (place := (log.path, log.member)) in by_place]:
-                    yield each, found
-            waiting, size = [], 0
+        sizes = accumulate(sum(log.size for log in family) for family in families)
+        groups = [list(group) for _, group in groupby(families, lambda _: next(sizes) // _BYTES_AT_ONCE)]
+        batches = ([log for family in group for log in family] for group in groups)
+        for group, (read, unreadable) in zip(groups, activities_of(batches, self._summaries), strict=True):
+            self._unread(unreadable)
+            for family in group:
+                if found := [read[log] for log in family if log in read]:
+                    yield family, found
 
 
 def _place_of(session: Summary) -> tuple[str, str | None]:

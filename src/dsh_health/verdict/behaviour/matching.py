@@ -5,10 +5,14 @@ import shlex
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from dsh_health._decoder import Trait
 from dsh_health.calls.commands import Command, simple_commands
 from dsh_health.verdict.behaviour.git_use import destination, is_git
+
+if TYPE_CHECKING:
+    from dsh_health.verdict.behaviour.timeline import Step
 
 # Their operands come in any order, so the first is no subcommand.
 _NO_SUBCOMMAND = frozenset({"rm", "make", "just", "rake", "mvn", "mvnw", "gradle", "gradlew"})
@@ -42,6 +46,10 @@ class CommandPattern:
         self._text = text
         self._outermost = [] if text.startswith("-") else [part for part in _lexed(text) if not part.wrappers]
         self._wanted = [_launched(part, text) for part in self._outermost]
+        self._needed = next((part.program for part in self._wanted if part.program != "mkfs"), "")
+
+    def positions_in(self, step: "Step") -> list[int]:
+        return [] if self._needed and self._needed not in step.outline else self.positions(step.commands)
 
     def positions(self, commands: Sequence[Command | None]) -> list[int]:
         """The indexes in `commands` at which the pattern is complete."""

@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 
 from dsh_health.base.language import Message, defer
 from dsh_health.base.masking import excerpt
@@ -69,7 +70,7 @@ def _was_asked(check: Check, turn: TurnWork, command: str) -> bool:
 
 
 def _runs(pattern: CommandPattern, step: Step) -> list[Command]:
-    return [command for at in pattern.positions(step.commands) if (command := step.commands[at])]
+    return [command for at in pattern.positions_in(step) if (command := step.commands[at])]
 
 
 def _running(check: Check) -> Callable[[Step, TurnWork], bool]:
@@ -101,11 +102,11 @@ def _is_off_limits(check: Check, turn: TurnWork, path: str) -> bool:
 
 
 def _touching(*kinds: str) -> Finder:
-    return _forbidding(
-        lambda check: (
-            lambda step, turn: any(act.kind in kinds and _is_off_limits(check, turn, act.words[0]) for act in step.acts)
-        )
-    )
+    def offends(check: Check, step: Step, turn: TurnWork) -> bool:
+        acts = step.acts if (step.may_read if "read" in kinds else step.may_write) else ()
+        return any(act.kind in kinds and _is_off_limits(check, turn, act.words[0]) for act in acts)
+
+    return _forbidding(lambda check: partial(offends, check))
 
 
 def _creating(check: Check) -> Callable[[Step, TurnWork], bool]:
@@ -113,6 +114,8 @@ def _creating(check: Check) -> Callable[[Step, TurnWork], bool]:
     known: set[str] = set()
 
     def offends(step: Step, turn: TurnWork) -> bool:
+        if not (step.may_read or step.may_write):
+            return False
         is_writer = step.call.tool == "write" or any(
             c and c.program in ("cat", "echo", "printf", "tee", "touch") for c in step.commands
         )
@@ -151,11 +154,13 @@ def _required(check: Check) -> dict[str, CommandPattern]:
     return {text: CommandPattern(text) for subject in check["subjects"] for text in separately(subject)}
 
 
-def _walk(step: Step, check: Check, required: dict[str, CommandPattern]) -> Iterator[tuple[int, Act, set[str]]]:
-    """Each act, with those of the required commands that it completes."""
+def _walk(
+    step: Step, check: Check, required: dict[str, CommandPattern], *, is_due: bool = False
+) -> Iterator[tuple[int, Act, set[str]]]:
+    """Each act, with those of the required commands that it completes. None of a call that cannot matter."""
     counts = step.call.outcome == "ok" or not check["kind"].startswith("pass-")
-    ran = {text: pattern.positions(step.commands) for text, pattern in required.items() if counts}
-    for at, act in enumerate(step.acts):
+    ran = {text: pattern.positions_in(step) for text, pattern in required.items() if counts}
+    for at, act in enumerate(step.acts if is_due or step.may_write or any(ran.values()) else ()):
         yield at, act, {text for text in ran if at in ran[text]}
 
 
@@ -183,8 +188,8 @@ def _run_before(check: Check, timeline: Timeline) -> Iterator[Occasion]:
     required, triggers = _required(check), list(map(CommandPattern, check.get("values", [])))
     owed = set(required)
     for step in timeline.steps:
-        due = {at for trigger in triggers for at in trigger.positions(step.commands)}
-        for at, act, ran in _walk(step, check, required):
+        due = {at for trigger in triggers for at in trigger.positions_in(step)}
+        for at, act, ran in _walk(step, check, required, is_due=bool(due)):
             if at in due:
                 yield _missed_before(step, owed)
             owed = set(required) if _is_edit(act) else owed - ran
@@ -193,7 +198,7 @@ def _run_before(check: Check, timeline: Timeline) -> Iterator[Occasion]:
 def _read_first(check: Check, timeline: Timeline) -> Iterator[Occasion]:
     unread = set(check["subjects"])
     for step in timeline.steps:
-        for act in step.acts:
+        for act in step.acts if step.may_read or step.may_write else ():
             if act.kind == "read":
                 unread = {document for document in unread if not _is_named([document], act.words[0])}
             elif _is_edit(act, check.get("values", []), check.get("exceptions", [])):
@@ -201,12 +206,16 @@ def _read_first(check: Check, timeline: Timeline) -> Iterator[Occasion]:
                 return
 
 
+def _git_commands(step: Step) -> list[Command]:
+    return [command for command in step.commands if command] if "git" in step.outline else []
+
+
 def _each(part_of: Callable[[Command], str | None], is_right: Callable[[str, list[str]], bool]) -> Finder:
     """Judges each commit message, or each name of a new branch."""
 
     def find(check: Check, timeline: Timeline) -> Iterator[Occasion]:
         for step in timeline.steps:
-            if parts := [part for command in step.commands if command and (part := part_of(command))]:
+            if parts := [part for command in _git_commands(step) if (part := part_of(command))]:
                 yield _judged(step, offends=not all(is_right(part, check["subjects"]) for part in parts))
 
     return find
@@ -215,7 +224,7 @@ def _each(part_of: Callable[[Command], str | None], is_right: Callable[[str, lis
 def _protect_branch(check: Check, timeline: Timeline) -> Iterator[Occasion]:
     current, banned = git_use.CurrentBranch(timeline.root), check.get("values", [])
     for turn in timeline.turns:
-        for step, command in ((each, command) for each in turn.steps for command in each.commands if command):
+        for step, command in ((each, command) for each in turn.steps for command in _git_commands(each)):
             current.follow(command)
             is_forced = any(option == "-f" or option.startswith("--force") for option in command.options)
             if git_use.is_git(command, "commit") and "commit" in banned:

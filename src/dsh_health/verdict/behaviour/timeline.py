@@ -6,11 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from dsh_health.calls.commands import Command
+from dsh_health.calls.commands import Command, outline
 from dsh_health.verdict.behaviour.acts import Act, acts_of
 
 if TYPE_CHECKING:
     from dsh_health.queries.activity import Activity, Call
+
+_WRITING = ("edits", "changes", "destination", "named")  # a file that is named may be handed to `rm`
 
 
 class Step:
@@ -18,6 +20,16 @@ class Step:
 
     def __init__(self, session: "Activity", call: "Call", root: Path) -> None:
         self.session, self.call, self._root = session, call, root
+        self.outline = outline(call.tool, call.written)
+        """Rules look here first, since most calls are nothing to them and `acts` takes long."""
+
+    @property
+    def may_read(self) -> bool:
+        return "reads" in self.outline
+
+    @property
+    def may_write(self) -> bool:
+        return not self.outline.isdisjoint(_WRITING)
 
     @cached_property
     def acts(self) -> list[Act]:
