@@ -127,7 +127,8 @@ cdef class CarriedParts:
     def split(self, tariff, const double[:] looping, const double[:] bookkeeping, const int8_t[:] kinds, chosen):
         """(Sums by session and Share, sums by session and kind, the `chosen` parts' amounts, all gross amounts).
 
-        `looping` and `bookkeeping` are the shares of each prompt's request that went into those. `kinds` sorts the parts.
+        `looping` and `bookkeeping` are the shares of each prompt's request that went into those. Each part has
+        one of the `kinds`.
         """
         prompts = self.prompts
         cdef const int64_t[:] request = prompts.rows, session = prompts.session, size = prompts.size

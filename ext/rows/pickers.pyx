@@ -1,5 +1,8 @@
 # What becomes of the values at one path in many rows.
 
+from libc.stdlib cimport calloc
+
+
 @cython.internal
 cdef class Picker:
     """Lists them, without the nulls."""

@@ -49,9 +49,8 @@ class Log:
         return {field: result.get(field) for field in ("content", "isError")}
 
     def failed(self, call):
-        return bool(
-            re.search(r'"isError": true|\[exit code: [1-9]|\[timed out|background job', json.dumps(self.result(call)))
-        )
+        signs = r'"isError": true|\[exit code: [1-9]|\[timed out|background job|\] Error [1-9]'
+        return bool(re.search(signs, json.dumps(self.result(call))))
 
 
 def parsed(call):

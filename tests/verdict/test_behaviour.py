@@ -253,10 +253,8 @@ def test_only_sessions_that_are_new_to_a_rule_are_read(project, monkeypatch):
     key = project.learn(FORCE)
     project.agent(bash("git push -f"), created_at=START - 999 * DAY)
     project.agent(bash("git push"))
-    read_logs, read_activity = [], activity.read_activity
-    monkeypatch.setattr(
-        activity, "read_activity", lambda logs, *rest: read_logs.append(len(logs)) or read_activity(logs, *rest)
-    )
+    read_logs, decode = [], activity.decode
+    monkeypatch.setattr(activity, "decode", lambda logs, keep: read_logs.append(len(logs)) or decode(logs, keep=keep))
     assert [project.outcome(key), project.outcome(key)] == ["passed", "passed"]
     project.agent(bash("git push -f"))
     assert (project.outcome(key), read_logs) == ("violated", [1, 1])

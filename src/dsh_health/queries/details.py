@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from dsh_health._decoder import Outcome
 from dsh_health.base.language import speaking
 from dsh_health.base.settings import Settings
 from dsh_health.diagnose.batch import diagnose
@@ -107,6 +108,7 @@ def _excerpts(tables: Tables, column: Ints) -> pa.Array:
 
 def _calls(tables: Tables, bill: Bill, with_text: bool) -> dict[str, pa.Array]:
     calls = tables.calls
+    went_wrong = (calls.outcome != Outcome.OK.value) | (calls.missing != NONE)
     return {
         "tool": _labels(tables, calls.tool),
         "subject": _excerpts(tables, np.where(with_text, calls.subject, NONE)),
@@ -116,7 +118,7 @@ def _calls(tables: Tables, bill: Bill, with_text: bool) -> dict[str, pa.Array]:
         "duration_ms": _durations(calls.time, calls.result_time),
         "exit_code": _numbers(calls.exit_code),
         "error_code": _labels(tables, calls.code),
-        "failure": _excerpts(tables, np.where(with_text, calls.failure, NONE)),
+        "failure": _excerpts(tables, np.where(with_text & went_wrong, calls.failure, NONE)),
         "tokens": pa.array(bill.call_tokens),
         "cost": pa.array(bill.call_cost, mask=np.isnan(bill.call_cost)),
     }
