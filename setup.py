@@ -16,13 +16,15 @@ MODULES = {
 DIRECTIVES = {"language_level": 3, "boundscheck": False, "cdivision": True, "auto_pickle": False, "autotestdict": False}
 # Left to itself, a compiler stops inlining in a unit this large, and then measures every key's literal at run time.
 ALWAYS_INLINE = "__forceinline" if os.name == "nt" else "inline __attribute__((always_inline, unused))"
+# A fused multiply-add, as on Arm, would round a bill's last digit differently.
+SAME_ROUNDING = [] if os.name == "nt" else ["-ffp-contract=off"]
 
 for catalogue in Path("src/dsh_health/locale").glob("*.po"):
     with catalogue.open("rb") as source, catalogue.with_suffix(".mo").open("wb") as compiled:
         write_mo(compiled, read_po(source))
 
 extensions = [
-    Extension(name, [source], include_dirs=["ext"], define_macros=[("CYTHON_INLINE", ALWAYS_INLINE)])
+    Extension(name, [source], ["ext"], [("CYTHON_INLINE", ALWAYS_INLINE)], extra_compile_args=SAME_ROUNDING)
     for name, source in MODULES.items()
 ]
 setup(ext_modules=cythonize(extensions, build_dir="build", include_path=["ext"], compiler_directives=DIRECTIVES))

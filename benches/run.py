@@ -13,13 +13,15 @@ from statistics import median_low
 
 from benches.cores import main_thread, simulate
 from benches.corpora import CHECKOUT, GENERATORS, Corpus, copies_of, generated
+from benches.interfaces import print_interfaces
 from benches.targets import targets
 from benches.timing import Timing, time_all
 from benches.tools import BUCKETS, QUERIES, TOOLS, commands_for, start_up_commands
 from benches.watching import measure_watch
 
 CORPORA = [name for name in GENERATORS if name != "small" and not name.endswith("-tenth")]
-JOBS = [*CORPORA, "start-up", "watch"]
+JOBS = [*CORPORA, "start-up", "watch", "interfaces"]
+INTERFACE_INPUTS = ("small", "reasoning", "different")
 ONLY_OURS = ("-tenth", "alike", "different")  # these are compared with each other
 
 
@@ -111,6 +113,9 @@ def main():
             is_right &= all(isinstance(timing, Timing) for timing in results["start-up"].values())
         if "watch" in options.only:
             watch = measure_watch(generated("large", options.keep_in, options.scale).home, Path(scratch))
+        if "interfaces" in options.only:
+            small, many, one = (generated(name, options.keep_in, options.scale).home for name in INTERFACE_INPUTS)
+            print_interfaces({"small": (small, small), "large": (many, one)}, Path(scratch))
     print(f"\n{'Target':56}{'Measured':>10}  {'Must':22}Aim")
     for target in targets(results, bulk, watch, main_shares):
         measured = "" if target.measured is None else f"{target.measured:.2f}{target.unit}"
