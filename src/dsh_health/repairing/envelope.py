@@ -1,5 +1,6 @@
 """The fields around an event's data."""
 
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -42,6 +43,7 @@ def is_sound_run(row: Json) -> bool:
     )
 
 
+@lru_cache(maxsize=256)
 def envelope_of(event_type: str, version: int) -> Shape:
     if event_type not in PAYLOADS[version] or event_type == "assistant/chunk":
         return _OTHER_EVENT

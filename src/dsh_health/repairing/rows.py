@@ -92,7 +92,7 @@ def read_rows(data: bytes) -> Iterator[Found]:
             if (row := _parsed(whole)) is None:
                 junk.append(whole)
             else:
-                yield from _rows_in_junk(junk, zone, offset)
+                yield from _rows_in_junk(junk, zone, offset) if junk else ()
                 yield Found(row, zone, offset, is_whole_line=True, digest=hash(whole))
     yield from _rows_in_junk(junk, zone, offset)
     yield from _rows_in_junk(pending, zone if zone == Zone.VERIFIED else Zone.HIDDEN, offset)
@@ -135,19 +135,20 @@ def _rows_in_junk(lines: list[bytes], zone: Zone, offset: int) -> Iterator[Found
 def _frames(data: bytes) -> Iterator[_Piece]:
     decompressor, view = ZstdDecompressor(), memoryview(data)
 
-    def verified(start: int) -> bytes | None:
+    def verified(start: int) -> tuple[bytes, int] | None:
+        """A frame's text and its end."""
         if (end := frame_end(data, start)) < 0:
             return None
         try:
-            return decompressor.decompressobj().decompress(view[start:end])
+            return decompressor.decompressobj().decompress(view[start:end]), end
         except ZstdError:
             return None
 
     offset, zone = 0, Zone.VERIFIED
     while offset < len(data):
-        if (text := verified(offset)) is not None:
-            yield _Piece(text, zone, offset)
-            offset = frame_end(data, offset)
+        if frame := verified(offset):
+            yield _Piece(frame[0], zone, offset)
+            offset = frame[1]
             continue
         following = offset
         while (following := data.find(ZSTD_MAGIC, following + 1)) >= 0 and verified(following) is None:

@@ -6,13 +6,17 @@ shapes. There, "a b" stands for two fields, "a?" is optional, and "*" admits all
 
 from collections.abc import Callable
 from copy import deepcopy
-from functools import cache
 from typing import Any, NamedTuple
 
 from dsh_health.repairing.rows import SAFE_INTEGER
 
 Shape = Any
 OPEN: dict[str, Shape] = {"*": None}
+
+_Test = Callable[[Any], object]
+_Plan = tuple[Shape, list[tuple[str, bool, Shape, _Test | None]], frozenset[str]]
+_plans: dict[int, _Plan] = {}  # by the id of a shape, which its plan keeps alive
+_MOST_PLANS = 1000
 
 
 class Choice(NamedTuple):
@@ -52,7 +56,7 @@ def is_integer(value: object) -> bool:
 
 
 def is_count(value: Any) -> bool:
-    return is_integer(value) and value >= 0
+    return type(value) is int and 0 <= value < SAFE_INTEGER
 
 
 def is_positive(value: Any) -> bool:
@@ -101,35 +105,50 @@ def conformed(value: Any, shape: Shape, path: str, changes: list[Change]) -> Any
     if isinstance(shape, list) and isinstance(value, list):
         value[:] = [conformed(item, shape[0], f"{path}[]", changes) for item in value]
         return value
-    if shape(value) if callable(shape) else type(shape) is tuple and any(_is_same(value, each) for each in shape):
+    if (test := _plain_test(shape)) and test(value):
         return value
     raise MisfitError(path)
 
 
-def _is_same(value: object, allowed: object) -> bool:
-    return type(value) is type(allowed) and value == allowed
-
-
-def _conformed_object(value: Any, shape: dict[str, Shape], path: str, changes: list[Change], *known: str) -> Any:
-    named = set(known)
-    for fields, member in shape.items():
-        for name, is_optional in _fields(fields):
-            named.add(name)
-            if name not in value and is_optional:
-                continue
-            try:
-                if name not in value and not isinstance(member, Default):
-                    raise MisfitError(f"{path}.{name}")
-                value[name] = conformed(value.get(name), member, f"{path}.{name}", changes)
-            except MisfitError:
-                if not is_optional:
-                    raise
-                changes.append(Change(f"{path}.{name}", value.pop(name)))
-    if "*" not in shape:
-        changes += [Change(f"{path}.{name}", value.pop(name)) for name in list(value) if name not in named]
+def _conformed_object(
+    value: Any, shape: dict[str, Shape], path: str, changes: list[Change], tag: str | None = None
+) -> Any:
+    _, fields, named = _plans.get(id(shape)) or _plan(shape)
+    for name, is_optional, member, test in fields:
+        is_present = name in value
+        if (test and test(value[name])) if is_present else is_optional:
+            continue
+        try:
+            if not is_present and not isinstance(member, Default):
+                raise MisfitError(f"{path}.{name}")
+            value[name] = conformed(value.get(name), member, f"{path}.{name}", changes)
+        except MisfitError:
+            if not is_optional:
+                raise
+            changes.append(Change(f"{path}.{name}", value.pop(name)))
+    if "*" not in shape and not named.issuperset(value):
+        unknown = [name for name in value if name not in named and name != tag]
+        changes += [Change(f"{path}.{name}", value.pop(name)) for name in unknown]
     return value
 
 
-@cache
-def _fields(names: str) -> list[tuple[str, bool]]:
-    return [(name.removesuffix("?"), name.endswith("?")) for name in names.split() if name != "*"]
+def _plan(shape: dict[str, Shape]) -> _Plan:
+    """Every event meets the same few shapes, and most of its fields pass a plain test."""
+    fields = [
+        (name.removesuffix("?"), name.endswith("?"), member, _plain_test(member))
+        for names, member in shape.items()
+        for name in names.split()
+        if name != "*"
+    ]
+    if len(_plans) >= _MOST_PLANS:
+        _plans.clear()
+    plan = _plans[id(shape)] = shape, fields, frozenset(field[0] for field in fields)
+    return plan
+
+
+def _plain_test(shape: Shape) -> _Test | None:
+    if isinstance(shape, Default):
+        return _plain_test(shape.shape)
+    if type(shape) is tuple:
+        return lambda value: value in shape and type(value) is type(shape[shape.index(value)])
+    return shape if callable(shape) else None
