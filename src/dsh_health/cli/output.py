@@ -17,6 +17,8 @@ from dsh_health.formats.writers import FORMATS, Medium, Views, render
 if TYPE_CHECKING:
     from pathlib import Path
 
+_PLAIN_WIDTH = 80
+
 
 class Output(NamedTuple):
     format: str
@@ -101,6 +103,8 @@ def wants_colour() -> bool:
 
 
 def terminal_width() -> int:
+    if not (sys.stdout.isatty() or "COLUMNS" in os.environ):
+        return _PLAIN_WIDTH  # shutil would say the same, after an import that a quick command feels
     from shutil import get_terminal_size
 
     return min(get_terminal_size().columns, Medium().width)

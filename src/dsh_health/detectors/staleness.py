@@ -17,9 +17,7 @@ from dsh_health.tables import NONE, Ints, Mask
 LOOKS_IN_A_POLL = 4  # after a pause, the log, the process and the like
 MOST_QUICK_LOOKS = 6  # repeats, before the answer changes by itself
 MOST_PRESSES = 24
-_PRESSING_TOOL = re.compile(
-    r"(?<![a-z])(?:click|press|tap|swipe|scroll|key|keys|step|next|undo)(?![a-z])", re.IGNORECASE
-)
+_PRESSING_TOOL = r"(?i)(?<![a-z])(?:click|press|tap|swipe|scroll|key|keys|step|next|undo)(?![a-z])"
 
 
 def stale_calls(context: Context) -> Mask:
@@ -157,7 +155,9 @@ def _presses_that_took_effect(context: Context, answers: _Answers) -> Ints:
     streak = after_streaks.searchsorted(presses)
     look, first_press = after_streaks[streak], presses[changes(streak)][streak] - 1
     shown = np.minimum(look, len(novelty.work) - 1)  # a press itself, at the very end, is no news
-    is_named = context.tables.where(calls.tool[novelty.work[presses]], lambda tool: bool(_PRESSING_TOOL.search(tool)))
+    is_named = context.tables.where(
+        calls.tool[novelty.work[presses]], lambda tool: bool(re.search(_PRESSING_TOOL, tool))
+    )
     has_moved = answers.has_moved[shown] & (novelty.last_asked[shown] == first_press - 1)
     took_effect = has_moved | (is_named & answers.is_news[shown])
     effective: Ints = presses[

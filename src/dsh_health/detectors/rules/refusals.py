@@ -19,7 +19,7 @@ REFUSALS = Threshold("refusals", 3, "Calls refused by a guard or the sandbox tha
 NEXT_STEPS = 3  # in which the agent reacts to a refusal
 MOST_PARALLEL = 10
 MESSAGE_START = 24  # characters; the rest may quote the command
-_GUARDS_CODE = re.compile("^(?!FS_|WEB_).*(?:DENIED|BLOCKED|GUARD|POLICY)")
+_GUARDS_CODE = "^(?!FS_|WEB_).*(?:DENIED|BLOCKED|GUARD|POLICY)"
 _GUARDS_WORDS = (
     r"(?i)(?<![\w/\\.])(?:blocked|denied|refused|rejected by|not (?:allowed|permitted)|forbid\w*|prohibited|guard|hook"
     r"|requires approval|by\b.{0,30}\bpolicy)(?![\w/\\]|\.\w)|拦截|拒绝|禁止|不允许|阻止"
@@ -32,14 +32,15 @@ _MISHAP = (
     r"(?i)invalid|expected|required|must be|escalation|abort|cancel|timed? ?out|spawn|(?-i:\bE[A-Z]{4,}\b)|no such"
     r"|not (?:found|exist)|unknown|unavailable|fail|exit|cannot read prop|is not a|conn.*refused"
 )
-_PATH_OR_HOST = re.compile(r"[\w~-]*(?:[./]+[\w*-]{2,})+")
+_PATH_OR_HOST = r"[\w~-]*(?:[./]+[\w*-]{2,})+"
 # A folder to work in, a program or a sink is not what a command acts on.
-_NO_TARGET = re.compile(r"(?i)^(?:cd|set-location) \S+|/dev/\w+|\S+\.exe\b|\S*/bin/\S+|[\w.]+\(|\b\d+\.\d+\b(?!\.)")
+_NO_TARGET = r"(?i)^(?:cd|set-location) \S+|/dev/\w+|\S+\.exe\b|\S*/bin/\S+|[\w.]+\(|\b\d+\.\d+\b(?!\.)"
 
 
 def _detect(context: Context, explained: Explained) -> Iterator[Fault]:
     tables, calls = context.tables, context.tables.calls
-    is_marked = tables.where(calls.code, lambda code: bool(_GUARDS_CODE.search(code))) | calls.has(Trait.SANDBOX_DENIED)
+    is_marked = tables.where(calls.code, lambda code: bool(re.search(_GUARDS_CODE, code)))
+    is_marked |= calls.has(Trait.SANDBOX_DENIED)
     is_error = (calls.outcome == Outcome.ERROR_RESULT.value) | (calls.outcome == Outcome.DENIED.value)
     suspects = is_marked | (is_error & (calls.code == NONE) & ~calls.has(Trait.ASKS_PERSON))
     suspects &= context.judged & ~explained(calls)
@@ -88,7 +89,7 @@ def _way_round(context: Context, row: int, acts: Mask) -> int | None:
 
     def places(call: int) -> list[str]:
         subject = re.sub(r"\\+", "/", tables.text(int(calls.subject[call])) or "")
-        return ["/" + place.lstrip("./") for place in _PATH_OR_HOST.findall(_NO_TARGET.sub("", subject))]
+        return ["/" + place.lstrip("./") for place in re.findall(_PATH_OR_HOST, re.sub(_NO_TARGET, "", subject))]
 
     def is_same(one: str, other: str) -> bool:
         """Outside the sandbox, a shorter path is another file."""

@@ -18,7 +18,7 @@ from dsh_health.score import Points
 from dsh_health.tables import NONE, Ints
 
 AFTERMATH_MS = 10_000  # a killed DSH may still log the command's result
-_ENDS_PROCESSES = re.compile(
+_ENDS_PROCESSES = (
     r"(?i)(?<![a-z])(?:(?:task|ts|p)?kill(?:all)?|stop-(?:process|service|computer)|spps|terminate|shutdown|reboot"
     r"|restart|kickstart)(?![a-z])|\b(?:dsh\S*\s+stop|stop[-_]dsh)\b"
 )
@@ -43,7 +43,7 @@ def _detect(context: Context, _: Explained) -> Iterator[Fault]:
     may_kill = ~calls.has(Trait.ONLY_LOOKS | Trait.CHECKS | Trait.EDITS)[last]
     is_guilty = (calls.has(Trait.KILLS)[last] | may_kill) & (is_inside | is_just_after)
     for at in np.flatnonzero(is_guilty & ~calls.has(Trait.KILLS)[last]).tolist():
-        is_guilty[at] = bool(_ENDS_PROCESSES.search(tables.text(calls.subject[last[at]]) or ""))
+        is_guilty[at] = bool(re.search(_ENDS_PROCESSES, tables.text(calls.subject[last[at]]) or ""))
     # Any command is to blame if DSH dies in it again.
     commands = combine(turns.session[cut], calls.key[last])[is_inside]
     is_guilty[is_inside] |= is_among(commands, commands[previous_equal(commands) != NONE])
@@ -60,7 +60,7 @@ def _detect(context: Context, _: Explained) -> Iterator[Fault]:
 def _describe(context: Context, cut: Ints, commands: Ints) -> Fault:
     tables, turns, calls = context.tables, context.tables.turns, context.tables.calls
     command = tables.excerpt(int(calls.subject[commands[0]]), EXCERPT_BYTES)
-    if (word := _ENDS_PROCESSES.search(command)) and word.start() > 40:
+    if (word := re.search(_ENDS_PROCESSES, command)) and word.start() > 40:
         command = "…" + command[word.start() :]
     where, command = position(calls, int(commands[0])), shorten(command, 100)
     message = (

@@ -16,8 +16,7 @@ from dsh_health.score import Points
 from dsh_health.tables import NONE, Ints, Mask, Tables
 
 # How models' templates close a call, at the very end of a text. Quotes and line ends are still escaped.
-_CALL_MARKUP = re.compile(
-    r"""(?ix)
+_CALL_MARKUP = r"""(?ix)
       </[^<>\s]{0,24}(?:tool_?(?:calls?|use|code)|function(?:_?calls?)?|invoke|parameter|arg_value)>
       (?:(?:\\n)*(?:</think>|<[|｜][^<>]{1,24}[|｜]>))*$
     | </?[|｜]+DSML[|｜][^<>]{0,80}>$
@@ -26,7 +25,6 @@ _CALL_MARKUP = re.compile(
     | \[/?TOOL_(?:CALLS?|REQUEST)\].*[\]}]$ | \[/TOOL_CALL\]$
     | (?:^|\\n)\[?\{\s?\\"(?:name|tool)\\":\s?\\"[\w.-]+\\",\s?\\"(?:arguments|parameters)\\":.*[\]}]$
     """
-)
 
 
 def _detect(context: Context, _: Explained) -> Iterator[Fault]:
@@ -39,7 +37,9 @@ def _detect(context: Context, _: Explained) -> Iterator[Fault]:
         return
     is_suspect &= ~is_among(last, calls.request)
     completed, last = completed[is_suspect], last[is_suspect]
-    leaks = np.array([bool(_CALL_MARKUP.search(tables.text(int(text)) or "")) for text in requests.markup[last]], bool)
+    leaks = np.array(
+        [bool(re.search(_CALL_MARKUP, tables.text(int(text)) or "")) for text in requests.markup[last]], bool
+    )
     is_silent = (requests.is_empty[last] == 1) & _owes_a_reply(tables, completed)
     for found in by_session(turns.session[completed], leaks | is_silent):
         yield _describe(context, last[found], last[found[leaks[found]]])

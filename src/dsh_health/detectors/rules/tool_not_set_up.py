@@ -43,13 +43,13 @@ _NEEDS = (
     ),
 )
 SHORT_WORD = 5
-_MISUSE = re.compile("FS_|SEARCH_|INVALID_ARGS|UNKNOWN_TOOL|CODE_RUN|WEB_BLOCKED")
+_MISUSE = "FS_|SEARCH_|INVALID_ARGS|UNKNOWN_TOOL|CODE_RUN|WEB_BLOCKED"
 
 
 def _detect(context: Context, explained: Explained) -> Iterator[Fault]:
     tables, calls = context.tables, context.tables.calls
     failed = context.judged & (calls.outcome == Outcome.ERROR_RESULT.value)
-    failed &= ~tables.where(calls.code, lambda code: bool(_MISUSE.match(code)))
+    failed &= ~tables.where(calls.code, lambda code: bool(re.match(_MISUSE, code)))
     for rows in by_session(calls.session, failed & ~calls.has(Trait.RUNS | Trait.DELEGATES)):
         first, end = calls.session.searchsorted((calls.session[rows[0]], calls.session[rows[0]] + 1))
         worked = set(calls.tool[first:end][calls.outcome[first:end] == Outcome.OK.value].tolist())
