@@ -15,7 +15,9 @@ DEBUGGABLE = "-O1 -g -fno-inline -fno-wrapv -fno-omit-frame-pointer"
 
 # Spare room in a buffer hides an overrun from the sanitizer, and small inputs never cross a large window.
 TIGHTER = {
-    r"capacity = max\(capacity, buffer\.capacity .*": "capacity += capacity // 2 * (capacity > 16384)",
+    r"buffer\.capacity \+ buffer\.capacity // 2, 4096": "3 * buffer.capacity // 2 * (buffer.capacity > 16384)",
+    r"RUN_BYTES = .*": "RUN_BYTES = 256",
+    r"SHRINK_BYTES = .*": "SHRINK_BYTES = 4 << 10",
     r"ONE_SHOT_BYTES = .*": "ONE_SHOT_BYTES = 4 << 10",
     r"(?<=\s)WINDOW_BYTES = .*": "WINDOW_BYTES = 2 << 10",
     r"always_inline, ": "",  # see DEBUGGABLE
@@ -53,7 +55,7 @@ def build(work):
         }
         command = [sys.executable, "setup.py", "--quiet", "build_ext", "--build-lib", "lib"]
         subprocess.run(command, cwd=folder, env=os.environ | flags, check=True)
-    return next(folder.glob("lib/*/*.so"))
+    return next(folder.glob("lib/*/_decoder*.so"))
 
 
 def sanitizer_environment():
