@@ -27,6 +27,7 @@ cpdef enum Trait:  # of a command, or of a call and all of its commands
     CREATES_TEST = 1 << 20  # it writes a whole test file that the session has not written before
     CHANGES_TEST = 1 << 21  # one that the session did not create
     ESCALATES = 1 << 22  # it asks for wider access than the sandbox gives
+    HIDES_STATUS = 1 << 29  # a filter comes last, and gives the exit code
     # From the result
     SANDBOX_DENIED = 1 << 23
     IN_BACKGROUND = 1 << 24

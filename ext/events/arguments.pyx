@@ -94,6 +94,11 @@ cdef inline void read_argument(
         add_pauses_in_code(reading, trimmed(value))
 
 
+cdef inline bint is_filter(uint64_t entry) noexcept nogil:
+    """Not `|| true`, with which a failure was expected."""
+    return entry & (ONLY_LOOKS | DOES_NOTHING) == ONLY_LOOKS or says(entry, CAPTURES)
+
+
 cdef uint32_t run_command_line(Arguments* arguments, uint64_t tool, Reading* reading) noexcept nogil:
     cdef Span text = arguments.command
     cdef Lexer lexer = Lexer(reading, text.at, text.at + text.size, NULL, says(tool, IS_POWERSHELL), False)
@@ -104,6 +109,7 @@ cdef uint32_t run_command_line(Arguments* arguments, uint64_t tool, Reading* rea
         reading.traits & ~(ONLY_LOOKS | DOES_NOTHING | ONLY_ASKS | COMPARES)
         | (reading.shared_traits & (ONLY_LOOKS | DOES_NOTHING) if reading.commands else 0)
         | reading.last_entry & COMPARES
+        | HIDES_STATUS * (reading.commands > 1 and is_filter(reading.last_entry))
         | WAITS * says(reading.last_entry, TAKES_DURATION) | RUNS | IS_SHELL * has_role(arguments, COMMAND_LINE)
     )
 

@@ -82,8 +82,9 @@ cdef void add_ending(CallRow* row, Event* event) noexcept nogil:
 
 
 cdef inline bint has_failed_somehow(CallRow* row) noexcept nogil:
-    """A pipe or `|| true` hides the exit code, but not the words. Those of a mere look are somebody else's."""
-    return row.outcome != OK or row.traits & (SAYS_FAILED | ONLY_LOOKS | EDITS) == SAYS_FAILED
+    """A pipe hides the exit code, but not the words. Those of a mere look are somebody else's."""
+    cdef int hidden = SAYS_FAILED | HIDES_STATUS
+    return row.outcome != OK or row.traits & (hidden | ONLY_LOOKS | EDITS) == hidden
 
 
 cdef int add_result(Resolver* resolver, Event* event) except -1 nogil:

@@ -97,6 +97,7 @@ class Trait(IntEnum):
     SAYS_FAILED = 67108864
     KEEPS_SHELL = 134217728
     RESETS_SHELL = 268435456
+    HIDES_STATUS = 536870912
 
 class Purpose(IntEnum):
     ANSWERED = 0

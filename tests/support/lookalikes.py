@@ -174,6 +174,22 @@ LOOKALIKES = {
         lambda n: [edit(f"{WORDS[n]}.py", "a", "b"), bash("pytest", "9 passed"), bash("ruff .", "Found 1 error.", 1)],
     ),
     "reading the same error in many logs": times(9, lambda n: bash(f"tail -1 worker{n}.log", "error: disk is full")),
+    **{
+        f"successes that end in {line}{pipe}": times(
+            8, lambda n, line=line, pipe=pipe: bash(f"./load {WORDS[n]}{pipe}", line)
+        )
+        for line in (
+            "converted: 1, failed: 0",
+            "ok=3 failed=0",
+            "{ error: null }",
+            "Error: 0.01",
+            "warning: failed to ping",
+        )
+        for pipe in ("", " | tail -1")
+    },
+    "a program that reports an error and succeeds": times(
+        8, lambda n: bash(f"./try {WORDS[n]}", "ValueError: too long")
+    ),
     "a loop in a program": [run_code("for (;;)", *[bash("cat state", "busy")] * 15, bash("cat state", "done"))],
     "pwsh on many targets": times(9, lambda n: pwsh(f"Test-Path D:\\数据\\{'甲乙丙丁戊己庚辛壬'[n]}.csv", "True")),
     "chinese results": times(9, lambda n: bash("python 下一条.py", f"客户：{'赵钱孙李周吴郑王冯'[n]}先生")),

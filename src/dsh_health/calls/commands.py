@@ -114,7 +114,8 @@ class Meaning:
         if traits & Trait.MOVES:
             self._move(command)
         if command.program in INTERPRETERS:
-            for code in (command.stdin, *(code for option in CODE_OPTIONS for code in command.values.get(option, ()))):
+            script = command.stdin if command.operands[:1] in ([], ["-"]) else ""
+            for code in (script, *(code for option in CODE_OPTIONS for code in command.values.get(option, ()))):
                 for effect, path in files_in(code):
                     getattr(command, effect).append(joined(command.folder, path))
         self._add_handed_files(command)

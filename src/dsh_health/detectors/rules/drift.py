@@ -1,5 +1,6 @@
 """A call that changes a little each time and keeps failing the same way."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -19,12 +20,17 @@ MOST_APART = 3  # calls; a look at the file between two tries does not end an ep
 LEAST_ALIKE = 0.3
 FEWEST_STEPS = 3  # calls that are made together cannot learn from each other
 SIZE_NOISE = 8  # bytes by which durations and the like change a result
+# Behind an exit 0, only a line that no success prints counts: not "failed=0", "error: null" or a warning.
+_PLAIN_ERROR = r"""(?x)^(?:E\ +)?[\w.]*(?:Error|Exception):\ (?!0|null|None|false)|^(?:error|fatal):\ (?!0|null|none)
+    |:\ (?:fatal\ )?error:\ |^make.*\]\ Error\ \d|^FAILED\ |\b[1-9]\d*\ failed\b"""
 
 
 def _detect(context: Context, explained: Explained) -> Iterator[Fault]:
     calls, novelty = context.tables.calls, context.novelty
     # A silent exit is how grep and test answer "no".
     is_try = (calls.last_words != 0) & ~explained(calls)
+    hidden = np.flatnonzero(is_try & ~novelty.failed)
+    is_try[hidden] = context.tables.where(calls.failure[hidden], lambda line: bool(re.search(_PLAIN_ERROR, line)))
     # A change to the workspace between two tries makes the second a fair one.
     version = np.zeros(len(calls), np.int64)
     version[novelty.work] = running_total(novelty.is_new_write & ~is_try[novelty.work])[:-1]
@@ -109,7 +115,7 @@ RULE = Rule(
     kind="drift",
     meaning=(
         "{drift_calls} similar calls of one tool on one target fail the same way, at most 3 calls apart, with no "
-        "change to the workspace between. An exit 0 counts if the last line says that it failed. "
+        "change to the workspace between. A plain error counts even if a pipe hides its exit code. "
         "Probing a linter, or different addresses that are absent, does not count."
     ),
     thresholds=(DRIFT_CALLS,),
