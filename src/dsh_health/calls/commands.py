@@ -141,7 +141,7 @@ class Meaning:
 
 
 def outline(tool: str, arguments: bytes) -> set[str]:
-    """At least the programs of a call's Meaning, and the parts that name files. It takes a tenth of the time."""
+    """At least the programs of a call's Meaning, and the parts that name files. It is much quicker."""
     found = call_outline(tool.encode(errors="replace"), arguments)
     return found | {"reads", "edits"} if not found.isdisjoint(INTERPRETERS) and SIGN.search(arguments) else found
 

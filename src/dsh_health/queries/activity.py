@@ -4,17 +4,16 @@ import hashlib
 import json
 import os
 from bisect import bisect
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from functools import partial
-from itertools import islice, takewhile
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple, TypeGuard
 
 from dsh_health._decoder import KEEP_ARGUMENTS, KEEP_RECORDS
-from dsh_health.base.cores import usable_cores
+from dsh_health.base.cores import results_in_order, usable_cores
 from dsh_health.base.language import speaking
 from dsh_health.base.settings import Settings
 from dsh_health.calls.places import Folders, checkouts
@@ -106,10 +105,7 @@ def activities_of(
         decodings = (
             pool.submit(copy_context().run, decode, logs, keep=KEEP_RECORDS | KEEP_ARGUMENTS) for logs in batches
         )
-        waiting = deque(islice(decodings, ahead))
-        while waiting:
-            decoded = waiting.popleft().result()
-            waiting.extend(islice(decodings, 1))
+        for decoded in results_in_order(decodings, ahead):
             tables = Tables(decoded.columns)
             found = {
                 log: Activity(summaries[log], summaries[log]["cwd"], *_content(tables, session))

@@ -1,14 +1,14 @@
 """One large file, read by several threads."""
 
 import sys
-from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from dsh_health._decoder import Batch, LogReader, Refused, StopFlag
+from dsh_health.base.cores import results_in_order
 from dsh_health.stores.decoding import LOG_FAILURES, Columns, Decoded, Keep, decode, decode_reader
 from dsh_health.stores.log import ZSTD_MAGIC, Log
 
@@ -35,10 +35,7 @@ def _resolved_as_read(log: Log, threads: int, stop: StopFlag) -> Batch | None:
 
     def parts() -> Iterator[tuple[LogReader, bool]]:
         reading = (pool.submit(_read_part, log, 0, stop, *stretch) for stretch in zip(starts, ends, strict=True))
-        ahead = deque(islice(reading, threads + 1))
-        for end in ends:
-            part = ahead.popleft().result()
-            ahead.extend(islice(reading, 1))
+        for part, end in zip(results_in_order(reading, threads + 1), ends, strict=True):
             if part is None or end not in (part.settled_offset, sys.maxsize):
                 return
             yield part, end == sys.maxsize
