@@ -2,6 +2,8 @@
 
 import contextlib
 import json
+import os
+import shutil
 import signal
 import sys
 
@@ -313,3 +315,21 @@ def test_a_set_up_command_and_its_folders_do_not_outlive_a_kill(project):
         wait_until(lambda: [process.name() for process in processes_of(project)].count("sleep") == 2)
         running.kill()
     wait_until(lambda: not processes_of(project) and not list(project.dsh.user.glob("tmp/verdict-*")))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in for a collision is a shell script")
+def test_a_start_that_meets_a_half_written_profile_is_made_again(project, tmp_path):
+    met, dsh = tmp_path / "met", tmp_path / "dsh"
+    real = shutil.which("dsh", path=project.dsh.env["PATH"])
+    dsh.write_text(
+        f"""#!/bin/sh
+case "$*" in *--patch*) mkdir '{met}' 2> /dev/null && {{
+    echo 'TypeError: config file must be a top-level array of entries: cordis.yml' >&2; exit 1; }};; esac
+exec '{real}' "$@"
+"""
+    )
+    dsh.chmod(0o700)
+    project.dsh.model.script = lambda _: Reply("Done.")
+    project.add_case("one", check="exit 0")
+    (trial,) = project.run("before", "--dsh", dsh)["trials"]
+    assert (met.exists(), trial["outcome"]) == (True, "passed")

@@ -26,6 +26,9 @@ from dsh_health.verdict.trials.workspace import copy_path
 # A code such as AUTH, HTTP_404 or invalid_request, and not a word such as "warning".
 _MODEL_ERROR = re.compile(r"^dsh: (?![a-z]+:)([\w.-]+): .*", re.MULTILINE)
 _AGENTS_OWN_ERRORS = ("CONTEXT_WINDOW_EXCEEDED",)
+# DSH writes cordis.yml as it starts, so one that starts beside it can find that empty, and runs nothing.
+_HALF_WRITTEN_PROFILE = "config file must be a top-level array of entries"
+_MOST_STARTS = 3
 _READ = 4 * KEPT_OUTPUT  # more than is kept, so that no credential is cut in two before it is masked
 
 
@@ -54,8 +57,11 @@ class Bench:
         if case.setup and (done := self._shell(case, case.setup, workspace)).exit_code != 0:
             reason = say("the set-up command ") + _how_it_ended(done) + _last_words(done)
             return self._stopped() if done.ending == "stopped" else Ending("broken", reason, done.output), []
-        done = self._agent(case, number, workspace, sessions)
-        diagnosis = diagnose(sessions, self.settings)
+        for _ in range(_MOST_STARTS):
+            done = self._agent(case, number, workspace, sessions)
+            diagnosis = diagnose(sessions, self.settings)
+            if diagnosis or _HALF_WRITTEN_PROFILE not in done.output:
+                break
         self.purse.settle((case.name, number), Spend.of(diagnosis))
         if self.plan.harness.fingerprint() != self.plan.home:
             self.outdated.set()
